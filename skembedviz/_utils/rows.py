@@ -1,0 +1,49 @@
+"""Counting, sampling and taking the rows of any container."""
+
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import scipy.sparse as sp
+
+from .validation import Array, Matrix
+
+
+def n_rows(X: Any) -> int:
+    """Return the number of rows of an array, a table or a sequence."""
+    return X.shape[0] if hasattr(X, "shape") else len(X)
+
+
+def is_lazy(X: Any) -> bool:
+    """Tell whether ``X`` is a Dask array, without importing Dask."""
+    return hasattr(X, "__dask_graph__") and hasattr(X, "map_blocks")
+
+
+def sample_rows(n: int, size: int | None, rng: np.random.Generator) -> Array:
+    """Return ``size`` distinct positions below ``n`` in order, or all of them."""
+    if size is None or size >= n:
+        return np.arange(n)
+    return np.sort(rng.choice(n, size, replace=False))
+
+
+def take_rows(X: Any, rows: Array) -> Any:
+    """Return the rows at these positions, in memory; a table stays a table."""
+    if is_lazy(X):
+        return X[rows].compute()
+    if nw.dependencies.is_into_dataframe(X):
+        return nw.from_native(X, eager_only=True)[rows.tolist()].to_native()
+    return X.tocsr()[rows] if sp.issparse(X) else np.asarray(X)[rows]
+
+
+def dense(X: Matrix) -> Array:
+    """Return ``X`` as a NumPy array."""
+    return X.toarray() if sp.issparse(X) else np.asarray(X)
+
+
+def is_constant(X: Matrix) -> bool:
+    """Tell whether all rows of ``X`` are equal."""
+    # The first rows nearly always settle it, which spares a pass over the rest.
+    return all(
+        np.array_equal(dense(part.min(axis=0)), dense(part.max(axis=0)))
+        for part in (X[:16], X)
+    )

@@ -1,0 +1,99 @@
+"""Checks of arguments, with errors that name the argument."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+from sklearn.utils import check_array, check_random_state
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Any  # a 2-D NumPy array or a SciPy CSR matrix
+Seed: TypeAlias = int | np.random.RandomState | None
+
+
+def check_matrix(X: Any, name: str, *, finite: bool | str = True) -> Matrix:
+    """Return ``X`` as a numeric array or as CSR without repeated entries.
+
+    A numeric array is neither copied nor converted, so that a memmap stays on disk.
+    """
+    is_numeric = isinstance(X, np.ndarray) and X.dtype.kind in "biuf"
+    try:
+        # The finiteness check starts with a sum, which valid data may overflow.
+        with np.errstate(over="ignore", invalid="ignore"):
+            X = check_array(
+                np.asarray(X) if is_numeric else X,
+                accept_sparse="csr",
+                dtype=None if is_numeric else [np.float64, np.float32],
+                ensure_all_finite=finite,
+                input_name=name,
+            )
+    except ValueError as error:
+        raise ValueError(f"{name} is not a valid table of numbers: {error}") from None
+    if sp.issparse(X) and not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X
+
+
+def check_same_length(n_samples: int, of: str, **lengths: int) -> None:
+    """Raise unless each of ``lengths`` is ``n_samples``, the length of ``of``."""
+    for name, length in lengths.items():
+        if length != n_samples:
+            raise ValueError(
+                f"{name} has {length:,} rows, but {of} has {n_samples:,}. "
+                "They must describe the same samples, in the same order."
+            )
+
+
+def check_count(value: Any, name: str, *, least: int = 1, also: tuple = ()) -> None:
+    """Raise unless ``value`` is an integer from ``least`` up, or is among ``also``."""
+    if (value is None or isinstance(value, str)) and value in also:
+        return
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        others = "".join(f" or {option!r}" for option in also)
+        raise ValueError(
+            f"{name} must be an integer of at least {least}{others}; got {value!r}."
+        )
+
+
+def check_positive(value: Any, name: str, *, also: tuple = ()) -> None:
+    """Raise unless ``value`` is a finite positive number, or is among ``also``."""
+    if isinstance(value, str) and value in also:
+        return
+    if not (isinstance(value, Real) and 0 < float(value) < np.inf):
+        others = "".join(f" or {option!r}" for option in also)
+        raise ValueError(f"{name} must be a positive number{others}; got {value!r}.")
+
+
+def check_fraction(value: Any, name: str, *, closed: bool = False) -> None:
+    """Raise unless ``value`` is in (0, 1), or in [0, 1] if ``closed``."""
+    if isinstance(value, Real) and (
+        0 < float(value) < 1 or (closed and value in (0, 1))
+    ):
+        return
+    interval = "[0, 1]" if closed else "(0, 1)"
+    raise ValueError(f"{name} must be a number in {interval}; got {value!r}.")
+
+
+def check_choice(value: Any, name: str, options: Collection[Any]) -> None:
+    """Raise unless ``value`` is one of ``options``."""
+    if not isinstance(value, str | bool | None) or value not in options:
+        listed = ", ".join(map(repr, options))
+        raise ValueError(f"{name} must be one of {listed}; got {value!r}.")
+
+
+def draw_seed(random_state: Seed) -> int:
+    """Return an integer drawn from scikit-learn's kind of ``random_state``."""
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+def make_rng(random_state: Seed) -> np.random.Generator:
+    """Return a generator unrelated to any that users seed with the same number.
+
+    A projection drawn from the stream that also made the data is not independent
+    of that data, and breaks the Johnson-Lindenstrauss lemma.
+    """
+    return np.random.default_rng(draw_seed(random_state))

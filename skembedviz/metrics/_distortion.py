@@ -1,0 +1,299 @@
+"""The ratios of all pairwise distances, tallied tile by tile."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.random_projection import johnson_lindenstrauss_min_dim
+
+from .._utils.blocks import run_blocks, single_threaded_blas, slices
+from .._utils.rows import sample_rows
+from .._utils.validation import (
+    Array,
+    Matrix,
+    Seed,
+    check_count,
+    check_fraction,
+    check_matrix,
+    check_same_length,
+    make_rng,
+)
+from ._euclidean import EPSILON, EuclideanSpace
+from ._histogram import Histogram
+from ._intervals import mean_margins
+from ._reports import DistortionReport
+
+TILE = 384  # rows and columns: large enough for BLAS, small enough for the cache
+TILES_PER_TASK = 16
+
+
+@dataclass
+class _Tally:
+    """Statistics of the ratios seen so far."""
+
+    n_pairs: int = 0
+    n_violations: int = 0
+    mean: float = 0.0
+    squares: float = 0.0  # about the mean
+    lowest: tuple[float, int, int] = (math.inf, 0, 0)  # the ratio and its two rows
+    highest: tuple[float, int, int] = (math.inf, 0, 0)  # negated, so min() merges
+    histogram: Histogram | None = None  # of the ratios that are not zero
+
+    def add(self, other: "_Tally") -> None:
+        """Merge in other pairs; the variance follows Chan, Golub and LeVeque."""
+        if other.n_pairs == 0:
+            return
+        share = other.n_pairs / (self.n_pairs + other.n_pairs)
+        gap = other.mean - self.mean
+        self.squares += other.squares + self.n_pairs * share * gap * gap
+        self.mean += share * gap
+        self.n_pairs += other.n_pairs
+        self.n_violations += other.n_violations
+        self.lowest = min(self.lowest, other.lowest)
+        self.highest = min(self.highest, other.highest)
+        if self.histogram and other.histogram:
+            self.histogram = self.histogram.merged(other.histogram)
+        else:
+            self.histogram = self.histogram or other.histogram
+
+
+def _tally_tile(
+    before: Array, after: Array, rows: slice, columns: slice, eps: float
+) -> tuple[_Tally, Array]:
+    """Tally one tile, overwriting it. Also return where its violations are."""
+    counted = None
+    if rows == columns or before.min() == 0:
+        valid = np.triu(before > 0, 1) if rows == columns else before > 0
+        counted = np.flatnonzero(valid)
+        before[~valid] = after[~valid] = 1.0
+    tile = np.divide(after, before, out=after)
+    violates = (tile > 1 + eps) | (tile < 1 - eps)
+    ratios = tile.reshape(-1) if counted is None else tile.reshape(-1)[counted]
+    if ratios.size == 0:
+        return _Tally(), violates
+
+    def located(at: Any, sign: int) -> tuple[float, int, int]:
+        i, j = divmod(int(at if counted is None else counted[at]), tile.shape[1])
+        return sign * float(ratios[at]), rows.start + i, columns.start + j
+
+    tally = _Tally(ratios.size, int(np.count_nonzero(violates)), float(ratios.mean()))
+    tally.lowest, tally.highest = (
+        located(ratios.argmin(), 1),
+        located(ratios.argmax(), -1),
+    )
+    smallest, largest = tally.lowest[0], -tally.highest[0]
+    if smallest > 0:
+        tally.histogram = Histogram.of(ratios, smallest, largest)
+    elif largest > 0:
+        positive = ratios[ratios > 0]
+        tally.histogram = Histogram.of(positive, positive.min(), largest)
+    ratios -= tally.mean
+    tally.squares = float(ratios @ ratios)
+    return tally, violates
+
+
+def _tally_strip(
+    strip: tuple[slice, slice],
+    before: EuclideanSpace,
+    after: EuclideanSpace,
+    eps: float,
+    by_row: bool,
+) -> tuple[_Tally, Array]:
+    """Tally a run of tiles; if ``by_row``, count each row's violations too."""
+    rows, span = strip
+    total = _Tally()
+    per_row = np.zeros(len(before) if by_row else 0, dtype=np.int64)
+    buffers = np.empty((2, TILE * TILE))
+    for columns in slices(span.stop, TILE, span.start):
+        shape = (rows.stop - rows.start, columns.stop - columns.start)
+        first, second = (b[: math.prod(shape)].reshape(shape) for b in buffers)
+        before.block(rows, columns, first)
+        after.block(rows, columns, second)
+        with np.errstate(over="ignore", invalid="ignore"):
+            tally, violates = _tally_tile(first, second, rows, columns, eps)
+        total.add(tally)
+        if by_row and tally.n_violations:
+            per_row[rows] += violates.sum(axis=1, dtype=np.int16)
+            per_row[columns] += violates.sum(axis=0, dtype=np.int16)
+    return total, per_row
+
+
+def paired_spaces(
+    X: Matrix, X_embedded: Matrix, rows: Array, rescale: bool
+) -> tuple[EuclideanSpace, EuclideanSpace]:
+    """Prepare these rows of both sides, so that their blocks are in one unit."""
+    epsilon = float(np.finfo(X.dtype).eps) if X.dtype.kind == "f" else EPSILON
+    before = EuclideanSpace(X, rows, epsilon=epsilon)
+    after = EuclideanSpace(X_embedded, rows, epsilon=0.0)
+    with single_threaded_blas():
+        variance = after.total_variance()
+        if variance <= 0:
+            return before, after
+        if rescale:
+            after.gain = before.total_variance() / variance
+        elif abs(before.exponent - after.exponent) > 250:
+            raise ValueError(
+                "X and X_embedded differ in scale by more than 1e75, so their ratios "
+                "mean nothing. Pass rescale=True."
+            )
+        else:
+            after.gain = 4.0 ** (before.exponent - after.exponent)
+    return before, after
+
+
+def _histogram_arrays(tally: _Tally) -> tuple[Array, Array]:
+    counts, edges = np.zeros(0, dtype=np.int64), np.zeros(1)
+    if tally.histogram:
+        counts, edges = tally.histogram.counts, tally.histogram.edges()
+    if n_zeros := tally.n_pairs - counts.sum():
+        return np.r_[n_zeros, 0, counts], np.r_[0.0, 0.0, edges]
+    return counts, edges
+
+
+def measure_distortion(
+    X: Matrix,
+    X_embedded: Matrix,
+    positions: Array,
+    n_samples: int,
+    *,
+    eps: float,
+    rescale: bool = False,
+    n_jobs: int | None = None,
+    verbose: bool = False,
+) -> DistortionReport:
+    """Report on validated rows that stand at ``positions`` among ``n_samples``."""
+    n = len(positions)
+    exact = n == n_samples
+    before, after = paired_spaces(X, X_embedded, np.arange(n), rescale)
+    strips = [
+        (rows, span)
+        for rows in slices(n, TILE)
+        for span in slices(n, TILE * TILES_PER_TASK, rows.start)
+    ]
+    total = _Tally()
+    per_row = np.zeros(0 if exact else n, dtype=np.int64)
+    for tally, counts in run_blocks(
+        _tally_strip,
+        strips,
+        *(before, after, eps, not exact),
+        n_jobs=n_jobs,
+        verbose=verbose,
+        label="Distortion",
+    ):
+        total.add(tally)
+        per_row += counts
+
+    low = high = mean = std = math.nan
+    rate, worst_pair = 0.0, None
+    if total.n_pairs:
+        low, high, mean = total.lowest[0], -total.highest[0], total.mean
+        std = math.sqrt(total.squares / total.n_pairs)
+        rate = total.n_violations / total.n_pairs
+        _, i, j = total.lowest if 1 - low > high - 1 else total.highest
+        worst_pair = (int(positions[i]), int(positions[j]))
+    n_all_pairs = n * (n - 1) // 2
+    interval = (rate, rate) if exact else (0.0, 1.0)
+    if total.n_pairs and not exact:
+        # Each row is in n - 1 pairs and each pair has two rows, so the rate moves
+        # twice as far as the mean of the rows' own rates (Hoeffding's projection).
+        leverage = 2 * n_all_pairs / total.n_pairs
+        below, above = mean_margins(per_row / (n - 1), n_samples)
+        interval = (
+            max(rate - leverage * below, 0.0),
+            min(rate + leverage * above, 1.0),
+        )
+    counts, edges = _histogram_arrays(total)
+    return DistortionReport(
+        eps=float(eps),
+        n_samples=int(n_samples),
+        n_samples_checked=n,
+        n_components=X_embedded.shape[1],
+        n_pairs=total.n_pairs,
+        n_duplicate_pairs=n_all_pairs - total.n_pairs,
+        exact=exact,
+        min_ratio=low,
+        max_ratio=high,
+        mean_ratio=mean,
+        std_ratio=std,
+        max_distortion=max(1 - low, high - 1),
+        worst_pair=worst_pair,
+        violation_rate=rate,
+        violation_rate_interval=interval,
+        holds=total.n_violations == 0,
+        jl_min_dim=int(johnson_lindenstrauss_min_dim(n_samples, eps=eps)),
+        histogram_counts=counts,
+        histogram_edges=edges,
+    )
+
+
+def distortion_report(
+    X: Any,
+    X_embedded: Any,
+    *,
+    eps: float = 0.1,
+    rescale: bool = False,
+    max_samples: int | None = None,
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    verbose: bool = False,
+) -> DistortionReport:
+    """Measure how an embedding changed the distance of every pair of rows.
+
+    A pair's ratio is its *squared* Euclidean distance after over its squared
+    distance before, as in the Johnson-Lindenstrauss lemma. Duplicate input rows
+    (apart by at most 8 machine epsilons of their dtype times their norm) have no
+    ratio and are counted apart. Memory grows with the rows, not with the pairs.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The input rows.
+    X_embedded : {array-like, sparse matrix} of shape (n_samples, n_components)
+        The same rows after the embedding.
+    eps : float, default=0.1
+        A pair is a violation when ``abs(ratio - 1) > eps``. In (0, 1).
+    rescale : bool, default=False
+        Whether to first scale the embedding to the total variance of the input,
+        both taken over the checked rows. For methods whose scale is arbitrary.
+    max_samples : int, default=None
+        Check all pairs among this many random rows; None checks every row. A
+        sample can miss rare rows, and so the worst pair.
+    n_jobs : int, default=None
+        Number of threads; None is 1 outside a :func:`joblib.parallel_config`
+        context, and -1 is all cores. It does not change the result.
+    random_state : int, RandomState instance or None, default=0
+        Chooses the sampled rows.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    DistortionReport
+        The statistics of the ratios.
+
+    See Also
+    --------
+    quality_report : Scores for a map that is meant to be looked at.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.decomposition import PCA
+    >>> from skembedviz.metrics import distortion_report
+    >>> X = load_digits().data
+    >>> report = distortion_report(X, PCA(50).fit_transform(X), eps=0.2)
+    >>> report.n_pairs, report.holds
+    (1613706, True)
+    """
+    check_fraction(eps, "eps")
+    check_count(max_samples, "max_samples", least=2, also=(None,))
+    X, X_embedded = check_matrix(X, "X"), check_matrix(X_embedded, "X_embedded")
+    n = X.shape[0]
+    check_same_length(n, "X", X_embedded=X_embedded.shape[0])
+    rows = sample_rows(n, max_samples, make_rng(random_state))
+    if len(rows) < n:
+        X, X_embedded = X[rows], X_embedded[rows]
+    return measure_distortion(
+        X, X_embedded, rows, n, eps=eps, rescale=rescale, n_jobs=n_jobs, verbose=verbose
+    )

@@ -1,0 +1,228 @@
+"""Scores of a map: trustworthiness, continuity, recall and global structure."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from .._utils.metric import Metric
+from .._utils.rows import sample_rows
+from .._utils.validation import (
+    Seed,
+    check_count,
+    check_matrix,
+    check_same_length,
+    make_rng,
+)
+from ._intervals import mean_interval
+from ._neighborhoods import compare_neighborhoods, distance_spearman
+from ._reports import QualityReport
+from ._spaces import check_metric_input, make_space
+
+
+def quality_report(
+    X: Any,
+    X_embedded: Any,
+    *,
+    n_neighbors: int = 10,
+    metric: Metric = "euclidean",
+    max_samples: int | None = None,
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    verbose: bool = False,
+) -> QualityReport:
+    """Score how well a map keeps the neighborhoods and the layout of its input.
+
+    Distances that agree to 11 digits are tied. Ties are ranked by one random order
+    of the rows, the same in both spaces, so a perfect map scores 1 and sorted
+    input is not favored. Memory grows with the rows, not with the pairs.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The input rows, or their distances if ``metric="precomputed"``.
+    X_embedded : {array-like, sparse matrix} of shape (n_samples, n_components)
+        The map. Distances on it are Euclidean.
+    n_neighbors : int, default=10
+        The size of a neighborhood; below ``n_samples / 2``.
+    metric : str or callable, default="euclidean"
+        The metric of ``X``: any of :func:`sklearn.metrics.pairwise_distances`,
+        or "precomputed".
+    max_samples : int, default=None
+        Score this many random rows, each still ranked against all rows; None
+        scores every row. A sample can miss rare rows.
+    n_jobs : int, default=None
+        Number of threads; None is 1 outside a :func:`joblib.parallel_config`
+        context, and -1 is all cores. It does not change the result.
+    random_state : int, RandomState instance or None, default=0
+        Chooses the order that breaks ties, and the sampled rows and pairs.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    QualityReport
+        The mean scores and those of each scored row.
+
+    Warns
+    -----
+    UserWarning
+        If most map neighbors are tied, as on a collapsed map.
+
+    See Also
+    --------
+    distortion_report : How the distances themselves changed.
+
+    References
+    ----------
+    J. Venna and S. Kaski, "Neighborhood preservation in nonlinear projection
+    methods: an experimental study", ICANN 2001.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.decomposition import PCA
+    >>> from skembedviz.metrics import quality_report
+    >>> X = load_digits().data
+    >>> report = quality_report(X, PCA(2).fit_transform(X))
+    >>> round(report.trustworthiness, 2), round(report.continuity, 2)
+    (0.83, 0.95)
+    """
+    check_count(n_neighbors, "n_neighbors")
+    check_count(max_samples, "max_samples", also=(None,))
+    X, X_embedded = (
+        check_metric_input(X, metric),
+        check_matrix(X_embedded, "X_embedded"),
+    )
+    n, k = X.shape[0], int(n_neighbors)
+    check_same_length(n, "X", X_embedded=X_embedded.shape[0])
+    if k >= n / 2:
+        raise ValueError(
+            f"n_neighbors={k} must be less than half of the {n} rows of X."
+        )
+
+    rng = make_rng(random_state)
+    order = rng.permutation(n)
+    scored = sample_rows(n, max_samples, rng)
+    place = np.empty(n, dtype=np.intp)
+    place[order] = np.arange(n)
+    x, y = make_space(X, order, metric), make_space(X_embedded, order, "euclidean")
+    intrusion, extrusion, n_shared, n_tied, neighbors = compare_neighborhoods(
+        x, y, place[scored], k, n_jobs, verbose
+    )
+    if n_tied.mean() > k / 2:
+        warnings.warn(
+            "Most neighbors on the map are tied: many rows of X_embedded coincide or "
+            "are equally far apart. Where X has the same ties, scores are inflated.",
+            stacklevel=2,
+        )
+
+    worst = k * (2 * n - 3 * k - 1) / 2
+    per_row = {
+        "trustworthiness": 1 - intrusion / worst,
+        "continuity": 1 - extrusion / worst,
+        "recall": n_shared / k,
+    }
+    scores: dict[str, Any] = {}
+    for name, values in per_row.items():
+        scores[name] = float(values.mean())
+        scores[f"{name}_interval"] = mean_interval(values, n)
+        scores[f"sample_{name}"] = values
+    return QualityReport(
+        **scores,
+        distance_spearman=distance_spearman(x, y),
+        n_neighbors=k,
+        n_samples=n,
+        exact=len(scored) == n,
+        sample_indices=scored,
+        input_neighbors=order[neighbors],
+    )
+
+
+def trustworthiness(
+    X: Any,
+    X_embedded: Any,
+    *,
+    n_neighbors: int = 5,
+    metric: Metric = "euclidean",
+    **params: Any,
+) -> float:
+    """Score how far neighbors on the map are neighbors in the input.
+
+    It takes the place of :func:`sklearn.manifold.trustworthiness`, and equals it
+    where no distances are tied.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The input rows, or their distances if ``metric="precomputed"``.
+    X_embedded : {array-like, sparse matrix} of shape (n_samples, n_components)
+        The map.
+    n_neighbors : int, default=5
+        The size of a neighborhood; below ``n_samples / 2``.
+    metric : str or callable, default="euclidean"
+        The metric of ``X``.
+    **params : dict
+        ``max_samples``, ``n_jobs``, ``random_state`` and ``verbose``, as in
+        :func:`quality_report`.
+
+    Returns
+    -------
+    float
+        1 for a map without false neighbors, about 0.5 for a random one.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from skembedviz.metrics import trustworthiness
+    >>> X = load_wine().data
+    >>> round(trustworthiness(X, X[:, :2]), 2)
+    0.72
+    """
+    report = quality_report(
+        X, X_embedded, n_neighbors=n_neighbors, metric=metric, **params
+    )
+    return report.trustworthiness
+
+
+def continuity(
+    X: Any,
+    X_embedded: Any,
+    *,
+    n_neighbors: int = 5,
+    metric: Metric = "euclidean",
+    **params: Any,
+) -> float:
+    """Score how far neighbors in the input stay neighbors on the map.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The input rows, or their distances if ``metric="precomputed"``.
+    X_embedded : {array-like, sparse matrix} of shape (n_samples, n_components)
+        The map.
+    n_neighbors : int, default=5
+        The size of a neighborhood; below ``n_samples / 2``.
+    metric : str or callable, default="euclidean"
+        The metric of ``X``.
+    **params : dict
+        ``max_samples``, ``n_jobs``, ``random_state`` and ``verbose``, as in
+        :func:`quality_report`.
+
+    Returns
+    -------
+    float
+        1 for a map that tears no neighborhood, about 0.5 for a random one.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from skembedviz.metrics import continuity
+    >>> X = load_wine().data
+    >>> round(continuity(X, X[:, :2]), 2)
+    0.72
+    """
+    report = quality_report(
+        X, X_embedded, n_neighbors=n_neighbors, metric=metric, **params
+    )
+    return report.continuity

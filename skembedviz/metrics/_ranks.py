@@ -1,0 +1,81 @@
+"""Nearest neighbors and ranks within a block of distances, without sorting it all.
+
+Distances that agree to ``TIE`` are tied, so that rounding decides nothing, and a
+tie goes to the earlier column. Callers put the columns in a random order.
+"""
+
+import numpy as np
+
+from .._utils.validation import Array
+
+TIE = 2.0**-38
+ROW_BITS = 8
+MAX_ROWS = 2**ROW_BITS  # of a block, for a row's number is packed into a sort key
+
+
+def rows_per_block(n_columns: int) -> int:
+    """Return enough rows for BLAS to run at speed, within about 40 MB."""
+    return int(np.clip(5_000_000 // n_columns, 16, MAX_ROWS))
+
+
+def _keys(rows: Array, distances: Array) -> Array:
+    """Return integers that sort by row and then by distance."""
+    # The bits of a non-negative float sort as it does; the sign bit is free.
+    keys = distances.view(np.uint64) << np.uint64(1)
+    keys >>= np.uint64(ROW_BITS)
+    keys |= rows.astype(np.uint64) << np.uint64(64 - ROW_BITS)
+    return keys
+
+
+def nearest(D: Array, k: int) -> Array:
+    """Return the columns of the ``k`` smallest entries of each row, in order."""
+    n_rows, n = D.shape
+    # The k-th smallest of many group minima is a tight bound on the k-th entry.
+    n_groups = min(n, max(256, 8 * k))
+    minima = D[:, : n - n % n_groups].reshape(n_rows, -1, n_groups).min(axis=1)
+    bound = np.partition(minima, k - 1, axis=1)[:, k - 1]
+    at = np.flatnonzero(D <= (bound * (1 + TIE))[:, None])
+    rows, distances = at // n, D.reshape(-1)[at]
+
+    if len(at) > 4 * k * n_rows:  # of a mass tie at the bound, k columns will do
+        tied = distances >= (bound * (1 - TIE))[rows]
+        n_tied = np.cumsum(tied)
+        n_before = (n_tied - tied)[np.searchsorted(rows, np.arange(n_rows))]
+        keep = ~tied | (n_tied - n_before[rows] <= k)
+        at, rows, distances = at[keep], rows[keep], distances[keep]
+
+    by_distance = np.argsort(_keys(rows, distances))
+    at, distances = at[by_distance], distances[by_distance]
+    differs = (distances[1:] > distances[:-1] * (1 + TIE)) | (rows[1:] != rows[:-1])
+    if not differs.all():
+        at = at[np.lexsort((at, np.append(0, np.cumsum(differs))))]
+    starts = np.searchsorted(rows, np.arange(n_rows))
+    return at[starts[:, None] + np.arange(k)] % n
+
+
+def ranks(D: Array, columns: Array, wanted: Array) -> Array:
+    """Return the rank, from 1, of each of ``columns`` in its row; 0 if unwanted."""
+    n_rows, n = D.shape
+    rows = np.arange(n_rows)[:, None]
+    asked = np.where(wanted, D[rows, columns], 0.0)
+    low, high = asked * (1 - TIE), asked * (1 + TIE)
+
+    # Only what lies below the farthest entry asked about needs sorting.
+    limit = low.max(axis=1, keepdims=True)
+    at = np.flatnonzero(D < limit)
+    starts = np.searchsorted(at, np.arange(n_rows + 1) * n)
+    keys = _keys(np.repeat(rows, np.diff(starts)), D.reshape(-1)[at])
+    keys.sort()
+    n_below = np.searchsorted(keys, _keys(rows, low))
+    tied = np.searchsorted(keys, _keys(rows, high), "right") - n_below > 1
+    # The farthest entries were not sorted, so their ties show only in a count.
+    n_alone = len(at) + np.count_nonzero(wanted.any(axis=1))
+    if np.count_nonzero(D <= high.max(axis=1, keepdims=True)) != n_alone:
+        tied |= high >= limit
+
+    result = n_below - starts[:-1, None] + 1
+    for i, q in np.argwhere(tied & wanted).tolist():
+        j = columns[i, q]
+        earlier = np.count_nonzero(D[i, :j] <= high[i, q])
+        result[i, q] = earlier + np.count_nonzero(D[i, j:] < low[i, q]) + 1
+    return result * wanted

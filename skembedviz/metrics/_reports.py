@@ -1,0 +1,274 @@
+"""The two reports: what they hold and how they are shown."""
+
+import html
+import math
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._utils.validation import Array
+
+
+def format_share(share: float) -> str:
+    """Format a share as a percentage that rounds neither to 0% nor to 100%."""
+    if 0 < share < 0.001:
+        return f"{np.format_float_positional(100 * share, 2, fractional=False)}%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Report:
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return self.to_dict() == other.to_dict() and all(
+            np.array_equal(value, getattr(other, name))
+            for name, value in vars(self).items()
+            if isinstance(value, np.ndarray)
+        )
+
+    def _table(self) -> tuple[str, dict[str, str]]:
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every field but the arrays, ready for JSON.
+
+        Returns
+        -------
+        dict
+            The fields by name. Pairs become lists, and NaN becomes None.
+        """
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {
+            k: _plain(v) for k, v in values.items() if not isinstance(v, np.ndarray)
+        }
+
+    def __repr__(self) -> str:
+        heading, rows = self._table()
+        width = max(map(len, rows))
+        return "\n".join([heading, *(f"  {k:<{width}}  {v}" for k, v in rows.items())])
+
+    def _repr_html_(self) -> str:
+        heading, rows = self._table()
+        left = 'style="text-align: left"'
+        body = "".join(
+            f"<tr><th {left}>{html.escape(k)}</th><td {left}>{html.escape(v)}</td></tr>"
+            for k, v in rows.items()
+        )
+        head = f'<tr><th colspan="2" {left}>{html.escape(heading)}</th></tr>'
+        return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DistortionReport(_Report):
+    """How an embedding changed the distances between rows.
+
+    Made by :func:`distortion_report`. A pair's *ratio* is its squared distance
+    after over its squared distance before. With no pair to check, ratios are NaN.
+
+    Parameters
+    ----------
+    eps : float
+        A pair is a violation when ``abs(ratio - 1) > eps``.
+    n_samples : int
+        Rows in the data.
+    n_samples_checked : int
+        Rows among which all pairs were checked.
+    n_components : int
+        Columns in the embedding.
+    n_pairs : int
+        Unordered pairs that have a ratio.
+    n_duplicate_pairs : int
+        Pairs of duplicate input rows, which have none.
+    exact : bool
+        Whether every row was checked.
+    min_ratio, max_ratio, mean_ratio, std_ratio : float
+        Statistics of the ratios.
+    max_distortion : float
+        The largest ``abs(ratio - 1)``; a lower bound when sampled.
+    worst_pair : tuple of int or None
+        Positions in ``X`` of the two rows that have it.
+    violation_rate : float
+        The share of pairs that are violations.
+    violation_rate_interval : tuple of float
+        Its 95% interval, allowing for pairs that share a row; a point when exact.
+    holds : bool
+        Whether no checked pair is a violation.
+    jl_min_dim : int
+        The Johnson-Lindenstrauss bound for ``n_samples`` and ``eps``.
+    histogram_counts : ndarray of shape (n_bins,)
+        Pairs in each of some thousand bins of the ratio.
+    histogram_edges : ndarray of shape (n_bins + 1,)
+        The edges of those bins, about evenly spaced in the logarithm.
+
+    Examples
+    --------
+    >>> from skembedviz.metrics import distortion_report
+    >>> report = distortion_report([[0, 0], [3, 4], [6, 0]], [[0], [3], [6]])
+    >>> report.min_ratio, report.worst_pair, report.holds
+    (0.36, (0, 1), False)
+    """
+
+    eps: float
+    n_samples: int
+    n_samples_checked: int
+    n_components: int
+    n_pairs: int
+    n_duplicate_pairs: int
+    exact: bool
+    min_ratio: float
+    max_ratio: float
+    mean_ratio: float
+    std_ratio: float
+    max_distortion: float
+    worst_pair: tuple[int, int] | None
+    violation_rate: float
+    violation_rate_interval: tuple[float, float]
+    holds: bool
+    jl_min_dim: int
+    histogram_counts: Array
+    histogram_edges: Array
+
+    def quantile(self, q: ArrayLike) -> Any:
+        """Return quantiles of the ratio, to within one bin of the histogram.
+
+        Parameters
+        ----------
+        q : float or array-like
+            Levels in [0, 1].
+
+        Returns
+        -------
+        float or ndarray
+            The ratio at each level.
+        """
+        levels = np.asarray(q, dtype=float)
+        if not ((levels >= 0) & (levels <= 1)).all():
+            raise ValueError(f"q must be in [0, 1]; got {q!r}.")
+        if self.n_pairs == 0:
+            return (levels * np.nan)[()]
+        counts, edges = self.histogram_counts, self.histogram_edges
+        upto, wanted = np.cumsum(counts), levels * self.n_pairs
+        at = np.searchsorted(upto, wanted)
+        short = (upto[at] - wanted) / counts[at]
+        return (edges[at] * short + edges[at + 1] * (1 - short))[()]
+
+    def _table(self) -> tuple[str, dict[str, str]]:
+        scope = f"exact, {self.n_samples:,} rows"
+        if not self.exact:
+            scope = f"sampled, {self.n_samples_checked:,} of {self.n_samples:,} rows"
+        rows = {"components": f"{self.n_components:,} (JL bound {self.jl_min_dim:,})"}
+        rows["pairs"] = f"{self.n_pairs:,}" if self.n_pairs else "no pair to check"
+        if self.n_duplicate_pairs:
+            rows["duplicate pairs"] = f"{self.n_duplicate_pairs:,} (they have no ratio)"
+        if self.n_pairs:
+            outside = format_share(self.violation_rate)
+            worst = f"{self.max_distortion:.4f}, rows {self.worst_pair}"
+            if not self.exact:
+                low, high = map(format_share, self.violation_rate_interval)
+                outside += f" (95% interval {low} to {high})"
+                worst = f"at least {worst}"
+            rows["ratio"] = (
+                f"{self.min_ratio:.5g} to {self.max_ratio:.5g} "
+                f"(mean {self.mean_ratio:.4f}, std {self.std_ratio:.4f})"
+            )
+            rows["max distortion"] = worst
+            rows[f"outside eps={self.eps:g}"] = outside
+        rows["holds"] = "yes" if self.holds else "no"
+        return f"DistortionReport ({scope})", rows
+
+
+def distortion_quantile(report: DistortionReport, level: float) -> float:
+    """Return the ``abs(ratio - 1)`` that this share of the pairs stays within."""
+    if level == 1 or report.n_pairs == 0:
+        return report.max_distortion
+    edges = report.histogram_edges
+    upto = np.append(0, np.cumsum(report.histogram_counts)) / report.n_pairs
+    reach = np.sort(np.append(abs(edges - 1), 0.0))
+    within = np.interp(1 + reach, edges, upto) - np.interp(1 - reach, edges, upto, 0.0)
+    return float(np.interp(level, within, reach))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class QualityReport(_Report):
+    """How well a map keeps the neighborhoods and the layout of its input.
+
+    Made by :func:`quality_report`.
+
+    Parameters
+    ----------
+    trustworthiness : float
+        Near 1 when neighbors on the map are near in the input; 0.5 is chance.
+    continuity : float
+        Near 1 when neighbors in the input are near on the map; 0.5 is chance.
+    recall : float
+        The share of each row's input neighbors that are among its map neighbors.
+    distance_spearman : float
+        Rank correlation of input and map distances, on at most about 50,000
+        pairs. NaN if the distances of either space are all equal.
+    trustworthiness_interval, continuity_interval, recall_interval : tuple of float
+        The 95% interval of each mean; a point when exact.
+    n_neighbors : int
+        The size of a neighborhood.
+    n_samples : int
+        Rows in the data.
+    exact : bool
+        Whether every row was scored.
+    sample_indices : ndarray of shape (n_scored,)
+        Positions of the scored rows, in increasing order.
+    sample_trustworthiness, sample_continuity, sample_recall : ndarray
+        The score of each of those rows.
+    input_neighbors : ndarray of shape (n_scored, n_neighbors)
+        Positions of their input neighbors, the nearest first.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from skembedviz.metrics import quality_report
+    >>> X = load_wine().data
+    >>> report = quality_report(X, 2 * X)
+    >>> report.recall, report.input_neighbors.shape
+    (1.0, (178, 10))
+    """
+
+    trustworthiness: float
+    continuity: float
+    recall: float
+    distance_spearman: float
+    trustworthiness_interval: tuple[float, float]
+    continuity_interval: tuple[float, float]
+    recall_interval: tuple[float, float]
+    n_neighbors: int
+    n_samples: int
+    exact: bool
+    sample_indices: Array
+    sample_trustworthiness: Array
+    sample_continuity: Array
+    sample_recall: Array
+    input_neighbors: Array
+
+    def _table(self) -> tuple[str, dict[str, str]]:
+        scope = f"exact, {self.n_samples:,} rows"
+        if not self.exact:
+            scope = f"sampled, {len(self.sample_indices):,} of {self.n_samples:,} rows"
+        rows = {}
+        for name in ("trustworthiness", "continuity", "recall"):
+            rows[name] = f"{getattr(self, name):.4f}"
+            if not self.exact:
+                low, high = getattr(self, f"{name}_interval")
+                rows[name] += f" (95% interval {low:.4f} to {high:.4f})"
+        rows["distance_spearman"] = f"{self.distance_spearman:.4f}"
+        return f"QualityReport ({scope}, {self.n_neighbors} neighbors)", rows

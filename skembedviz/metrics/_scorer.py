@@ -1,0 +1,70 @@
+"""A quality score as ``scoring=`` for scikit-learn's searches."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+from .._utils.embedding import REFERENCES, embed
+from .._utils.validation import check_choice
+from ._quality import quality_report
+
+SCORES = ("trustworthiness", "continuity", "recall", "distance_spearman")
+
+
+@dataclass(frozen=True)
+class QualityScorer:
+    """Callable that scores the map which a fitted reducer makes of ``X``."""
+
+    name: str
+    reference: str
+    metric: Any
+    params: dict[str, Any]
+
+    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
+        result = embed(estimator, X, y, reference=self.reference, metric=self.metric)
+        report = quality_report(
+            result.reference, result.embedding, metric=result.metric, **self.params
+        )
+        result.warn_if_other_rows(report.trustworthiness)
+        return getattr(report, self.name)
+
+
+def make_quality_scorer(name: str = "trustworthiness", **params: Any) -> QualityScorer:
+    """Make a scorer that tunes a reducer by the quality of its map.
+
+    The reducer is scored on the held-out rows, through ``transform``. One without
+    ``transform`` can be scored only on the rows it was fitted on: pass
+    ``cv=[(rows, rows)]`` with ``rows = np.arange(len(X))``.
+
+    Parameters
+    ----------
+    name : {"trustworthiness", "continuity", "recall", "distance_spearman"}
+        The field of the :class:`QualityReport` to return.
+    **params : dict
+        Keywords of :func:`quality_report`, and ``reference``. The ``reference`` and
+        the ``metric`` default to "auto", as in
+        :meth:`skembedviz.EmbeddingDisplay.from_estimator`. To compare candidates
+        that differ in their metric or preprocessing, fix both.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y=None)``; greater is better.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.decomposition import PCA
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> from skembedviz.metrics import make_quality_scorer
+    >>> grid = {"n_components": [2, 10]}
+    >>> search = GridSearchCV(PCA(), grid, scoring=make_quality_scorer("recall"))
+    >>> search.fit(load_digits().data).best_params_
+    {'n_components': 10}
+    """
+    check_choice(name, "name", SCORES)
+    reference, metric = params.pop("reference", "auto"), params.pop("metric", "auto")
+    check_choice(reference, "reference", REFERENCES)
+    # A search turns an error at scoring time into NaN, so refuse a misspelling now.
+    inspect.signature(quality_report).bind(None, None, **params)
+    return QualityScorer(name, reference, metric, params)

@@ -1,0 +1,58 @@
+"""Fashion-MNIST (Zalando Research) and WordNet (Princeton), from a local folder."""
+
+import gzip
+from pathlib import Path
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+# fmt: off
+FASHION_CLASSES = [
+    "T-shirt/top", "Trouser", "Pullover", "Dress", "Coat",
+    "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot",
+]
+# fmt: on
+
+
+class Datasets:
+    """The files of Debian's two packages, as they lie below ``/usr/share``."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+
+    def _path(self, name, package):
+        for inner in ("", "datasets/fashion-mnist", "fashion-mnist", "wordnet"):
+            if (path := self.folder / inner / name).exists():
+                return path
+        raise SystemExit(f"{name} is not in {self.folder}; it comes with {package}.")
+
+    def _idx(self, kind, header):
+        paths = [
+            self._path(f"{part}-{kind}-ubyte.gz", "dataset-fashion-mnist")
+            for part in ("train", "t10k")
+        ]
+        raw = b"".join(gzip.decompress(p.read_bytes())[header:] for p in paths)
+        return np.frombuffer(raw, dtype=np.uint8)
+
+    def images(self, n=70_000):
+        return self._idx("images-idx3", 16).reshape(-1, 28, 28)[:n]
+
+    def labels(self, n=70_000):
+        return self._idx("labels-idx1", 8)[:n]
+
+    def pixels(self, n=70_000):
+        return self.images(n).reshape(n, -1) / 255.0
+
+    def pca50(self, n=70_000):
+        return PCA(50, random_state=0).fit_transform(self.pixels(n))
+
+    def glosses(self, n=None):
+        """Return the definitions of all nouns, or of ``n`` random ones."""
+        lines = self._path("data.noun", "wordnet-base").read_text().splitlines()
+        texts = [line.partition("|")[2].strip() for line in lines if line[0] != " "]
+        order = np.random.default_rng(0).permutation(len(texts))
+        return [texts[i] for i in order[:n]]
+
+    def tfidf(self, n):
+        return TfidfVectorizer().fit_transform(self.glosses(n))

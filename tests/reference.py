@@ -1,0 +1,34 @@
+"""Slow, obvious versions of what the package computes."""
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from skembedviz._utils.validation import make_rng
+
+
+def ratios(X, Z):
+    """Return the ratio of each pair of rows that differ."""
+    before, after = pdist(X, "sqeuclidean"), pdist(Z, "sqeuclidean")
+    return after[before > 0] / before[before > 0]
+
+
+def rank_matrix(D, random_state=0):
+    """Return each column's rank in each row, ties going by the reports' order."""
+    n = len(D)
+    priority = np.argsort(make_rng(random_state).permutation(n))
+    D = np.where(np.eye(n, dtype=bool), np.inf, D)
+    by_distance = np.lexsort((np.broadcast_to(priority, D.shape), D))
+    return np.argsort(by_distance, axis=1) + 1
+
+
+def row_scores(Dx, Dy, k):
+    """Return trustworthiness, continuity, recall and input neighbors of each row."""
+    n = len(Dx)
+    rx, ry = rank_matrix(Dx), rank_matrix(Dy)
+    scale = 2 / (k * (2 * n - 3 * k - 1))
+    return (
+        1 - scale * (np.maximum(rx - k, 0) * (ry <= k)).sum(axis=1),
+        1 - scale * (np.maximum(ry - k, 0) * (rx <= k)).sum(axis=1),
+        ((rx <= k) & (ry <= k)).sum(axis=1) / k,
+        np.argsort(rx, axis=1)[:, :k],
+    )

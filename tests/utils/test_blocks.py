@@ -1,0 +1,39 @@
+import _thread
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from threadpoolctl import threadpool_info
+
+from skembedviz._utils.blocks import run_blocks, single_threaded_blas
+
+
+def threads():
+    return [library["num_threads"] for library in threadpool_info()]
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_ctrl_c_leaves_the_other_blocks_undone(n_jobs):
+    before, done = threads(), []
+
+    def work(block):
+        if block == 5:
+            _thread.interrupt_main()
+        threading.Event().wait(0.01)
+        done.append(block)
+
+    with pytest.raises(KeyboardInterrupt):
+        list(run_blocks(work, range(2000), n_jobs=n_jobs, verbose=False, label=""))
+    assert len(done) < 1000
+    assert threads() == before
+
+
+def test_overlapping_callers_restore_the_blas_threads():
+    before = threads()
+    first, second = single_threaded_blas(), single_threaded_blas()
+    with ThreadPoolExecutor(1) as other:
+        first.__enter__()
+        other.submit(second.__enter__).result()
+        first.__exit__(None, None, None)
+        other.submit(second.__exit__, None, None, None).result()
+    assert threads() == before
