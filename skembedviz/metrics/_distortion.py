@@ -120,9 +120,10 @@ def _tally_strip(
 
 
 def paired_spaces(
-    X: Matrix, X_embedded: Matrix, rows: Array, rescale: bool
+    X: Matrix, X_embedded: Matrix, rescale: bool
 ) -> tuple[EuclideanSpace, EuclideanSpace]:
-    """Prepare these rows of both sides, so that their blocks are in one unit."""
+    """Prepare both sides, so that their blocks are in one unit."""
+    rows = np.arange(X.shape[0])
     epsilon = float(np.finfo(X.dtype).eps) if X.dtype.kind == "f" else EPSILON
     before = EuclideanSpace(X, rows, epsilon=epsilon)
     after = EuclideanSpace(X_embedded, rows, epsilon=0.0)
@@ -165,7 +166,7 @@ def measure_distortion(
     """Report on validated rows that stand at ``positions`` among ``n_samples``."""
     n = len(positions)
     exact = n == n_samples
-    before, after = paired_spaces(X, X_embedded, np.arange(n), rescale)
+    before, after = paired_spaces(X, X_embedded, rescale)
     strips = [
         (rows, span)
         for rows in slices(n, TILE)

@@ -50,16 +50,12 @@ class EuclideanSpace:
     ) -> None:
         self.epsilon = epsilon
         self.gain = 1.0
-        if sp.issparse(X) or len(order) < X.shape[0]:
-            checked = X[order]
-        else:
-            checked = X
-        largest = max(abs(float(checked.max())), abs(float(checked.min())))
+        largest = max(abs(float(X.max())), abs(float(X.min())))
         self.exponent = HEADROOM - int(np.frexp(largest)[1])
         self.head_columns = self.tail_columns = None
         if sp.issparse(X):
-            used, counts = np.unique(checked.indices, return_counts=True)
-            width = max(64, 2 * checked.nnz // len(order))
+            used, counts = np.unique(X.indices, return_counts=True)
+            width = max(64, 2 * X.nnz // len(order))
             frequent = np.argsort(-counts, kind="stable")[:width]
             frequent = frequent[counts[frequent] * 32 >= len(order)]
             self.head_columns = used[frequent]
@@ -158,7 +154,7 @@ class EuclideanSpace:
             products = (right @ source.tail[rows].T).tocoo()
             at = products.col.astype(np.intp) * D.shape[1] + products.row
             np.add.at(D.reshape(-1), at, products.data * (-2 * self.gain))
-        doubtful = D < self.gain * source.doubtful[rows, None]
+        doubtful = self.gain * source.doubtful[rows, None] > D
         if doubtful.any():
             positions = (
                 np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows

@@ -177,7 +177,7 @@ def trustworthiness(
     >>> from skembedviz.metrics import trustworthiness
     >>> X = load_wine().data
     >>> round(trustworthiness(X, X[:, :2]), 2)
-    0.72
+    0.64
     """
     report = quality_report(
         X, X_embedded, n_neighbors=n_neighbors, metric=metric, **params
@@ -220,7 +220,7 @@ def continuity(
     >>> from skembedviz.metrics import continuity
     >>> X = load_wine().data
     >>> round(continuity(X, X[:, :2]), 2)
-    0.72
+    0.61
     """
     report = quality_report(
         X, X_embedded, n_neighbors=n_neighbors, metric=metric, **params

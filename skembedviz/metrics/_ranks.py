@@ -34,7 +34,7 @@ def nearest(D: Array, k: int) -> Array:
     n_groups = min(n, max(256, 8 * k))
     minima = D[:, : n - n % n_groups].reshape(n_rows, -1, n_groups).min(axis=1)
     bound = np.partition(minima, k - 1, axis=1)[:, k - 1]
-    at = np.flatnonzero(D <= (bound * (1 + TIE))[:, None])
+    at = np.flatnonzero((bound * (1 + TIE))[:, None] >= D)
     rows, distances = at // n, D.reshape(-1)[at]
 
     if len(at) > 4 * k * n_rows:  # of a mass tie at the bound, k columns will do
@@ -62,7 +62,7 @@ def ranks(D: Array, columns: Array, wanted: Array) -> Array:
 
     # Only what lies below the farthest entry asked about needs sorting.
     limit = low.max(axis=1, keepdims=True)
-    at = np.flatnonzero(D < limit)
+    at = np.flatnonzero(limit > D)
     starts = np.searchsorted(at, np.arange(n_rows + 1) * n)
     keys = _keys(np.repeat(rows, np.diff(starts)), D.reshape(-1)[at])
     keys.sort()
@@ -70,7 +70,7 @@ def ranks(D: Array, columns: Array, wanted: Array) -> Array:
     tied = np.searchsorted(keys, _keys(rows, high), "right") - n_below > 1
     # The farthest entries were not sorted, so their ties show only in a count.
     n_alone = len(at) + np.count_nonzero(wanted.any(axis=1))
-    if np.count_nonzero(D <= high.max(axis=1, keepdims=True)) != n_alone:
+    if np.count_nonzero(high.max(axis=1, keepdims=True) >= D) != n_alone:
         tied |= high >= limit
 
     result = n_below - starts[:-1, None] + 1

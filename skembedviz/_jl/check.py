@@ -1,0 +1,360 @@
+"""The Pipeline step that measures its own distortion."""
+
+import copy
+import warnings
+from functools import partial
+from typing import Any, Self
+
+import narwhals.stable.v2 as nw
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._utils.blocks import progress
+from .._utils.rows import dense, is_lazy
+from .._utils.steps import requires_target
+from .._utils.validation import (
+    Array,
+    Matrix,
+    Seed,
+    check_choice,
+    check_count,
+    check_fraction,
+    check_matrix,
+    draw_seed,
+    make_rng,
+)
+from ..exceptions import DistortionError, DistortionWarning
+from ..metrics._reports import DistortionReport
+from .diagnosis import failure_message, no_reduction_message
+from .inputs import map_lazily, validate_rows
+from .projection import JLProjection, jl_bound
+from .stream import StreamSample
+from .trials import Bench, measure
+from .wrapped import apply, input_for, seeded_clone, with_dimension
+
+
+class JLCheckTransformer(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
+):
+    """Reduce dimensions, and measure on your own rows that distances were kept.
+
+    It fits a clone of ``estimator``, compares all pairwise distances before and
+    after, and then transforms exactly as that clone does. A pass is a statement
+    about the rows that were checked; :meth:`check` measures others.
+
+    Parameters
+    ----------
+    estimator : transformer, default=None
+        The projection to check; None is :class:`JLProjection`. It receives ``y``
+        but not ``eps``.
+    n_components : int, "search" or "auto", default="auto"
+        An integer sets the estimator's. "search" takes the smallest found that
+        passes; when rows are sampled, it goes on until a fresh sample passes too.
+        "auto" keeps the setting of a given estimator, and searches without one.
+    eps : float, default=0.1
+        A pair is a violation when its *squared* distance changes by a factor
+        outside ``[1 - eps, 1 + eps]``.
+    max_violation_rate : float, default=0.0
+        The share of pairs that may be violations in a pass.
+    max_samples : int or None, default=5000
+        All pairs among this many random rows are checked; None checks every row.
+    on_violation : {"warn", "raise", "ignore"}, default="warn"
+        Whether a failure gives a :class:`~skembedviz.exceptions.DistortionWarning`,
+        a :class:`~skembedviz.exceptions.DistortionError`, or neither. A search that
+        passes only by keeping every dimension warns, unless this is "ignore".
+    n_jobs : int, default=None
+        Number of threads for the check; None is 1 outside a
+        :func:`joblib.parallel_config` context, and -1 is all cores.
+    random_state : int, RandomState instance or None, default=None
+        Chooses the sampled rows, and fills the estimator's seeds that are None.
+    verbose : bool, default=False
+        Whether to show progress bars.
+
+    Attributes
+    ----------
+    estimator_ : transformer
+        The very projection that was checked.
+    n_components_ : int
+        The dimension of its output.
+    report_ : DistortionReport
+        The check. After a search on sampled rows, that of the fresh sample.
+    passed_ : bool
+        Whether ``report_.violation_rate <= max_violation_rate``.
+    search_results_ : dict of ndarray
+        One entry for each check of :meth:`fit`, in order: "n_components",
+        "violation_rate", "max_distortion", "passed" and "fresh_sample".
+    n_features_in_ : int
+        Number of features seen in :meth:`fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had names that are all strings.
+
+    See Also
+    --------
+    DistortionDisplay : Draws the check.
+    skembedviz.metrics.distortion_report : The same check on any embedding.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from skembedviz import JLCheckTransformer
+    >>> X = np.random.default_rng(0).normal(size=(200, 1000))
+    >>> check = JLCheckTransformer(eps=0.3, random_state=0).fit(X)
+    >>> check.passed_, check.n_components_ < check.report_.jl_min_dim
+    (True, True)
+    """
+
+    _stream: StreamSample | None
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        n_components: int | str = "auto",
+        eps: float = 0.1,
+        max_violation_rate: float = 0.0,
+        max_samples: int | None = 5000,
+        on_violation: str = "warn",
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: bool = False,
+    ) -> None:
+        self.estimator = estimator
+        self.n_components = n_components
+        self.eps = eps
+        self.max_violation_rate = max_violation_rate
+        self.max_samples = max_samples
+        self.on_violation = on_violation
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _start(self, X: Any, read: bool) -> tuple[Self, Any, Bench]:
+        """Validate a first fit, on a copy: a failure leaves this object as it was."""
+        check_count(self.n_components, "n_components", also=("auto", "search"))
+        check_fraction(self.eps, "eps")
+        check_fraction(self.max_violation_rate, "max_violation_rate", closed=True)
+        check_count(self.max_samples, "max_samples", least=2, also=(None,))
+        check_choice(self.on_violation, "on_violation", ("warn", "raise", "ignore"))
+        estimator = seeded_clone(self.estimator, self.random_state)
+        if not isinstance(self.n_components, str):
+            estimator = with_dimension(estimator, self.n_components)
+        fitted = copy.copy(self)
+        fitted._seed = draw_seed(self.random_state)
+        validated = validate_rows(fitted, X, reset=True, read=read)
+        return fitted, estimator, Bench(X, validated, self, make_rng(fitted._seed))
+
+    def _become(self, fitted: Self) -> Self:
+        vars(self).clear()
+        vars(self).update(vars(fitted))
+        return self
+
+    def _object_to(
+        self, estimator: Any, report: DistortionReport, X: Matrix, searched: bool
+    ) -> None:
+        """Warn or raise, as ``on_violation`` says, if ``report`` is no pass."""
+        if self.on_violation == "ignore":
+            return
+        allowed = self.max_violation_rate
+        if report.violation_rate > allowed:
+            message = failure_message(estimator, report, X, allowed, searched)
+            if self.on_violation == "raise":
+                raise DistortionError(message)
+            warnings.warn(message, DistortionWarning, stacklevel=3)
+        elif searched and report.n_components >= X.shape[1]:
+            warnings.warn(no_reduction_message(report), DistortionWarning, stacklevel=3)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the projection and check it.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, Dask array} of shape (n_samples, n_features)
+            The rows. For a random projection, only the sampled rows of a memmap or
+            a Dask array are held in memory.
+        y : array-like of shape (n_samples,), default=None
+            Passed to the estimator.
+
+        Returns
+        -------
+        self
+            The fitted transformer. It holds no training rows.
+        """
+        fitted, estimator, bench = self._start(X, read=False)
+        searches = self.n_components == "search" or (
+            self.n_components == "auto" and self.estimator is None
+        )
+        with progress("Search", None, self.verbose and searches) as bench.advance:
+            trial = (
+                bench.search(estimator, y)
+                if searches
+                else bench.check(bench.fit(estimator, y))
+            )
+        self._object_to(trial.estimator, trial.report, bench.sample, searches)
+        fitted.estimator_, fitted._report = trial.estimator, trial.report
+        fitted.n_components_ = trial.report.n_components
+        fitted.search_results_, fitted._stream = bench.results(), None
+        return self._become(fitted)
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Take in one chunk of a stream.
+
+        The first chunk, or an earlier :meth:`fit`, fixes the projection. One chunk
+        is too little to search on: without an estimator, "auto" is the
+        Johnson-Lindenstrauss bound for ``max_samples`` rows, and "search" raises.
+
+        The object keeps a uniform sample of the chunks' rows. ``report_`` and
+        ``passed_`` cover that sample and are computed when read, which is when a
+        failure warns or raises. A bad chunk raises and changes nothing.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The next rows.
+        y : array-like of shape (n_samples,), default=None
+            Passed to the estimator, with the first chunk.
+
+        Returns
+        -------
+        self
+            The updated transformer.
+        """
+        X = X.compute() if is_lazy(X) else X
+        if self.__sklearn_is_fitted__():
+            chunk = validate_rows(self, X, reset=False)
+        else:
+            chunk = self._fit_first_chunk(X, y)
+        if self._stream is None:
+            self._stream = StreamSample(self.max_samples, self._seed)
+        self._stream.add(chunk)
+        return self
+
+    def _fit_first_chunk(self, X: Any, y: Any) -> Matrix:
+        if self.n_components == "search":
+            raise ValueError(
+                'n_components="search" needs more than one chunk. Call fit on a sample '
+                "of the stream first, or pass an integer."
+            )
+        fitted, estimator, bench = self._start(X, read=True)
+        if self.n_components == "auto" and self.estimator is None:
+            if self.max_samples is None:
+                raise ValueError(
+                    'In partial_fit, n_components="auto" is the bound for max_samples '
+                    "rows, so one of the two must be an integer."
+                )
+            bound = jl_bound(self.max_samples, bench.n_features, self.eps)
+            estimator = with_dimension(estimator, bound)
+        fitted.estimator_ = bench.fit(estimator, y)
+        output = apply(fitted.estimator_, input_for(estimator, X, bench.sample[:1]))
+        fitted.n_components_ = output.shape[1]
+        fitted.search_results_, fitted._stream = bench.results(), None
+        self._become(fitted)
+        return bench.validated
+
+    @property
+    def report_(self) -> DistortionReport:
+        """The check of the fitted rows, or of the stream so far."""
+        check_is_fitted(self)
+        if self._stream is None:
+            return self._report
+        if self._stream.report is None:
+            positions, rows = self._stream.read()
+            given = rows = check_matrix(rows, "X")
+            if hasattr(self.estimator_, "feature_names_in_"):
+                given = self._as_table(rows)
+            report = measure(
+                self, self.estimator_, given, rows, positions, self._stream.n_seen
+            )
+            self._object_to(self.estimator_, report, rows, searched=False)
+            self._stream.report = report
+        return self._stream.report
+
+    def _as_table(self, rows: Array) -> Any:
+        """Give stored rows back the column names that the estimator expects."""
+        backend = "pandas" if nw.dependencies.get_pandas() else "polars"
+        names = list(self.estimator_.feature_names_in_)
+        return nw.from_numpy(dense(rows), schema=names, backend=backend).to_native()  # type: ignore[arg-type]
+
+    @property
+    def passed_(self) -> bool:
+        """Whether the check passed."""
+        return bool(self.report_.violation_rate <= self.max_violation_rate)
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.n_components_
+
+    def transform(self, X: Any) -> Any:
+        """Transform the rows as ``estimator_`` does.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, Dask array} of shape (n_samples, n_features)
+            The rows.
+
+        Returns
+        -------
+        {ndarray, sparse matrix, Dask array} of shape (n_samples, n_components)
+            The projected rows; lazy for a Dask array.
+        """
+        check_is_fitted(self)
+        validated = validate_rows(self, X, reset=False)
+        if is_lazy(X):
+            return map_lazily(partial(apply, self.estimator_), X, self.n_components_)
+        return apply(self.estimator_, input_for(self.estimator_, X, validated))
+
+    def check(self, X: Any) -> DistortionReport:
+        """Measure the fitted projection on other rows, such as held-out ones.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, Dask array} of shape (n_samples, n_features)
+            The rows, of which at most ``max_samples`` are checked.
+
+        Returns
+        -------
+        DistortionReport
+            The report. A failure here neither warns nor raises.
+        """
+        check_is_fitted(self)
+        validated = validate_rows(self, X, reset=False, read=False)
+        return (
+            Bench(X, validated, self, make_rng(self._seed))
+            .check(self.estimator_)
+            .report
+        )
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Return the share of pairs of ``X`` that stay within ``eps``.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, Dask array} of shape (n_samples, n_features)
+            The rows, of which at most ``max_samples`` are checked.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        float
+            One minus the violation rate.
+        """
+        return 1 - self.check(X).violation_rate
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "estimator_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        estimator = JLProjection() if self.estimator is None else self.estimator
+        if hasattr(estimator, "__sklearn_tags__"):
+            inner = get_tags(estimator)
+            tags.input_tags.sparse = inner.input_tags.sparse
+            tags.input_tags.positive_only = inner.input_tags.positive_only
+            tags.transformer_tags = inner.transformer_tags or tags.transformer_tags
+            tags.target_tags.required = requires_target(estimator)
+        return tags

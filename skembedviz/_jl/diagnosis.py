@@ -1,0 +1,62 @@
+"""Saying why a projection failed, and what to do about it."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from .._utils.validation import Matrix
+from ..metrics._reports import DistortionReport, format_share
+from .wrapped import is_oblivious
+
+
+def _cause(estimator: Any, report: DistortionReport, X: Matrix, searched: bool) -> str:
+    more = "Raise eps or max_violation_rate"
+    if not searched:
+        more = 'Pass n_components="search", or raise eps or max_violation_rate'
+    density = getattr(estimator, "density_", 1.0)
+    per_row = (X.nnz if sp.issparse(X) else np.count_nonzero(X)) / X.shape[0]
+    # A Gaussian matrix gives the ratio a variance of 2 / n_components.
+    if (
+        density * per_row < 1
+        and density < 1 / 3
+        and report.std_ratio**2 * report.n_components > 3
+    ):
+        return (
+            f"its density ({density:.2g}) is too low for sparse rows (about "
+            f'{per_row:.0f} nonzeros each). Use JLProjection(kind="sparse").'
+        )
+    if not is_oblivious(estimator):
+        if report.max_ratio <= 1 + 1e-5:
+            return (
+                "it only shrinks distances (no ratio is above 1), so the "
+                f"Johnson-Lindenstrauss lemma does not cover it. {more}, or use JLProjection."
+            )
+        if abs(report.mean_ratio - 1) > report.eps:
+            return (
+                f"it changes the scale (the mean ratio is {report.mean_ratio:.3g}). Put "
+                "scaling in an earlier step, or use JLProjection."
+            )
+    return f"too few components (the lemma asks for {report.jl_min_dim:,}). {more}."
+
+
+def failure_message(
+    estimator: Any, report: DistortionReport, X: Matrix, allowed: float, searched: bool
+) -> str:
+    """Return the figures of a failed check, its likely cause and a way out."""
+    return (
+        f"{'No reduction passes. ' if searched else ''}{type(estimator).__name__} with "
+        f"{report.n_components:,} components leaves {format_share(report.violation_rate)} "
+        f"of {report.n_pairs:,} {'' if report.exact else 'sampled '}pairs outside "
+        f"eps={report.eps:g} (max_violation_rate={allowed:g}); their squared distances "
+        f"change by factors from {report.min_ratio:.3g} to {report.max_ratio:.3g}. "
+        f"Likely cause: {_cause(estimator, report, X, searched)}"
+    )
+
+
+def no_reduction_message(report: DistortionReport) -> str:
+    """Return what to say when a search passes only by keeping every dimension."""
+    return (
+        f"No reduction passes at eps={report.eps:g}, so all {report.n_components:,} "
+        "dimensions are kept. Raise eps or max_violation_rate to get fewer."
+    )

@@ -1,0 +1,128 @@
+"""Finding the fewest components that pass, in few checks."""
+
+import bisect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from scipy.special import betainc, gammainc
+
+from .._utils.validation import Array
+from ..metrics._reports import DistortionReport, distortion_quantile
+from .projection import JLProjection, resolve_kind
+from .wrapped import is_oblivious
+
+STEP = 1.04  # in variance of the ratio: about what luck changes between two draws
+JUMP = 1.3  # a check that is off by more than this is followed, not stepped from
+BUDGET = 4  # checks after which a JLProjection's search settles for its best pass
+
+
+class Trial(NamedTuple):
+    """One fitted estimator, and how it did."""
+
+    estimator: Any
+    report: DistortionReport
+    passed: bool
+
+
+@dataclass
+class Search:
+    """The choice of which dimensions to try for ``estimator``."""
+
+    estimator: Any
+    n_features: int
+    n_rows: int  # that are checked
+    eps: float
+    max_violation_rate: float
+    limit: int
+
+    def _is_orthogonal(self, k: int) -> bool:
+        return (
+            isinstance(self.estimator, JLProjection)
+            and resolve_kind(self.estimator.kind, k, self.n_features) == "orthogonal"
+        )
+
+    def _expected_violation_rate(self, k: int) -> float:
+        """Return the chance that ``k`` random axes distort a pair by over eps."""
+        d, low, high = self.n_features, 1 - self.eps, 1 + self.eps
+        if not self._is_orthogonal(k):  # k times the ratio is chi-squared
+            return 1 - gammainc(k / 2, high * k / 2) + gammainc(k / 2, low * k / 2)
+        if k == d:
+            return 0.0
+        a, b = k / 2, (d - k) / 2  # k / d times the ratio is beta
+        return 1 - betainc(a, b, min(high * k / d, 1)) + betainc(a, b, low * k / d)
+
+    def _first(self) -> int:
+        """Return where a random projection is as likely to pass as to fail."""
+        n_pairs = max(self.n_rows * (self.n_rows - 1) / 2, 1)
+        allowed = max(self.max_violation_rate, math.log(2) / n_pairs)
+        return 1 + bisect.bisect_left(
+            range(1, self.limit),
+            True,
+            key=lambda k: self._expected_violation_rate(k) <= allowed,
+        )
+
+    def _after(self, k: int, trial: Trial, n_trials: int) -> int:
+        """Return the next dimension, from how far the trial at ``k`` was off."""
+        if not is_oblivious(self.estimator):
+            return k // 2 if trial.passed else 2 * k
+        reached = distortion_quantile(trial.report, 1 - self.max_violation_rate)
+        excess = (reached / self.eps) ** 2 if trial.report.n_pairs else 0.0
+        if 1 / JUMP < excess < JUMP:
+            step = STEP ** max(n_trials - BUDGET + 1, 1)
+            excess = 1 / step if trial.passed else step
+        # The variance of the ratio is in proportion to 1 / k - floor.
+        floor = 1 / self.n_features if self._is_orthogonal(k) else 0.0
+        target = round(1 / (max(1 / k - floor, 1e-12) / max(excess, 1e-9) + floor))
+        return min(target, k - 1) if trial.passed else max(target, k + 1)
+
+    def smallest(self, attempt: Callable[[int], Trial]) -> Trial:
+        """Return the smallest passing trial found, or else the largest failing one."""
+        failed, passed = 0, self.limit + 1  # the bracket
+        best = worst = refusal = None
+        k, n_trials = self._first(), 0
+        while True:
+            n_trials += 1
+            try:
+                trial = attempt(k)
+            except ValueError as error:
+                # PCA, LDA and others refuse more components than the data allows.
+                if is_oblivious(self.estimator) or best:
+                    raise
+                refusal, passed, self.limit = error, k, k - 1
+            else:
+                if trial.passed:
+                    best, passed = trial, k
+                else:
+                    worst, failed = trial, k
+            # Between two random draws this close, luck decides more than dimension.
+            luck = (STEP - 1) * passed if best and is_oblivious(self.estimator) else 0
+            spent = best and n_trials >= BUDGET and type(self.estimator) is JLProjection
+            if passed - failed <= max(1, luck) or spent:
+                break
+            if refusal or (best and worst):
+                k = (failed + passed) // 2
+            else:
+                k = min(max(self._after(k, trial, n_trials), 1), self.limit)
+        if result := best or worst:
+            return result
+        raise refusal or AssertionError
+
+    def confirmed(
+        self,
+        trial: Trial,
+        attempt: Callable[[int], Trial],
+        check: Callable[[Any, Array], Trial],
+        draw: Callable[[], Array],
+    ) -> Trial:
+        """Add components to ``trial`` until a fresh sample from ``draw`` passes too."""
+        n_trials = 0
+        while True:
+            if trial.passed:
+                trial = check(trial.estimator, draw())
+            k = trial.report.n_components
+            if trial.passed or k >= self.limit:
+                return trial
+            n_trials += 1
+            trial = attempt(min(math.ceil(k * STEP**n_trials), self.limit))

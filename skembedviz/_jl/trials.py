@@ -1,0 +1,135 @@
+"""Fitting and measuring candidates on one set of rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn import config_context
+from sklearn.random_projection import johnson_lindenstrauss_min_dim
+
+from .._utils.rows import is_lazy, sample_rows, take_rows
+from .._utils.steps import protected
+from .._utils.validation import Array, Matrix, check_matrix
+from ..metrics._distortion import measure_distortion
+from ..metrics._reports import DistortionReport
+from .projection import JLProjection, jl_bound
+from .search import Search, Trial
+from .wrapped import apply, input_for, is_oblivious, with_dimension
+
+RESULT_FIELDS = ("n_components", "violation_rate", "max_distortion")
+
+
+@dataclass
+class Bench:
+    """The rows of one call, the sample of them to check, and the trials so far."""
+
+    X: Any  # as the user gave it
+    validated: Any
+    settings: Any  # the JLCheckTransformer, for its parameters
+    rng: np.random.Generator
+    advance: Callable = lambda: None
+    history: list[tuple] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.n_samples, self.n_features = self.validated.shape
+        self.rows = sample_rows(self.n_samples, self.settings.max_samples, self.rng)
+        self.sample = check_matrix(self._take(self.validated, self.rows), "X")
+
+    def _take(self, X: Any, rows: Array) -> Matrix:
+        whole = len(rows) == self.n_samples and not is_lazy(X)
+        return X if whole else take_rows(X, rows)
+
+    def fit(self, estimator: Any, y: Any) -> Any:
+        """Fit ``estimator``: on the sample alone where only the shape matters."""
+        if not is_oblivious(estimator):
+            X = protected(estimator, input_for(estimator, self.X, self.validated))
+            with config_context(transform_output="default"):
+                return estimator.fit(X, y)
+        if estimator.n_components == "auto" and len(self.rows) < self.n_samples:
+            # The bound is for all rows, not for the sample that the estimator sees.
+            bound = johnson_lindenstrauss_min_dim(self.n_samples, eps=estimator.eps)
+            if bound > self.n_features and type(estimator) is not JLProjection:
+                raise ValueError(
+                    f"{type(estimator).__name__} needs {bound:,} components for its "
+                    f"eps, but X has only {self.n_features:,} features. Pass "
+                    'n_components="search".'
+                )
+            estimator.set_params(n_components=min(int(bound), self.n_features))
+        return estimator.fit(self.sample)
+
+    def check(self, estimator: Any, rows: Array | None = None) -> Trial:
+        """Measure a fitted estimator on ``rows``, by default those of the sample."""
+        fresh = rows is not None
+        rows = self.rows if rows is None else rows
+        sample = (
+            check_matrix(self._take(self.validated, rows), "X")
+            if fresh
+            else self.sample
+        )
+        given = input_for(estimator, self.X, sample)
+        if given is self.X:
+            given = self._take(given, rows)
+        report = measure(self.settings, estimator, given, sample, rows, self.n_samples)
+        passed = report.violation_rate <= self.settings.max_violation_rate
+        self.history.append(
+            (*(getattr(report, f) for f in RESULT_FIELDS), passed, fresh)
+        )
+        self.advance()
+        return Trial(estimator, report, passed)
+
+    def _fresh_rows(self) -> Array:
+        """Draw another sample, with as few rows of the first as can be."""
+        size, n_others = len(self.rows), self.n_samples - len(self.rows)
+        picks = sample_rows(n_others, size, self.rng)
+        picks += np.searchsorted(self.rows - np.arange(size), picks, side="right")
+        again = self.rng.choice(self.rows, size - len(picks), replace=False)
+        return np.sort(np.append(picks, again))
+
+    def search(self, estimator: Any, y: Any) -> Trial:
+        """Return the trial with the fewest components that pass, if any does."""
+        with_dimension(estimator, 1)  # refuses an estimator that has none
+        eps, size = self.settings.eps, len(self.rows)
+        # Past both the rank and several times the bound, more will not help.
+        limit = min(
+            self.n_features, max(size, 4 * jl_bound(size, self.n_features, eps))
+        )
+        rate = self.settings.max_violation_rate
+        search = Search(estimator, self.n_features, size, eps, rate, limit)
+
+        def attempt(k: int) -> Trial:
+            return self.check(self.fit(with_dimension(estimator, k), y))
+
+        trial = search.smallest(attempt)
+        if trial.passed and size < self.n_samples:
+            trial = search.confirmed(trial, attempt, self.check, self._fresh_rows)
+        return trial
+
+    def results(self) -> dict[str, Array]:
+        """Return the checks so far, as ``search_results_``."""
+        names = (*RESULT_FIELDS, "passed", "fresh_sample")
+        return {
+            n: np.array([row[i] for row in self.history]) for i, n in enumerate(names)
+        }
+
+
+def measure(
+    settings: Any,
+    estimator: Any,
+    given: Any,
+    sample: Matrix,
+    rows: Array,
+    n_samples: int,
+) -> DistortionReport:
+    """Report on ``sample``, which ``estimator`` takes in the form ``given``."""
+    return measure_distortion(
+        sample,
+        check_matrix(
+            apply(estimator, given), f"The output of {type(estimator).__name__}"
+        ),
+        rows,
+        n_samples,
+        eps=settings.eps,
+        n_jobs=settings.n_jobs,
+        verbose=settings.verbose,
+    )

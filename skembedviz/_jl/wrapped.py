@@ -1,0 +1,63 @@
+"""Setting up and calling the estimator that is being checked."""
+
+from typing import Any
+
+import narwhals.stable.v2 as nw
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.random_projection import GaussianRandomProjection, SparseRandomProjection
+
+from .._utils.steps import parameters, protected
+from .._utils.validation import Seed, draw_seed
+from .projection import JLProjection
+
+
+def is_oblivious(estimator: Any) -> bool:
+    """Tell whether ``estimator`` is fitted from the shape of the data alone."""
+    kinds = (JLProjection, GaussianRandomProjection, SparseRandomProjection)
+    return type(estimator) in kinds
+
+
+def seeded_clone(estimator: Any, random_state: Seed) -> Any:
+    """Return a clone (by default a ``JLProjection``) with its unset seeds filled."""
+    estimator = JLProjection() if estimator is None else estimator
+    if not (hasattr(estimator, "fit") and hasattr(estimator, "transform")):
+        raise TypeError(
+            f"estimator must have fit and transform; got {estimator!r}. To measure "
+            "an embedding that is already computed, use metrics.distortion_report."
+        )
+    estimator = clone(estimator)
+    seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
+    unset = [
+        name
+        for name, value in parameters(estimator).items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    return estimator.set_params(**dict.fromkeys(unset, seed)) if unset else estimator
+
+
+def with_dimension(estimator: Any, n_components: int) -> Any:
+    """Return a clone with this dimension; in a Pipeline, at the last step with one."""
+    names = ["n_components"]
+    if isinstance(estimator, Pipeline):
+        names = [f"{step}__n_components" for step, _ in reversed(estimator.steps)]
+    for name in names:
+        if name in parameters(estimator):
+            return clone(estimator).set_params(**{name: int(n_components)})
+    raise ValueError(
+        f"{type(estimator).__name__} has no n_components to set. Leave "
+        'n_components="auto" to check it as it is.'
+    )
+
+
+def input_for(estimator: Any, X: Any, validated: Any) -> Any:
+    """Return the form of ``X`` to hand on: a table keeps its column names."""
+    by_name = nw.dependencies.is_into_dataframe(X) and not is_oblivious(estimator)
+    return X if by_name else validated
+
+
+def apply(estimator: Any, X: Any) -> Any:
+    """Transform ``X``, leaving the type of the output to the outer estimator."""
+    with config_context(transform_output="default"):
+        return estimator.transform(protected(estimator, X))
