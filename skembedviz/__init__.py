@@ -2,6 +2,21 @@
 
 from . import exceptions, metrics
 from ._jl import JLCheckTransformer, JLProjection
+from ._plot import (
+    DistortionCurveDisplay,
+    DistortionDisplay,
+    EmbeddingComparisonDisplay,
+    EmbeddingDisplay,
+)
 
 __version__ = "0.1.0"
-__all__ = ["JLCheckTransformer", "JLProjection", "exceptions", "metrics"]
+__all__ = [
+    "DistortionCurveDisplay",
+    "DistortionDisplay",
+    "EmbeddingComparisonDisplay",
+    "EmbeddingDisplay",
+    "JLCheckTransformer",
+    "JLProjection",
+    "exceptions",
+    "metrics",
+]

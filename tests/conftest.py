@@ -1,12 +1,21 @@
+import matplotlib
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from hypothesis import settings
 from sklearn.datasets import load_digits
 
+matplotlib.use("agg")
 settings.register_profile(
     "quick", max_examples=40, deadline=None, derandomize=True, database=None
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
 
 
 @pytest.fixture(scope="session")

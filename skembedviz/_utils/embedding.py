@@ -34,6 +34,7 @@ class Embedded:
     embedding: Any
     estimator: Any  # fitted: the one given, or its clone
     last_step: Any
+    name: str  # of the last step that reduced, else of the last
     reference: Any
     reference_name: str | None  # None when the reference is X itself
     metric: Metric
@@ -63,9 +64,20 @@ def as_numbers(X: Any) -> Matrix | None:
         return None
 
 
-def _check_yields_embedding(step: Any, min_components: int) -> None:
+def check_reducer(estimator: Any, min_components: int) -> None:
+    """Raise if it is plain, without a fit, that ``estimator`` yields no such map."""
+    steps = flatten(estimator)
+    step = steps[-1][0] if steps else estimator
+    is_usable = hasattr(step, "fit") or (
+        isinstance(step, np.ndarray) and hasattr(step, "transform")
+    )
+    if isinstance(step, type) or not is_usable or not steps:
+        raise TypeError(
+            f"estimator must be an instance such as PCA(2); got {estimator!r:.60}. "
+            "For coordinates that are already computed, use from_embedding."
+        )
     if is_search(step):
-        _check_yields_embedding(flatten(step.estimator)[-1][0], 1)
+        check_reducer(step.estimator, 1)
         return
     name = type(step).__name__
     transforms = hasattr(step, "transform") or hasattr(step, "fit_transform")
@@ -79,8 +91,12 @@ def _check_yields_embedding(step: Any, min_components: int) -> None:
             "Pipeline that ends in one"
             + (": pipeline[:-1] leaves out the predictor." if supervised else ".")
         )
-    if min_components > 1 and getattr(step, "n_components", None) == 1:
-        raise ValueError(f"{name} has n_components=1, but a map needs n_components=2.")
+    k = getattr(step, "n_components", None)
+    if isinstance(k, int) and 0 < k < min_components:
+        raise ValueError(
+            f"{name} has n_components={k}, too few for this map. Pass "
+            f"n_components={min_components}."
+        )
 
 
 def _stored_embedding(step: Any, n_samples: int) -> Any:
@@ -109,21 +125,14 @@ def embed(
 ) -> Embedded:
     """Run ``X`` through ``estimator``, or through a clone of it if it is unfitted."""
     check_choice(reference, "reference", REFERENCES)
-    if isinstance(estimator, type) or not (
-        hasattr(estimator, "fit") or hasattr(estimator, "transform")
-    ):
-        raise TypeError(
-            f"estimator must be an instance such as PCA(2); got {estimator!r:.60}. "
-            "For coordinates that are already computed, use from_embedding."
-        )
+    check_reducer(estimator, min_components)
     pending = flatten(estimator)
-    _check_yields_embedding(pending[-1][0], min_components)
     fitting = not all(frozen or is_fitted(step) for step, frozen in pending)
     if fitting:
         estimator = fresh_clone(estimator)
         pending = flatten(estimator)
 
-    data, seconds, is_stored = X, 0.0, False
+    data, seconds, is_stored, reducer = X, 0.0, False, None
     chosen, settled = (pending[0][0], X), False  # a step, and what it received
     while pending:
         step, frozen = pending.pop(0)
@@ -151,14 +160,15 @@ def embed(
             output = step.transform(given)
         else:
             output, is_stored = _stored_embedding(step, n_rows(data)), True
+        reduces = (
+            numbers is not None
+            and not isinstance(step, ColumnTransformer)
+            and np.shape(output)[-1] < numbers.shape[1]
+        )
+        reducer = step if reduces else reducer
         if not settled:
             chosen = (step, data)
-            settled = reference == "input" or (
-                reference == "auto"
-                and numbers is not None
-                and not isinstance(step, ColumnTransformer)
-                and np.shape(output)[-1] < numbers.shape[1]
-            )
+            settled = reference == "input" or (reference == "auto" and reduces)
         data = output
 
     receiver, received = chosen
@@ -166,6 +176,7 @@ def embed(
         embedding=np.asarray(data) if isinstance(data, np.ndarray) else data,
         estimator=estimator,
         last_step=step,
+        name=type(step if reducer is None else reducer).__name__,
         reference=received,
         reference_name=None if received is X else f"{type(receiver).__name__}'s input",
         metric=own_metric(receiver) if metric == "auto" else metric,

@@ -1,0 +1,306 @@
+"""The Display of distortion against the dimension."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from matplotlib.lines import Line2D
+from sklearn.random_projection import johnson_lindenstrauss_min_dim
+
+from .._jl import JLCheckTransformer
+from .._jl.wrapped import with_dimension
+from .._utils.blocks import progress
+from .._utils.embedding import embed
+from .._utils.steps import flatten
+from .._utils.validation import Seed, check_count, draw_seed
+from ..metrics import DistortionReport, distortion_report
+from ..metrics._reports import distortion_quantile
+from .base import KEEP, Display, Options, merged, new_figure
+from .caption import set_heading
+from .colors import PALETTE
+from .distortion import check_measurement
+from .style import dress_chart, ink, round_numbers
+
+
+@dataclass(frozen=True)
+class CurveOptions(Options):
+    """The keywords of ``DistortionCurveDisplay.plot``, with their defaults."""
+
+    worst_kwargs: Any = None
+    percentile_kwargs: Any = None
+    bound_kwargs: Any = None
+
+    def __post_init__(self) -> None:
+        self.check_artists(
+            worst_kwargs="plot", percentile_kwargs="plot", bound_kwargs="plot"
+        )
+
+
+class DistortionCurveDisplay(Display):
+    """Measured distortion against the dimension, beside the bound of the lemma.
+
+    Make one with :meth:`from_estimator`.
+
+    Parameters
+    ----------
+    reports : sequence of DistortionReport
+        One for each dimension, all on the same rows and with the same ``eps``.
+    name : str, default=None
+        The title.
+
+    Attributes
+    ----------
+    ax_ : matplotlib Axes
+        The axes of the drawing.
+    figure_ : matplotlib Figure
+        Their figure.
+    worst_line_ : matplotlib Line2D
+        The largest ``abs(ratio - 1)`` at each dimension.
+    percentile_line_ : matplotlib Line2D
+        Its 99th percentile.
+    bound_line_ : matplotlib Line2D
+        The eps that the Johnson-Lindenstrauss lemma promises at each dimension.
+    eps_line_ : matplotlib Line2D
+        The eps asked for.
+    legend_ : matplotlib Legend
+        The key to the lines.
+    caption_ : matplotlib Text
+        The figures under the title.
+
+    See Also
+    --------
+    JLCheckTransformer : Finds the fewest dimensions in a few checks.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from skembedviz import DistortionCurveDisplay, JLProjection
+    >>> X = np.random.default_rng(0).normal(size=(100, 1000))
+    >>> display = DistortionCurveDisplay.from_estimator(
+    ...     JLProjection(random_state=0), X, n_components=[10, 100, 500], eps=0.3
+    ... )
+    >>> [report.holds for report in display.reports]
+    [False, False, True]
+    """
+
+    _options = CurveOptions()
+    _notes: tuple[str, ...] = ()
+
+    def __init__(
+        self, reports: Sequence[DistortionReport], *, name: str | None = None
+    ) -> None:
+        self.reports = reports
+        self.name = name
+
+    @classmethod
+    def from_estimator(
+        cls,
+        estimator: Any,
+        X: Any,
+        y: Any = None,
+        *,
+        n_components: Sequence[int],
+        eps: float = 0.1,
+        rescale: bool = False,
+        max_samples: int | None = 5000,
+        reference: str = "auto",
+        name: str | None = None,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+        verbose: bool = False,
+        ax: Any = None,
+        **plot_params: Any,
+    ) -> Self:
+        """Fit a clone of an estimator at each dimension, and draw its distortion.
+
+        Parameters
+        ----------
+        estimator : estimator or Pipeline
+            One with ``n_components``; in a Pipeline, the last step that has it.
+        X : array-like, sparse matrix or sequence
+            Whatever the estimator takes.
+        y : array-like of shape (n_samples,), default=None
+            For the steps that require a target.
+        n_components : sequence of int
+            The dimensions to measure.
+        eps : float, default=0.1
+            The distortion to mark.
+        rescale : bool, default=False
+            Whether to first scale each embedding to the input's total variance.
+        max_samples : int or None, default=5000
+            All pairs among this many random rows are checked, the same rows at
+            every dimension; None checks all.
+        reference : {"auto", "input", "last_step"}, default="auto"
+            What counts as before, as in :meth:`EmbeddingDisplay.from_estimator`.
+        name : str, default=None
+            The title; by default the class name of the reducer.
+        n_jobs : int, default=None
+            Number of threads; -1 is all cores.
+        random_state : int, RandomState instance or None, default=0
+            Chooses the sampled rows.
+        verbose : bool, default=False
+            Whether to show a progress bar.
+        ax : matplotlib Axes, default=None
+            Where to draw; by default in a new figure.
+        **plot_params : dict
+            Options of :meth:`plot`.
+
+        Returns
+        -------
+        DistortionCurveDisplay
+            The drawn Display.
+        """
+        CurveOptions().updated(**plot_params)
+        check_measurement(X, y, eps, max_samples, ax)
+        if np.ndim(n_components) != 1 or len(n_components) == 0:
+            raise ValueError(
+                f"n_components must be a list of dimensions; got {n_components!r}."
+            )
+        for k in n_components:
+            check_count(k, "Each of n_components")
+        seed = (
+            random_state if isinstance(random_state, int) else draw_seed(random_state)
+        )
+        dimensions, reports = sorted(set(n_components), reverse=True), []
+        with progress("Dimensions", len(dimensions), verbose) as advance:
+            for k in dimensions:  # the largest first, for that is the one to be refused
+                candidate = with_dimension(estimator, k)
+                for step, frozen in flatten(candidate):
+                    if isinstance(step, JLCheckTransformer) and not frozen:
+                        step.set_params(
+                            on_violation="ignore"
+                        )  # failures are the picture
+                result = embed(candidate, X, y, reference=reference)
+                reports.append(
+                    distortion_report(
+                        result.reference,
+                        result.embedding,
+                        eps=eps,
+                        rescale=rescale,
+                        max_samples=max_samples,
+                        n_jobs=n_jobs,
+                        random_state=seed,
+                    )
+                )
+                advance()
+        display = cls(reports[::-1], name=result.name if name is None else name)
+        if result.reference_name:
+            display._notes = (f"measured against {result.reference_name}",)
+        return display.plot(ax, **plot_params)
+
+    def _caption_lines(self) -> list[str]:
+        first = self.reports[0]
+        holding = [report.n_components for report in self.reports if report.holds]
+        found = (
+            f"first holds at {min(holding):,}" if holding else "holds at none of these"
+        )
+        scope = f"exact on {first.n_samples:,} rows"
+        if not first.exact:
+            scope = f"sampled, {first.n_samples_checked:,} of {first.n_samples:,} rows"
+        return [
+            f"eps={first.eps:g} {found} · JL bound {first.jl_min_dim:,} · {scope}",
+            *self._notes,
+        ]
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        worst_kwargs: dict | None = KEEP,
+        percentile_kwargs: dict | None = KEEP,
+        bound_kwargs: dict | None = KEEP,
+    ) -> Self:
+        """Draw the curves, in place of this Display's last drawing.
+
+        An option that is left out keeps its last value.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, default=None
+            By default the Display's own axes while their figure is open, else a
+            new figure.
+        worst_kwargs, percentile_kwargs, bound_kwargs : dict, default=None
+            Properties of each line, a :class:`matplotlib.lines.Line2D`.
+
+        Returns
+        -------
+        self
+            The Display, with its artists as attributes.
+        """
+        options = self._options.updated(
+            worst_kwargs=worst_kwargs,
+            percentile_kwargs=percentile_kwargs,
+            bound_kwargs=bound_kwargs,
+        )
+        reports = sorted(self.reports, key=lambda report: report.n_components)
+        if not reports:
+            raise ValueError("reports is empty: there is no curve to draw.")
+        drawing = self._begin(self._own_axes(ax) or new_figure().add_subplot())
+        self._options, ax = options, drawing.ax
+
+        def line(x: Any, y: Any, given: dict | None = None, **defaults: Any) -> Line2D:
+            return drawing.add(ax.plot(x, y, **merged(defaults, given, Line2D))[0])
+
+        dimensions, eps = [report.n_components for report in reports], reports[0].eps
+        worst = np.array([report.max_distortion for report in reports])
+        typical = np.array([distortion_quantile(report, 0.99) for report in reports])
+        promised = np.geomspace(eps / 30, 0.999, 200)
+        needed = johnson_lindenstrauss_min_dim(
+            max(reports[0].n_samples, 2), eps=promised
+        )
+        left, right = (
+            dimensions[0] / 1.25,
+            max(dimensions[-1], reports[0].jl_min_dim) * 1.25,
+        )
+        self.worst_line_ = line(
+            dimensions,
+            worst,
+            options.worst_kwargs,
+            color=PALETTE[3],
+            marker="o",
+            ms=4,
+            label="worst pair",
+        )
+        self.percentile_line_ = line(
+            dimensions,
+            typical,
+            options.percentile_kwargs,
+            color=PALETTE[0],
+            marker="s",
+            ms=4,
+            label="99th percentile",
+        )
+        self.bound_line_ = line(
+            needed,
+            promised,
+            options.bound_kwargs,
+            color=ink(ax, 0.75),
+            ls="--",
+            label="JL bound",
+        )
+        self.eps_line_ = line(
+            [left, right],
+            [eps, eps],
+            color=PALETTE[2],
+            lw=1,
+            zorder=1,
+            label=f"eps={eps:g}",
+        )
+        dress_chart(ax, "Dimensions", "Distortion, |ratio − 1|", (left, right), True)
+        # Linear near zero, which is where a lossless projection is.
+        knee, top = round_numbers(eps / 5, eps)[0], 1.3 * np.nanmax([*worst, 1.0])
+        ax.set_yscale("symlog", linthresh=knee, linscale=0.3)
+        ax.set(yticks=[0, *round_numbers(knee, top)], ylim=(-0.1 * knee, top))
+        ax.yaxis.set_major_formatter("{x:,g}")
+        handles = [
+            self.worst_line_,
+            self.percentile_line_,
+            self.bound_line_,
+            self.eps_line_,
+        ]
+        self.legend_ = drawing.add(
+            ax.legend(handles=handles, fontsize="small", frameon=False)
+        )
+        self.caption_ = drawing.add(set_heading(ax, self.name, self._caption_lines()))
+        return self

@@ -1,0 +1,203 @@
+"""Showing which sample is under the mouse, and where its true neighbors are."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox, IdentityTransform
+
+from .scene import Scene
+from .screen import rows_within, to_screen
+from .style import background, ink, is_dark, literal
+from .thumbnails import Thumbnails, draw_framed
+
+REACH = 6  # points from the mouse
+IMAGE_SIZE = 64  # points
+
+
+class Probe(Artist):
+    """Finds the row of one Display that is at a place on the screen."""
+
+    axes: Any
+
+    def __init__(self, scene: Scene, thumbnails: Thumbnails | None) -> None:
+        super().__init__()
+        self.set(visible=False, in_layout=False)
+        self.scene, self.thumbnails = scene, thumbnails
+
+    def find(self, x: float, y: float) -> tuple[float, int] | None:
+        """Return the distance to the nearest row within reach, and that row."""
+        if self.thumbnails is not None:
+            for row, box in zip(
+                self.thumbnails.indices, self.thumbnails.bboxes, strict=True
+            ):
+                if box.contains(x, y):
+                    return -1.0, int(row)
+        ax, points = self.axes, self.scene.points
+        reach = REACH * ax.figure.dpi / 72
+        rows = rows_within(ax, points, Bbox([[x, y], [x, y]]).padded(reach))
+        if len(rows) == 0:
+            return None
+        xs, ys = to_screen(ax, points[rows])
+        distances = np.hypot(xs - x, ys - y)
+        return float(distances.min()), int(rows[distances.argmin()])
+
+
+class Tooltip(Artist):
+    """The one hover box of a figure, which serves every map in it.
+
+    Attributes
+    ----------
+    index : int or None
+        The position of the row under the mouse.
+    text : str
+        What the box says about it.
+    neighbors : ndarray
+        The positions of its marked input neighbors.
+    """
+
+    figure: Any
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.set(zorder=100, in_layout=False)
+        self.connection: int | None = None
+        self.backdrop: Any = None  # the figure as last drawn, for blitting
+        self.is_on_canvas = False  # false once savefig has reused the renderer
+        self._point_at(None, None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Canvas callbacks do not survive a pickle, so the next draw connects again.
+        return super().__getstate__() | {"connection": None, "backdrop": None}  # type: ignore[operator]
+
+    def _point_at(self, probe: Probe | None, row: int | None) -> None:
+        self.probe, self.index = probe, row
+        self.text, self.neighbors = "", np.zeros(0, dtype=np.intp)
+        if probe is not None and row is not None:
+            scene = probe.scene
+            self.text = "\n".join(scene.describe(row))
+            if scene.report and (at := scene.report_position(row)) is not None:
+                self.neighbors = scene.report.input_neighbors[at]
+
+    def connect(self) -> None:
+        """Start to follow the mouse, unless that is already so."""
+        if self.connection is None:
+            self.connection = self.figure.canvas.mpl_connect(
+                "motion_notify_event", self._on_move
+            )
+
+    def _on_move(self, event: Any) -> None:
+        ax, canvas = event.inaxes, event.canvas
+        probes = [] if ax is None or event.button else ax.artists
+        hits = [
+            (h, p)
+            for p in probes
+            if isinstance(p, Probe) and (h := p.find(event.x, event.y))
+        ]
+        (_, row), probe = min(hits, key=lambda hit: hit[0], default=((0, None), None))
+        if probe is self.probe and row == self.index:
+            return
+        if not canvas.supports_blit:
+            self._point_at(probe, row)
+            canvas.draw_idle()
+            return
+        if not self.is_on_canvas:
+            canvas.draw()
+        if self.backdrop is None:
+            self.backdrop = canvas.copy_from_bbox(self.figure.bbox)
+        self._point_at(probe, row)
+        canvas.restore_region(self.backdrop)
+        self._paint(canvas.get_renderer())
+        canvas.blit(self.figure.bbox)
+
+    def draw(self, renderer: Any) -> None:
+        canvas = self.figure.canvas
+        self.connect()
+        self.backdrop, self.is_on_canvas = None, not canvas.is_saving()
+        if canvas.supports_blit or canvas.is_saving():
+            self._point_at(None, None)
+        self._paint(renderer)
+
+    def _paint(self, renderer: Any) -> None:
+        if self.probe is None or self.index is None or self.probe.axes is None:
+            return
+        ax, scene, row = self.probe.axes, self.probe.scene, self.index
+        x, y = to_screen(ax, scene.points[[row, *self.neighbors]])
+        common: dict[str, Any] = {
+            "figure": self.figure,
+            "transform": IdentityTransform(),
+            "color": ink(ax),
+        }
+        spokes = np.column_stack(
+            [np.zeros(len(x), dtype=int), np.arange(len(x))]
+        ).ravel()
+        rings: dict[str, Any] = {
+            "linestyle": "",
+            "marker": "o",
+            "markerfacecolor": "none",
+        }
+        for line in (
+            Line2D(x[spokes], y[spokes], linewidth=0.7, alpha=0.7, **common),
+            Line2D(x[1:], y[1:], markersize=7, **rings, **common),
+            Line2D(x[:1], y[:1], markersize=11, markeredgewidth=2, **rings, **common),
+        ):
+            line.set_clip_box(ax.bbox)
+            line.draw(renderer)
+
+        # The box opens toward the middle of the figure, so that it stays inside.
+        unit, (middle_x, middle_y) = (
+            renderer.points_to_pixels(1),
+            self.figure.bbox.size / 2,
+        )
+        right, up = x[0] < middle_x, y[0] < middle_y
+        frame = {"facecolor": background(ax), "edgecolor": ink(ax, 0.4), "pad": 4}
+        text = Text(
+            x[0] + (20 if right else -20) * unit,
+            y[0] + (20 if up else -20) * unit,
+            self.text,
+            ha="left" if right else "right",
+            va="bottom" if up else "top",
+            multialignment="left",
+            fontsize="small",
+            bbox=frame,
+            **common,
+            **literal([self.text]),
+        )
+        text.draw(renderer)
+        style = scene.options.image_kwargs
+        if scene.source and (image := scene.source.load([row], is_dark(ax), style)[0]):
+            box, size = (
+                text.get_window_extent(renderer).padded(4 * unit),
+                round(IMAGE_SIZE * unit),
+            )
+            corner = np.round(
+                [
+                    box.x0 if right else box.x1 - size,
+                    box.y1 + 2 if up else box.y0 - size - 2,
+                ]
+            )
+            color = scene.coloring.rgba([row])[0]
+            draw_framed(
+                renderer,
+                image,
+                Bbox([corner, corner + size]),
+                color,
+                background(ax),
+                style,
+            )
+
+
+def update_tooltip(figure: Any) -> Tooltip | None:
+    """Give ``figure`` a tooltip if any of its maps wants one, and otherwise none."""
+    tooltip = next((a for a in figure.artists if isinstance(a, Tooltip)), None)
+    all_axes = [inner for ax in figure.axes for inner in (ax, *ax.child_axes)]
+    if any(isinstance(a, Probe) for ax in all_axes for a in ax.artists):
+        tooltip = tooltip or figure.add_artist(Tooltip())
+        tooltip.connect()
+        return tooltip
+    if tooltip is not None:
+        figure.canvas.mpl_disconnect(tooltip.connection)
+        tooltip.remove()
+    return None

@@ -1,0 +1,123 @@
+"""Class names on the data, each where its class is most concentrated."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.font_manager import FontProperties
+from matplotlib.patheffects import Stroke
+from matplotlib.text import Text
+from matplotlib.transforms import IdentityTransform
+from scipy.ndimage import gaussian_filter
+from scipy.spatial import KDTree
+
+from .._utils.validation import Array
+from .base import merged
+from .screen import Cloud, Layer, axes_side, clear_of
+from .style import background, literal
+from .targets import Classes
+
+GRID = 64
+BLUR = 1.8  # cells
+
+
+def classes_are_apart(cloud: Cloud, target: Classes) -> bool:
+    """Tell whether nearly every class has a region of its own to be labelled in."""
+    rows = cloud.pool()[:2000]
+    if len(rows) < 2:
+        return False
+    codes, points = target.codes[rows], cloud.points[rows].astype(float)
+    points = points / max(np.abs(points).max(), 1e-300)
+    neighbors = KDTree(points).query(points, min(6, len(rows)))[1][:, 1:]
+    agreement = (codes[neighbors] == codes[:, None]).mean(axis=1)
+    sizes = np.bincount(codes)
+    by_class = np.bincount(codes, agreement)[sizes > 0] / sizes[sizes > 0]
+    above_chance = by_class - sizes[sizes > 0] / len(rows)
+    return bool(agreement.mean() > 0.55 and np.mean(above_chance > 0.1) >= 0.85)
+
+
+class ClassLabels(Layer):
+    """One text for each class in view; no two overlap."""
+
+    def __init__(
+        self, ax: Any, cloud: Cloud, target: Classes, colors: Mapping, style: Mapping
+    ) -> None:
+        super().__init__()
+        self.set_zorder(10)
+        self.cloud, self.target = cloud, target
+        self.texts: dict[int, Text] = {}
+        self.halo = background(ax)
+        style = merged({}, style, Text)
+        scale = 1.5 if all(len(target.name(code)) <= 2 for code in colors) else 1.1
+        is_sized = {"fontsize", "fontproperties"} & style.keys()
+        self.full_size = (
+            None if is_sized else scale * FontProperties().get_size_in_points()
+        )
+        for code, color in colors.items():
+            name = target.name(code)
+            defaults = {
+                "color": color,
+                "fontweight": "bold",
+                "ha": "center",
+                "va": "center",
+            }
+            text = Text(text=name, **merged(defaults | literal([name]), style, Text))
+            text.set(transform=IdentityTransform(), figure=ax.figure, in_layout=False)
+            self.texts[code] = text
+
+    def get_texts(self) -> list[Text]:
+        """Return the labels in class order, as a ``Legend`` does."""
+        return list(self.texts.values())
+
+    def get_children(self) -> list[Any]:
+        return self.get_texts()
+
+    def _lay_out(self, renderer: Any) -> None:
+        box = self.axes.bbox
+        rows, xy = self.cloud.in_view(self.axes)
+        codes = self.target.codes[rows]
+        cell = np.minimum(((xy - box.p0) / box.size * GRID).astype(int), GRID - 1)
+        cells = cell[:, 0] * GRID + cell[:, 1]
+        centers = (
+            np.indices((GRID, GRID)).reshape(2, -1).T + 0.5
+        ) / GRID * box.size + box.p0
+
+        def density(chosen: Array) -> Array:
+            counts = np.bincount(chosen, minlength=GRID**2).reshape(GRID, GRID)
+            return gaussian_filter(counts.astype(float), BLUR, mode="constant").ravel()
+
+        total, obstacles = density(cells) + 1e-12, self.obstacles(renderer)
+        pad = renderer.points_to_pixels(1.5)
+        # Small classes go first, for they have the fewest good places.
+        for code in sorted(self.texts, key=lambda code: self.target.counts[code]):
+            text, own = self.texts[code], cells[codes == code]
+            text.set_visible(len(own) > 0)
+            if not len(own):
+                continue
+            if self.full_size:
+                share = axes_side(self.axes) / (400 if len(self.texts) <= 15 else 520)
+                text.set_fontsize(self.full_size * np.clip(share, 0.55, 1))
+            half = text.get_window_extent(renderer).size / 2 + pad
+            concentration = density(own) ** 2 / total  # its density times its share
+            reach = np.hypot(*(centers - centers[concentration.argmax()]).T) / box.width
+            merit = concentration / concentration.max() - reach
+            clear = clear_of(centers, half, box, obstacles)
+            text.set_position(centers[(merit + 10 * clear).argmax()])
+            self.bboxes.append(text.get_window_extent(renderer).padded(pad))
+            obstacles = np.vstack([obstacles, self.bboxes[-1].extents])
+
+    def draw(self, renderer: Any) -> None:
+        self.bboxes = []
+        if not self.get_visible():
+            return
+        self._lay_out(renderer)
+        for text in self.texts.values():
+            # The halo is a pass of its own, or vector formats would lose the text.
+            effects = text.get_path_effects()
+            if not effects:
+                width = 0.38 * float(text.get_fontsize())
+                text.set_path_effects([Stroke(linewidth=width, foreground=self.halo)])
+                text.draw(renderer)
+                text.set_path_effects([])
+            text.draw(renderer)
+        self.stale = False
