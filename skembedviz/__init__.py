@@ -8,6 +8,7 @@ from ._plot import (
     EmbeddingComparisonDisplay,
     EmbeddingDisplay,
 )
+from ._tsne import FastTSNE
 
 __version__ = "0.1.0"
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "DistortionDisplay",
     "EmbeddingComparisonDisplay",
     "EmbeddingDisplay",
+    "FastTSNE",
     "JLCheckTransformer",
     "JLProjection",
     "exceptions",

@@ -4,9 +4,10 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.utils import estimator_checks
 
-from skembedviz import JLCheckTransformer, JLProjection
+from skembedviz import FastTSNE, JLCheckTransformer, JLProjection
 
 ESTIMATORS = [
+    FastTSNE(),
     JLProjection(),
     *(JLProjection(2, kind=kind) for kind in ("gaussian", "uniform", "sparse")),
     JLProjection(kind="orthogonal"),
@@ -14,9 +15,9 @@ ESTIMATORS = [
     JLCheckTransformer(n_components=2),
     JLCheckTransformer(PCA(1)),
 ]
-# The checks' data is too small for any reduction to pass.
+# The checks' data is too small for any reduction to pass, or for the perplexity.
 pytestmark = pytest.mark.filterwarnings(
-    "ignore::skembedviz.exceptions.DistortionWarning"
+    "ignore::skembedviz.exceptions.DistortionWarning", "ignore:perplexity=30 needs"
 )
 
 

@@ -144,7 +144,7 @@ class Density(Layer):
             for offset, cover in zip(
                 *_disc(LONE_DIAMETER * per_point, stride), strict=True
             ):
-                dots[:, 3] = 230 * cover
+                dots[:, 3] = 255 * cover
                 image[lone + offset] = dots
         pixels = image.reshape(-1, stride, 4)[inner]
         if self.get_alpha() is not None:

@@ -12,7 +12,7 @@ from .._utils.metric import Metric, check_metric
 from .._utils.rows import dense, take_rows
 from .._utils.validation import Array, Seed, check_count, check_matrix, make_rng
 from ..metrics import QualityReport, quality_report
-from ..metrics._neighborhoods import find_neighbors
+from ..metrics._search import find_neighbors
 from ..metrics._spaces import check_metric_input, make_space
 
 MAX_EXACT_ROWS = 10_000

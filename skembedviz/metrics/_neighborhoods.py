@@ -13,19 +13,11 @@ PAIRS_IN_CACHE = 2**19  # ranked at a time, which also bounds the temporaries
 SPEARMAN_PAIRS = 50_000
 
 
-def _blocks(rows: Array, space: Space, source: Space | None, out: Array) -> Array:
+def _blocks(rows: Array, space: Space, out: Array) -> Array:
     """Return distances from ``rows`` to all of ``space``, each row's own infinite."""
-    D = space.block(rows, slice(0, len(space)), out[: len(rows)], source)  # type: ignore[arg-type]
-    if source is None:
-        D[np.arange(len(rows)), rows] = np.inf
+    D = space.block(rows, slice(0, len(space)), out[: len(rows)])
+    D[np.arange(len(rows)), rows] = np.inf
     return D
-
-
-def _tasks(rows: Array, n: int) -> list[Array]:
-    size = rows_per_block(n)
-    return [
-        rows[s] for s in slices(len(rows), size * max(PAIRS_PER_TASK // (size * n), 1))
-    ]
 
 
 def _compare_block(Dx: Array, Dy: Array, k: int) -> tuple[Array, ...]:
@@ -50,10 +42,10 @@ def _compare_task(rows: Array, x: Space, y: Space, k: int) -> list[tuple[Array, 
     buffers = np.empty((2, size, n))
     results = []
     for block in slices(len(rows), size):
-        Dx = _blocks(rows[block], x, None, buffers[0])
+        Dx = _blocks(rows[block], x, buffers[0])
         for part in slices(len(Dx), PAIRS_IN_CACHE // n):
             # A map has so few columns that its distances are made where they are used.
-            Dy = _blocks(rows[block][part], y, None, buffers[1])
+            Dy = _blocks(rows[block][part], y, buffers[1])
             results.append(_compare_block(Dx[part], Dy, k))
     return results
 
@@ -67,51 +59,14 @@ def compare_neighborhoods(
     ``k`` in all; the same the other way round; how many neighbors are shared; how
     many map neighbors are tied with a row that is not one; its input neighbors.
     """
-    tasks = _tasks(rows, len(x))
+    size = rows_per_block(len(x))
+    size *= max(PAIRS_PER_TASK // (size * len(x)), 1)
+    tasks = [rows[task] for task in slices(len(rows), size)]
     results = run_blocks(
         _compare_task, tasks, x, y, k, n_jobs=n_jobs, verbose=verbose, label="Scores"
     )
     parts = [part for task in results for part in task]
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
-
-
-def _neighbors_task(
-    rows: Array, space: Space, source: Space | None, k: int
-) -> list[tuple[Array, Array]]:
-    size = min(rows_per_block(len(space)), len(rows))
-    buffer = np.empty((size, len(space)))
-    results = []
-    for block in slices(len(rows), size):
-        D = _blocks(rows[block], space, source, buffer)
-        for part in slices(len(D), PAIRS_IN_CACHE // len(space)):
-            columns = nearest(D[part], k)
-            results.append((columns, np.take_along_axis(D[part], columns, axis=1)))
-    return results
-
-
-def find_neighbors(
-    space: Space,
-    k: int,
-    rows: Array,
-    source: Space | None = None,
-    n_jobs: int | None = None,
-    verbose: bool = False,
-) -> tuple[Array, Array]:
-    """Return the ``k`` rows of ``space`` nearest to each of ``rows``, and how far.
-
-    ``rows`` belong to ``source`` if it is given. Otherwise they belong to ``space``,
-    and no row is its own neighbor.
-    """
-    results = run_blocks(
-        _neighbors_task,
-        _tasks(rows, len(space)),
-        *(space, source, k),
-        n_jobs=n_jobs,
-        verbose=verbose,
-        label="Neighbors",
-    )
-    columns, distances = zip(*(part for task in results for part in task), strict=True)
-    return np.concatenate(columns), np.concatenate(distances)
 
 
 def distance_spearman(x: Space, y: Space) -> float:

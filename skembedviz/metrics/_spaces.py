@@ -67,7 +67,7 @@ class PairwiseSpace:
 
     def __sizeof__(self) -> int:
         # joblib's Dask backend sends an argument once only if it seems large.
-        return 8 * self.X.size
+        return 8 * getattr(self.X, "size", len(self))
 
     def _cast(self, X: Matrix) -> Matrix:
         return X.astype(bool if self.metric in BOOLEAN_METRICS else float, copy=False)
@@ -116,7 +116,7 @@ def make_space(X: Matrix, order: Array, metric: Metric) -> Space:
     return PairwiseSpace(X, order, metric, {})
 
 
-def check_metric_input(X: Any, metric: Metric) -> Matrix:
+def check_metric_input(X: Any, metric: Metric, allow_graph: bool = False) -> Matrix:
     """Validate ``X`` as rows that ``metric`` can compare with each other."""
     check_metric(metric)
     X = check_matrix(X, "X", finite="allow-nan" if metric == "nan_euclidean" else True)
@@ -130,6 +130,6 @@ def check_metric_input(X: Any, metric: Metric) -> Matrix:
         raise ValueError(f"{need}, but it has negative entries, as similarities do.")
     if X.diagonal().max() > 100 * rounding:
         raise ValueError(f"{need}, but its diagonal is not zero, as with similarities.")
-    if sp.issparse(X) and 2 * X.nnz < X.shape[0] * (X.shape[0] - 1):
+    if sp.issparse(X) and not allow_graph and 2 * X.nnz < X.shape[0] * (X.shape[0] - 1):
         raise ValueError(f"{need}, but most are missing, as in a neighbor graph.")
     return X

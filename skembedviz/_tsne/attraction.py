@@ -1,0 +1,53 @@
+"""The pull between neighbors. A map is a complex64 vector: x + iy."""
+
+import numpy as np
+
+from .._utils.validation import Array, Matrix
+
+CHUNK = 2**16  # edges at a time, so that their temporaries stay in cache
+MAX_PARTS = 4
+MIN_PART = 2**18  # edges that are worth a thread
+
+
+def _cuts(indptr: Array, n_parts: int) -> list[tuple[int, int]]:
+    """Cut rows into runs with about equally many edges."""
+    inner = np.searchsorted(indptr, np.linspace(0, indptr[-1], n_parts + 1)[1:-1])
+    ends = np.unique([0, *inner, len(indptr) - 1]).tolist()
+    return list(zip(ends, ends[1:], strict=False))
+
+
+class Attraction:
+    """The sum of ``p w (y_i - y_j)``, with ``w = 1 / (1 + |y_i - y_j|²)``.
+
+    It covers the rows ``start`` to ``stop`` of the upper triangle of P. Each edge
+    is computed once, and pulls on both of its ends.
+    """
+
+    def __init__(self, P: Matrix, start: int, stop: int) -> None:
+        indptr = P.indptr[start : stop + 1].astype(np.intp)
+        self.chunks = []
+        for a, b in _cuts(indptr - indptr[0], (indptr[-1] - indptr[0]) // CHUNK + 1):
+            rows = a + np.flatnonzero(np.diff(indptr[a : b + 1]))
+            edges = slice(indptr[a], indptr[b])
+            degrees, firsts = indptr[rows + 1] - indptr[rows], indptr[rows] - indptr[a]
+            columns = P.indices[edges].astype(np.intp)
+            self.chunks.append((start + rows, degrees, firsts, columns, P.data[edges]))
+
+    def __call__(self, y: Array) -> Array:
+        force = np.zeros_like(y)
+        for rows, degrees, firsts, columns, p in self.chunks:
+            pull = y.take(rows).repeat(degrees)
+            pull -= y.take(columns, mode="wrap")  # a little faster than "raise"
+            squares = np.square(pull.view(np.float32))
+            weight = squares[0::2] + squares[1::2]
+            weight += 1
+            pull *= np.divide(p, weight, out=weight)
+            np.subtract.at(force, columns, pull)
+            force[rows] += np.add.reduceat(pull, firsts)
+        return force
+
+
+def split_attraction(P: Matrix) -> list[Attraction]:
+    """Return parts that sum to the attraction; their number depends on P alone."""
+    n_parts = int(np.clip(P.nnz // MIN_PART, 1, MAX_PARTS))
+    return [Attraction(P, start, stop) for start, stop in _cuts(P.indptr, n_parts)]

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.special import xlogy
+
+from skembedviz._tsne import attraction, repulsion
+from skembedviz._tsne.affinities import conditional_probabilities, joint_probabilities
+from skembedviz._tsne.neighbors import nearest_rows
+from skembedviz._tsne.optimizer import Objective
+
+
+def affinities(X):
+    neighbors = nearest_rows(X, np.arange(len(X)), None, "euclidean", 30, None, False)
+    return joint_probabilities(*neighbors, 10)
+
+
+def obvious(P, y, exaggeration=1):
+    """Return the divergence and its gradient from full matrices."""
+    P, gaps = (
+        (P + P.T).toarray().astype(float),
+        np.subtract.outer(*[y.astype(complex)] * 2),
+    )
+    w = 1 / (1 + abs(gaps) ** 2) - np.eye(len(y))
+    Q = w / w.sum()
+    divergence = (xlogy(P, P) - xlogy(P, Q)).sum()
+    return divergence, 4 * ((exaggeration * P - Q) * w * gaps).sum(axis=1)
+
+
+def clustered(n, scale):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(n, 2)) / 6 + rng.normal(size=(8, 2))[np.arange(n) % 8]
+    return ((points - points.mean(axis=0)) @ [1, 1j] * scale).astype(np.complex64)
+
+
+@given(
+    perplexity=st.floats(1.5, 25),
+    power=st.integers(-200, 200),
+    offset=st.sampled_from([0, 1e4]),
+)
+def test_perplexity_is_reached(perplexity, power, offset):
+    squared = (
+        np.sort(np.random.default_rng(0).lognormal(size=(20, 30)), axis=1) + offset
+    )
+    squared[0, -1] *= 1e60
+    p = conditional_probabilities(squared * 10.0**power, perplexity).astype(float)
+    assert_allclose(p.sum(axis=1), 1, rtol=1e-5)
+    assert_allclose(np.exp(-xlogy(p, p).sum(axis=1)), perplexity, rtol=1e-3)
+    slopes = np.log(p[:, :1] / p[:, 1:3]) / (squared[:, 1:3] - squared[:, :1])
+    gaussian = p[:, 2] > 1e-15
+    assert_allclose(slopes[gaussian, 0], slopes[gaussian, 1], rtol=0.01)
+
+
+@pytest.mark.parametrize("scale", [1e-4, 1, 30, 500])
+@pytest.mark.parametrize("exaggeration", [1, 12])
+def test_gradient_and_divergence_of_few_rows(B, scale, exaggeration, monkeypatch):
+    monkeypatch.setattr(attraction, "CHUNK", 100)
+    monkeypatch.setattr(attraction, "MIN_PART", 500)
+    P, y = affinities(B.reshape(300, 100)), clustered(300, scale)
+    assert 2 * P.sum() == pytest.approx(1)
+    divergence, gradient = obvious(P, y, exaggeration)
+    assert_allclose(
+        Objective(P).gradient(y, exaggeration),
+        gradient,
+        atol=2e-3 * abs(gradient).max(),
+    )
+    assert Objective(P).divergence(y) == pytest.approx(divergence, abs=2e-3)
+
+
+@pytest.mark.parametrize("scale", [1e-4, 0.3, 3, 25])
+@pytest.mark.parametrize("flat", [False, True])
+def test_mesh_agrees_with_all_pairs(scale, flat):
+    y = clustered(2100, scale)
+    y = y.real.astype(np.complex64) if flat else y
+    P = affinities(np.column_stack([y.real, y.imag]))
+    objective = Objective(P)
+    assert isinstance(objective.repulsion, repulsion.MeshRepulsion)
+    divergence, push = obvious(P, y, exaggeration=0)
+    assert np.linalg.norm(objective.gradient(y, 0) - push) < 0.03 * np.linalg.norm(push)
+    assert objective.divergence(y) == pytest.approx(divergence, abs=2e-3)
+
+
+def test_the_grid_is_bounded():
+    y = clustered(50, 1e6)
+    mesh = repulsion.MeshRepulsion(50)
+    force, normalizer = mesh(y)
+    assert max(mesh.key[0]) <= 2.2 * repulsion.MAX_CELLS
+    assert np.isfinite(force).all() and normalizer > 0
