@@ -154,7 +154,7 @@ class EuclideanSpace:
             products = (right @ source.tail[rows].T).tocoo()
             at = products.col.astype(np.intp) * D.shape[1] + products.row
             np.add.at(D.reshape(-1), at, products.data * (-2 * self.gain))
-        doubtful = self.gain * source.doubtful[rows, None] > D
+        doubtful = D < self.gain * source.doubtful[rows, None]
         if doubtful.any():
             positions = (
                 np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows

@@ -1,52 +1,104 @@
 """Comparing each row's neighborhood in two spaces, block by block."""
 
+from typing import Any
+
 import numpy as np
-from scipy.stats import spearmanr
 
 from .._utils.blocks import run_blocks, single_threaded_blas, slices
 from .._utils.validation import Array
-from ._ranks import TIE, nearest, ranks, rows_per_block
+from ._ranks import TIE, ExactBlock, rows_per_block
+from ._screening import Crowded, Screen, ScreenedBlock
 from ._spaces import Space
 
 PAIRS_PER_TASK = 2**23
-PAIRS_IN_CACHE = 2**19  # ranked at a time, which also bounds the temporaries
+PAIRS_IN_CACHE = 2**20  # ranked at a time, which also bounds the temporaries
 SPEARMAN_PAIRS = 50_000
 
 
-def _blocks(rows: Array, space: Space, out: Array) -> Array:
-    """Return distances from ``rows`` to all of ``space``, each row's own infinite."""
-    D = space.block(rows, slice(0, len(space)), out[: len(rows)])
-    D[np.arange(len(rows)), rows] = np.inf
-    return D
+class _Ranker:
+    """Neighbors and ranks in one space, for the rows of a task, a few at a time.
+
+    It uses the screen until that proves crowded. The results are the same.
+    """
+
+    def __init__(
+        self, space: Space, screen: Screen | None, rows: Array, size: int
+    ) -> None:
+        self.space, self.screen, self.rows, self.size = space, screen, rows, size
+        self.buffer = np.empty(size * len(space))
+        self.held = slice(0, 0)
+
+    def move_to(self, part: slice) -> None:
+        """Turn to these rows, computing ``size`` more rows of distances if needed."""
+        if part.stop > self.held.stop:
+            rows, n = self.rows[part.start : part.start + self.size], len(self.space)
+            out = self.buffer.view("f4" if self.screen else "f8")[
+                : len(rows) * n
+            ].reshape(-1, n)
+            if self.screen:
+                self.D = self.screen.block(rows, out)
+            else:
+                self.D = self.space.block(rows, slice(0, n), out)
+            self.D[np.arange(len(rows)), rows] = np.inf
+            self.held = slice(part.start, part.start + len(rows))
+        D = self.D[part.start - self.held.start : part.stop - self.held.start]
+        self.part = part
+        self.block = (
+            ScreenedBlock(D, self.rows[part], self.screen, self.space)
+            if self.screen
+            else ExactBlock(D)
+        )
+
+    def ask(self, question: str, *arguments: Any) -> Array:
+        """Call a method of the current block."""
+        try:
+            return getattr(self.block, question)(*arguments)
+        except Crowded:
+            self.screen, self.held = None, slice(0, 0)
+            self.move_to(self.part)
+            return self.ask(question, *arguments)
 
 
-def _compare_block(Dx: Array, Dy: Array, k: int) -> tuple[Array, ...]:
-    in_input, on_map = nearest(Dx, k), nearest(Dy, k + 1)
-    map_distances = np.take_along_axis(Dy, on_map, axis=1)
+def _among(columns: Array, others: Array, n: int) -> Array:
+    """Tell which of each row's ``columns`` are among its ``others``."""
+    offsets = np.arange(len(columns))[:, None] * n
+    known, asked = np.sort(others + offsets, axis=None), columns + offsets
+    return known.take(np.searchsorted(known, asked), mode="clip") == asked
+
+
+def _compare(x: _Ranker, y: _Ranker, k: int) -> tuple[Array, ...]:
+    on_map = y.ask("nearest", k + 1)
+    map_distances = y.ask("distances", on_map)
     n_tied = (map_distances[:, :k] >= map_distances[:, k:] * (1 - TIE)).sum(axis=1)
-    on_map = on_map[:, :k]
-    is_neighbor = np.zeros(Dx.shape, dtype=bool)
-    rows = np.arange(len(Dx))[:, None]
-    is_neighbor[rows, in_input] = True
-    false = ~is_neighbor[rows, on_map]
-    is_neighbor[rows, on_map] = False
-    missed = is_neighbor[rows, in_input]
-    intrusion = np.maximum(ranks(Dx, on_map, false) - k, 0).sum(axis=1)
-    extrusion = np.maximum(ranks(Dy, in_input, missed) - k, 0).sum(axis=1)
+    on_map, n = on_map[:, :k], len(x.space)
+    every = np.ones(on_map.shape, dtype=bool)
+    intrusion = np.maximum(x.ask("ranks", on_map, every) - k, 0).sum(axis=1)
+    in_input = x.ask("nearest", k)
+    missed = ~_among(in_input, on_map, n)
+    extrusion = np.maximum(y.ask("ranks", in_input, missed) - k, 0).sum(axis=1)
     return intrusion, extrusion, k - missed.sum(axis=1), n_tied, in_input
 
 
-def _compare_task(rows: Array, x: Space, y: Space, k: int) -> list[tuple[Array, ...]]:
-    n = len(x)
-    size = min(rows_per_block(n), len(rows))
-    buffers = np.empty((2, size, n))
+def _compare_task(
+    rows: Array,
+    x: Space,
+    y: Space,
+    x_screen: Screen | None,
+    y_screen: Screen | None,
+    k: int,
+) -> list[tuple[Array, ...]]:
+    size = min(rows_per_block(len(x)), len(rows))
+    few = int(np.clip(PAIRS_IN_CACHE // len(x), 1, size))
+    # A map has so few columns that BLAS needs no more rows than are ranked at once.
+    rankers = (
+        _Ranker(x, x_screen, rows, size - size % few),
+        _Ranker(y, y_screen, rows, few),
+    )
     results = []
-    for block in slices(len(rows), size):
-        Dx = _blocks(rows[block], x, buffers[0])
-        for part in slices(len(Dx), PAIRS_IN_CACHE // n):
-            # A map has so few columns that its distances are made where they are used.
-            Dy = _blocks(rows[block][part], y, buffers[1])
-            results.append(_compare_block(Dx[part], Dy, k))
+    for part in slices(len(rows), few):
+        for ranker in rankers:
+            ranker.move_to(part)
+        results.append(_compare(*rankers, k))
     return results
 
 
@@ -63,7 +115,16 @@ def compare_neighborhoods(
     size *= max(PAIRS_PER_TASK // (size * len(x)), 1)
     tasks = [rows[task] for task in slices(len(rows), size)]
     results = run_blocks(
-        _compare_task, tasks, x, y, k, n_jobs=n_jobs, verbose=verbose, label="Scores"
+        _compare_task,
+        tasks,
+        x,
+        y,
+        Screen.of(x),
+        Screen.of(y),
+        k,
+        n_jobs=n_jobs,
+        verbose=verbose,
+        label="Scores",
     )
     parts = [part for task in results for part in task]
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
@@ -86,5 +147,6 @@ def distance_spearman(x: Space, y: Space) -> float:
         levels = np.append(0, np.cumsum(values[1:] > values[:-1] * (1 + TIE)))
         if levels[-1] == 0:
             return float("nan")
-        sides.append(levels[inverse])
-    return float(spearmanr(*sides).statistic)
+        counts = np.bincount(levels[inverse])
+        sides.append((np.cumsum(counts) - counts / 2)[levels[inverse]])  # mean ranks
+    return float(np.corrcoef(sides)[0, 1])

@@ -27,14 +27,18 @@ def _keys(rows: Array, distances: Array) -> Array:
     return keys
 
 
+def nearest_bound(D: Array, k: int) -> Array:
+    """Return a little more than each row's k-th entry: the k-th of group minima."""
+    n_rows, n = D.shape
+    n_groups = min(n, max(512, 8 * k))
+    minima = D[:, : n - n % n_groups].reshape(n_rows, -1, n_groups).min(axis=1)
+    return np.partition(minima, k - 1, axis=1)[:, k - 1]
+
+
 def nearest(D: Array, k: int) -> Array:
     """Return the columns of the ``k`` smallest entries of each row, in order."""
-    n_rows, n = D.shape
-    # The k-th smallest of many group minima is a tight bound on the k-th entry.
-    n_groups = min(n, max(256, 8 * k))
-    minima = D[:, : n - n % n_groups].reshape(n_rows, -1, n_groups).min(axis=1)
-    bound = np.partition(minima, k - 1, axis=1)[:, k - 1]
-    at = np.flatnonzero((bound * (1 + TIE))[:, None] >= D)
+    (n_rows, n), bound = D.shape, nearest_bound(D, k)
+    at = np.flatnonzero(D <= (bound * (1 + TIE))[:, None])
     rows, distances = at // n, D.reshape(-1)[at]
 
     if len(at) > 4 * k * n_rows:  # of a mass tie at the bound, k columns will do
@@ -57,25 +61,49 @@ def ranks(D: Array, columns: Array, wanted: Array) -> Array:
     """Return the rank, from 1, of each of ``columns`` in its row; 0 if unwanted."""
     n_rows, n = D.shape
     rows = np.arange(n_rows)[:, None]
-    asked = np.where(wanted, D[rows, columns], 0.0)
+    asked = D[rows, columns]
     low, high = asked * (1 - TIE), asked * (1 + TIE)
+    # A tied entry is ranked by counting, which is also the cheaper way for a far
+    # one. Both a mass tie and a far rank show in the first few columns.
+    probe = D[:, None, :32]
+    n_nearer = (probe < low[..., None]).sum(axis=2)
+    counted = (probe <= high[..., None]).sum(axis=2) > n_nearer
+    counted |= (n_nearer > 0.7 * columns.shape[1]) & (n > 4000)
 
-    # Only what lies below the farthest entry asked about needs sorting.
-    limit = low.max(axis=1, keepdims=True)
-    at = np.flatnonzero(limit > D)
+    # For the others, only what lies below the farthest of them needs sorting.
+    sorted_ = wanted & ~counted
+    limit = np.max(low, axis=1, where=sorted_, initial=-1, keepdims=True)
+    at = np.flatnonzero(D < limit)
     starts = np.searchsorted(at, np.arange(n_rows + 1) * n)
     keys = _keys(np.repeat(rows, np.diff(starts)), D.reshape(-1)[at])
     keys.sort()
     n_below = np.searchsorted(keys, _keys(rows, low))
-    tied = np.searchsorted(keys, _keys(rows, high), "right") - n_below > 1
+    counted |= np.searchsorted(keys, _keys(rows, high), "right") - n_below > 1
     # The farthest entries were not sorted, so their ties show only in a count.
-    n_alone = len(at) + np.count_nonzero(wanted.any(axis=1))
-    if np.count_nonzero(high.max(axis=1, keepdims=True) >= D) != n_alone:
-        tied |= high >= limit
+    n_alone = len(at) + np.count_nonzero(sorted_.any(axis=1))
+    reach = np.max(high, axis=1, where=sorted_, initial=-1, keepdims=True)
+    if np.count_nonzero(D <= reach) != n_alone:
+        counted |= high >= limit
 
     result = n_below - starts[:-1, None] + 1
-    for i, q in np.argwhere(tied & wanted).tolist():
+    for i, q in np.argwhere(counted & wanted).tolist():
         j = columns[i, q]
         earlier = np.count_nonzero(D[i, :j] <= high[i, q])
         result[i, q] = earlier + np.count_nonzero(D[i, j:] < low[i, q]) + 1
     return result * wanted
+
+
+class ExactBlock:
+    """Distances from some rows to all, each row's own infinite."""
+
+    def __init__(self, D: Array) -> None:
+        self.D = D
+
+    def nearest(self, k: int) -> Array:
+        return nearest(self.D, k)
+
+    def ranks(self, columns: Array, wanted: Array) -> Array:
+        return ranks(self.D, columns, wanted)
+
+    def distances(self, columns: Array) -> Array:
+        return np.take_along_axis(self.D, columns, axis=1)

@@ -198,3 +198,29 @@ def test_scorer_refuses_a_misspelling_at_once():
         make_quality_scorer("trust")
     with pytest.raises(TypeError, match="n_neighbours"):
         make_quality_scorer(n_neighbours=3)
+
+
+@pytest.mark.parametrize(
+    "kind", ["plain", "offset", "pixels", "near ties", "constant terms"]
+)
+def test_float32_screening_changes_nothing(kind, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = {
+        "plain": lambda: rng.normal(size=(4100, 5)),
+        "offset": lambda: (
+            rng.normal(size=(1500, 5)) + 30 * rng.normal(size=(3, 5)).repeat(500, 0)
+        ),
+        "pixels": lambda: rng.integers(256, size=(1500, 800)),
+        "near ties": lambda: (
+            rng.normal(size=(750, 5)).repeat(2, 0) + 1e-8 * rng.random((1500, 5))
+        ),
+        "constant terms": lambda: (
+            0.1 * (rng.random((1500, 1)) > rng.random(3000))
+            + 1e-4 * rng.random((1500, 3000))
+        ),
+    }[kind]()
+    Z = X[:, :2] + 0.3 * rng.normal(size=(len(X), 2))
+    monkeypatch.setattr("skembedviz.metrics._screening.MAX_RECOMPUTED", 1)
+    screened = quality_report(X, Z, max_samples=300)
+    monkeypatch.setattr("skembedviz.metrics._screening.Screen.of", lambda space: None)
+    assert quality_report(X, Z, max_samples=300) == screened
