@@ -1,14 +1,18 @@
 """Embedding plots and random projections that measure how far they hold."""
 
+from typing import TYPE_CHECKING, Any
+
 from . import exceptions, metrics
 from ._jl import JLCheckTransformer, JLProjection
-from ._plot import (
-    DistortionCurveDisplay,
-    DistortionDisplay,
-    EmbeddingComparisonDisplay,
-    EmbeddingDisplay,
-)
 from ._tsne import FastTSNE
+
+if TYPE_CHECKING:
+    from ._plot import (
+        DistortionCurveDisplay,
+        DistortionDisplay,
+        EmbeddingComparisonDisplay,
+        EmbeddingDisplay,
+    )
 
 __version__ = "0.1.0"
 __all__ = [
@@ -22,3 +26,16 @@ __all__ = [
     "exceptions",
     "metrics",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # The Displays load on first use, so that a Pipeline does not pay for matplotlib.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import _plot
+
+    return getattr(_plot, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -90,7 +90,7 @@ class JLCheckTransformer(
         "violation_rate", "max_distortion", "passed" and "fresh_sample".
     n_features_in_ : int
         Number of features seen in :meth:`fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
         Their names, if ``X`` had names that are all strings.
 
     See Also

@@ -106,7 +106,7 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         it is built each time it is read.
     n_features_in_ : int
         Number of features seen in :meth:`fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (`n_features_in_`,)
         Their names, if ``X`` had names that are all strings.
 
     See Also

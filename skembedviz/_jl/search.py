@@ -53,6 +53,20 @@ class Search:
         a, b = k / 2, (d - k) / 2  # k / d times the ratio is beta
         return 1 - betainc(a, b, min(high * k / d, 1)) + betainc(a, b, low * k / d)
 
+    def _variance(self, k: int) -> float:
+        """Return what the variance of the ratio is in proportion to."""
+        return 1 / k - (1 / self.n_features if self._is_orthogonal(k) else 0.0)
+
+    def _is_enough(self, failed: int, passed: int, n_trials: int) -> bool:
+        """Tell whether a random projection's search should settle for its pass."""
+        if not is_oblivious(self.estimator) or passed == self.n_features:
+            return False
+        # Between two draws this close, luck decides more than the dimension does.
+        is_close = failed > 0 and self._variance(
+            failed
+        ) <= 1.01 * STEP * self._variance(passed)
+        return is_close or (n_trials >= BUDGET and type(self.estimator) is JLProjection)
+
     def _first(self) -> int:
         """Return where a random projection is as likely to pass as to fail."""
         n_pairs = max(self.n_rows * (self.n_rows - 1) / 2, 1)
@@ -72,9 +86,8 @@ class Search:
         if 1 / JUMP < excess < JUMP:
             step = STEP ** max(n_trials - BUDGET + 1, 1)
             excess = 1 / step if trial.passed else step
-        # The variance of the ratio is in proportion to 1 / k - floor.
-        floor = 1 / self.n_features if self._is_orthogonal(k) else 0.0
-        target = round(1 / (max(1 / k - floor, 1e-12) / max(excess, 1e-9) + floor))
+        floor = 1 / k - self._variance(k)
+        target = round(1 / (max(self._variance(k), 1e-12) / max(excess, 1e-9) + floor))
         return min(target, k - 1) if trial.passed else max(target, k + 1)
 
     def smallest(self, attempt: Callable[[int], Trial]) -> Trial:
@@ -96,10 +109,9 @@ class Search:
                     best, passed = trial, k
                 else:
                     worst, failed = trial, k
-            # Between two random draws this close, luck decides more than dimension.
-            luck = (STEP - 1) * passed if best and is_oblivious(self.estimator) else 0
-            spent = best and n_trials >= BUDGET and type(self.estimator) is JLProjection
-            if passed - failed <= max(1, luck) or spent:
+            if passed - failed <= 1 or (
+                best and self._is_enough(failed, passed, n_trials)
+            ):
                 break
             if refusal or (best and worst):
                 k = (failed + passed) // 2

@@ -337,7 +337,7 @@ class DistortionDisplay(Display):
             Patch,
         )
         self.histogram_ = drawing.add(ax.stairs(shares, edges, **style))
-        margin = 0.04 * (edges[-1] - edges[0])
+        margin = max(0.04 * (edges[-1] - edges[0]), eps / 2)
         limits = (
             (edges[0] / 1.2, edges[-1] * 1.2)
             if is_log

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.font_manager import FontProperties
 from matplotlib.patheffects import Stroke
 from matplotlib.text import Text
-from matplotlib.transforms import IdentityTransform
+from matplotlib.transforms import Bbox, IdentityTransform
 from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
@@ -48,7 +48,9 @@ class ClassLabels(Layer):
         self.texts: dict[int, Text] = {}
         self.halo = background(ax)
         style = merged({}, style, Text)
-        scale = 1.5 if all(len(target.name(code)) <= 2 for code in colors) else 1.1
+        # One or two characters get lost among the points unless they are on a badge.
+        is_short = all(len(target.name(code)) <= 2 for code in colors)
+        scale = 1.25 if is_short else 1.1
         is_sized = {"fontsize", "fontproperties"} & style.keys()
         self.full_size = (
             None if is_sized else scale * FontProperties().get_size_in_points()
@@ -61,6 +63,13 @@ class ClassLabels(Layer):
                 "ha": "center",
                 "va": "center",
             }
+            if is_short:
+                defaults["bbox"] = {
+                    "boxstyle": "circle,pad=0.15",
+                    "fc": self.halo,
+                    "ec": color,
+                    "lw": 0.8,
+                }
             text = Text(text=name, **merged(defaults | literal([name]), style, Text))
             text.set(transform=IdentityTransform(), figure=ax.figure, in_layout=False)
             self.texts[code] = text
@@ -98,12 +107,17 @@ class ClassLabels(Layer):
                 share = axes_side(self.axes) / (400 if len(self.texts) <= 15 else 520)
                 text.set_fontsize(self.full_size * np.clip(share, 0.55, 1))
             half = text.get_window_extent(renderer).size / 2 + pad
+            if text.get_bbox_patch():
+                half[:] = half.max() + renderer.points_to_pixels(
+                    0.15 * float(text.get_fontsize())
+                )
             concentration = density(own) ** 2 / total  # its density times its share
             reach = np.hypot(*(centers - centers[concentration.argmax()]).T) / box.width
             merit = concentration / concentration.max() - reach
             clear = clear_of(centers, half, box, obstacles)
-            text.set_position(centers[(merit + 10 * clear).argmax()])
-            self.bboxes.append(text.get_window_extent(renderer).padded(pad))
+            center = centers[(merit + 10 * clear).argmax()]
+            text.set_position(center)
+            self.bboxes.append(Bbox([center - half, center + half]))
             obstacles = np.vstack([obstacles, self.bboxes[-1].extents])
 
     def draw(self, renderer: Any) -> None:
@@ -114,7 +128,7 @@ class ClassLabels(Layer):
         for text in self.texts.values():
             # The halo is a pass of its own, or vector formats would lose the text.
             effects = text.get_path_effects()
-            if not effects:
+            if not (effects or text.get_bbox_patch()):
                 width = 0.38 * float(text.get_fontsize())
                 text.set_path_effects([Stroke(linewidth=width, foreground=self.halo)])
                 text.draw(renderer)

@@ -202,3 +202,8 @@ def test_an_in_place_estimator_changes_neither_data_nor_report(B):
 def test_bad_parameters(B, params, error, message):
     with pytest.raises(error, match=message):
         JLCheckTransformer(**params).fit(B)
+
+
+def test_it_tries_one_dimension_fewer_before_it_keeps_them_all(digits):
+    check = JLCheckTransformer(eps=0.3, random_state=0).fit(digits.data)
+    assert check.passed_ and check.n_components_ == 63

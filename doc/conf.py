@@ -1,0 +1,69 @@
+"""Sphinx settings. The build needs no network."""
+
+from pathlib import Path
+
+import skembedviz
+
+project = "skembedviz"
+copyright = "the skembedviz developers"
+release = skembedviz.__version__
+
+extensions = [
+    "sphinx.ext.autodoc",
+    "sphinx.ext.autosummary",
+    "numpydoc",
+    "sphinx_gallery.gen_gallery",
+]
+templates_path = ["_templates"]
+exclude_patterns = ["_build", "_templates"]
+autodoc_typehints = "none"
+numpydoc_show_class_members = False
+
+# Web pages that examples save. They are served from the root of the site.
+PAGES = Path(__file__).parent / "auto_examples" / "pages"
+PAGES.mkdir(parents=True, exist_ok=True)
+
+
+def embed_saved_pages(block, block_vars, gallery_conf):
+    """Show, live, each web page that a block of an example has saved."""
+    frames = []
+    for page in Path(block_vars["src_file"]).parent.glob("*.html"):
+        page.replace(PAGES / page.name)
+        frame = (
+            f'<iframe class="live" title="An interactive map" src="../../{page.name}">'
+        )
+        frames.append(f"\n.. raw:: html\n\n   {frame}</iframe>\n")
+    return "".join(frames)
+
+
+sphinx_gallery_conf = {
+    "examples_dirs": "../examples",
+    "gallery_dirs": "auto_examples",
+    "ignore_pattern": r"quickstart\.py",
+    "subsection_order": [
+        f"../examples/{name}" for name in ("methods", "maps", "projections")
+    ],
+    "within_subsection_order": "FileNameSortKey",
+    "backreferences_dir": "generated/backreferences",
+    "doc_module": ("skembedviz",),
+    "image_scrapers": ("matplotlib", embed_saved_pages),
+    "image_srcset": ["2x"],
+    "capture_repr": (),
+    "download_all_examples": False,
+    "write_computation_times": False,
+    "abort_on_example_error": True,
+}
+# The scraper is a function, which Sphinx cannot store between builds.
+suppress_warnings = ["config.cache"]
+
+html_theme = "pydata_sphinx_theme"
+html_title = "skembedviz"
+html_static_path = ["_static"]
+html_extra_path = [str(PAGES)]
+html_css_files = ["custom.css"]
+html_show_sourcelink = False
+html_sidebars = {
+    name: []
+    for name in ("index", "quickstart", "performance", "limits", "contributing")
+}
+html_theme_options = {"header_links_before_dropdown": 7, "navbar_align": "left"}
