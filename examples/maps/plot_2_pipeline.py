@@ -17,7 +17,8 @@ X, y = load_digits(return_X_y=True)
 X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=200, random_state=0)
 pipe = make_pipeline(FastTSNE(random_state=0), KNeighborsClassifier())
 print(
-    f"accuracy from two dimensions: {pipe.fit(X_train, y_train).score(X_test, y_test):.3f}"
+    "accuracy from two dimensions: "
+    f"{pipe.fit(X_train, y_train).score(X_test, y_test):.3f}"
 )
 
 # %%

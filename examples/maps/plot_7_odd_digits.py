@@ -24,7 +24,8 @@ _ = display.ax_.plot(
 )
 for row in odd:
     print(
-        f"row {row:4}: labeled {y[row]}, neighbors {y[display.report.input_neighbors[row]]}"
+        f"row {row:4}: labeled {y[row]}, neighbors "
+        f"{y[display.report.input_neighbors[row]]}"
     )
 
 # %%

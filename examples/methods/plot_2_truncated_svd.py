@@ -81,7 +81,8 @@ for k in (rank, 40, 20):
 
 mean = X.mean(axis=0) / np.linalg.norm(X.mean(axis=0))
 print(
-    f"cosine of the first axis and the mean: {display.estimator_.components_[0] @ mean:.4f}"
+    "cosine of the first axis and the mean: "
+    f"{display.estimator_.components_[0] @ mean:.4f}"
 )
 pca = EmbeddingDisplay.from_estimator(PCA(2), X, y, images=digits.images, kind="text")
 

@@ -42,7 +42,8 @@ print(pipe[1].check(pipe[0].transform(X_test)))
 
 unprojected = make_pipeline(PolynomialFeatures(), KNeighborsClassifier())
 print(
-    f"accuracy, all features: {unprojected.fit(X_train, y_train).score(X_test, y_test):.3f}"
+    "accuracy, all features: "
+    f"{unprojected.fit(X_train, y_train).score(X_test, y_test):.3f}"
 )
 print(f"accuracy, projected:    {pipe.score(X_test, y_test):.3f}")
 

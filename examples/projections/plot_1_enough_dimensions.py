@@ -33,7 +33,8 @@ tolerant = JLCheckTransformer(eps=0.3, max_violation_rate=0.01, random_state=0).
 print(f"{X.shape[0]} paragraphs, {X.shape[1]} words")
 print(f"the lemma asks for {check.report_.jl_min_dim} dimensions")
 print(
-    f"every pair holds at {check.n_components_}, and 99% of them at {tolerant.n_components_}"
+    f"every pair holds at {check.n_components_}, and 99% of them at "
+    f"{tolerant.n_components_}"
 )
 
 # %%

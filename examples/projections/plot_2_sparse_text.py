@@ -46,5 +46,6 @@ import pickle
 
 check = JLCheckTransformer(eps=0.3, random_state=0).fit(X)
 print(
-    f"{check.n_components_} dimensions, {len(pickle.dumps(check)) / 1000:.0f} kB pickled"
+    f"{check.n_components_} dimensions, "
+    f"{len(pickle.dumps(check)) / 1000:.0f} kB pickled"
 )

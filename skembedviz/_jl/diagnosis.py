@@ -30,11 +30,13 @@ def _cause(estimator: Any, report: DistortionReport, X: Matrix, searched: bool) 
         if report.max_ratio <= 1 + 1e-5:
             return (
                 "it only shrinks distances (no ratio is above 1), so the "
-                f"Johnson-Lindenstrauss lemma does not cover it. {more}, or use JLProjection."
+                f"Johnson-Lindenstrauss lemma does not cover it. {more}, or "
+                "use JLProjection."
             )
         if abs(report.mean_ratio - 1) > report.eps:
             return (
-                f"it changes the scale (the mean ratio is {report.mean_ratio:.3g}). Put "
+                "it changes the scale (the mean ratio is "
+                f"{report.mean_ratio:.3g}). Put "
                 "scaling in an earlier step, or use JLProjection."
             )
     return f"too few components (the lemma asks for {report.jl_min_dim:,}). {more}."
@@ -46,7 +48,8 @@ def failure_message(
     """Return the figures of a failed check, its likely cause and a way out."""
     return (
         f"{'No reduction passes. ' if searched else ''}{type(estimator).__name__} with "
-        f"{report.n_components:,} components leaves {format_share(report.violation_rate)} "
+        f"{report.n_components:,} components leaves "
+        f"{format_share(report.violation_rate)} "
         f"of {report.n_pairs:,} {'' if report.exact else 'sampled '}pairs outside "
         f"eps={report.eps:g} (max_violation_rate={allowed:g}); their squared distances "
         f"change by factors from {report.min_ratio:.3g} to {report.max_ratio:.3g}. "

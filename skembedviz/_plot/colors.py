@@ -142,7 +142,7 @@ def _scale(colormap: Any, norm: mcolors.Normalize, given: Mapping) -> ScalarMapp
     colormap = mpl.colormaps.get_cmap(given.get("cmap", colormap)).with_extremes(
         bad=GRAY
     )
-    scale = ScalarMappable(given.get("norm", norm), colormap)
+    scale: Any = ScalarMappable(given.get("norm", norm), colormap)
     if not scale.norm.scaled():
         scale.norm.autoscale_None([norm.vmin, norm.vmax])
     if "vmin" in given or "vmax" in given:
@@ -161,7 +161,8 @@ def color_target(
         return ClassColors(target, np.vstack([palette.reshape(-1, 4), GRAY]))
     if isinstance(colors, Mapping):
         raise ValueError(
-            'colors maps classes, but y is continuous. Pass a colormap, or y_type="categorical".'
+            "colors maps classes, but y is continuous. Pass a colormap, or "
+            'y_type="categorical".'
         )
     colormap = RAMP if colors is None else _colormap(colors)
     if colormap is None:

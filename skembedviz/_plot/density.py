@@ -60,7 +60,7 @@ class Density(Layer):
             return (red + 1j * green).take(codes), (blue + 1j).take(codes)
         values = coloring.target.values[rows]
         known = ~np.isnan(values)
-        norm = coloring.scale.norm
+        norm: Any = coloring.scale.norm
         bounded = np.nan_to_num(values, posinf=norm.vmax, neginf=norm.vmin)
         return bounded + 1j * known, np.full(len(values), 1j)
 
@@ -147,8 +147,8 @@ class Density(Layer):
                 dots[:, 3] = 255 * cover
                 image[lone + offset] = dots
         pixels = image.reshape(-1, stride, 4)[inner]
-        if self.get_alpha() is not None:
-            pixels[..., 3] = pixels[..., 3] * self.get_alpha()
+        if (alpha := self.get_alpha()) is not None:
+            pixels[..., 3] = pixels[..., 3] * alpha
         gc = renderer.new_gc()
         gc.set_clip_rectangle(ax.bbox)
         renderer.draw_image(gc, *origin, np.ascontiguousarray(pixels))

@@ -310,7 +310,8 @@ class DistortionDisplay(Display):
         parts = ["no pair to check"]
         if report.n_pairs:
             parts = [
-                f"{'' if report.exact else '≈'}{format_share(report.violation_rate)} of pairs outside the band",
+                f"{'' if report.exact else '≈'}{format_share(report.violation_rate)} "
+                "of pairs outside the band",
                 f"ratios {report.min_ratio:.3g} to {report.max_ratio:.3g}",
             ]
         scope = "exact" if report.exact else f"sampled from {report.n_samples:,} rows"
@@ -365,7 +366,7 @@ class DistortionDisplay(Display):
             ax.plot([0, right], [0, right], color=ink(ax, 0.6), linewidth=0.7)[0]
         )
         many = len(distances) > 1000
-        defaults = {
+        defaults: dict[str, Any] = {
             "s": 4 if many else 14,
             "alpha": 0.35 if many else 0.8,
             "linewidth": 0,

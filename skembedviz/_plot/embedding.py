@@ -24,7 +24,7 @@ from .painter import paint_labels, paint_rows, paint_side_keys, paint_thumbnails
 from .scene import Scene, read_colors
 from .scoring import Scoring, both_neighbors, check_embedding, score_lines
 from .screen import Cloud
-from .targets import Classes, as_column
+from .targets import Classes, as_column, as_supervision
 
 
 class EmbeddingDisplay(Display):
@@ -102,6 +102,7 @@ class EmbeddingDisplay(Display):
     """
 
     estimator_: Any
+    colorbar_: Any
     _options = MapOptions()
     _source: ImageSource | None = None
     _random_state: Seed = 0
@@ -223,7 +224,7 @@ class EmbeddingDisplay(Display):
         result = embed(
             estimator,
             X,
-            None if y is None else as_column(y),
+            None if y is None else as_supervision(y),
             reference=reference,
             metric=scoring.metric,
             min_components=max(options.components) + 1,
@@ -337,7 +338,8 @@ class EmbeddingDisplay(Display):
         n_finite = n if finite is None else len(finite)
         if self.report is not None and self.report.n_samples not in (n, n_finite):
             raise ValueError(
-                f"report is of {self.report.n_samples:,} rows, but the embedding has {n:,}."
+                f"report is of {self.report.n_samples:,} rows, but the "
+                f"embedding has {n:,}."
             )
         columns = list(options.components)
         points = (
@@ -439,7 +441,8 @@ class EmbeddingDisplay(Display):
             lines.append(f"{n_left_out:,} rows without coordinates left out")
             if self._drawing is None:
                 warnings.warn(
-                    f"{n_left_out:,} of {len(scene.points):,} rows of the embedding have "
+                    f"{n_left_out:,} of {len(scene.points):,} rows of the "
+                    "embedding have "
                     "NaN or infinity, and are left out.",
                     stacklevel=2,
                 )

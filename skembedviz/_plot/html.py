@@ -27,7 +27,7 @@ MAX_ROWS = 100_000
 IMAGE_SIDE = 64  # pixels
 WIDTH, HEIGHT = 720, 620
 # Bokeh escapes the value of every field, so users' text cannot become markup.
-TOOLTIP = '<div style="white-space: pre-wrap; max-width: 24em; overflow-wrap: anywhere">@about</div>'
+TOOLTIP = '<div style="white-space: pre-wrap; max-width: 24em">@about</div>'
 IMAGE = '<img src="@image" style="width: 84px; height: 84px; object-fit: contain">'
 
 
@@ -76,7 +76,8 @@ def _color_bar(coloring: ValueColors) -> Any:
     """Return a key to the scale; it runs from 0 to 1, with ticks at the real values."""
     from bokeh.models import ColorBar, FixedTicker, LinearColorMapper
 
-    scale, target = coloring.scale, coloring.target
+    scale: Any = coloring.scale
+    target = coloring.target
     low, high = scale.get_clim()
     ticks = MaxNLocator(6).tick_values(low, high)
     if target.is_date:

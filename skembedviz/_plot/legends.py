@@ -46,7 +46,7 @@ def add_legend(drawing: Drawing, entries: list[tuple[str, Any]], low: bool) -> L
     ]
     room = ax.bbox.height * 72 / ax.figure.dpi
     size = float(np.clip(room / (1.4 * len(entries) + 1), 6, 9.5))
-    place = {
+    place: dict[str, Any] = {
         "loc": "lower left" if low else "upper left",
         "bbox_to_anchor": (1.11 if ax.name == "3d" else 1.01, 0 if low else 1),
         "ncols": int(np.ceil(1.4 * size * len(entries) / max(room, 1.4 * size))),

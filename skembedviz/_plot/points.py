@@ -73,7 +73,7 @@ def add_markers(
     }
     missing = coloring.is_missing(rows)
     if isinstance(coloring, ValueColors) and coloring.chance and missing.any():
-        scored = max(marker_diameter(ax, np.count_nonzero(~missing)), 1.3) ** 2
+        scored = max(marker_diameter(ax, int((~missing).sum())), 1.3) ** 2
         defaults["s"] = np.where(missing, size / 2, min(scored, 4 * size))
     if "marker" not in style:
         defaults["linewidth"] = 0

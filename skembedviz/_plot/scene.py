@@ -71,7 +71,7 @@ class Scene:
         )
 
     def joining(self, host: Footprint) -> "tuple[Scene, bool]":
-        """Return this scene in the colors of the map under it, and if its key serves."""
+        """Return this scene in the colors of the map below, and if that key serves."""
         own, theirs = self.coloring, host.coloring
         if isinstance(own, ValueColors) and isinstance(theirs, ValueColors):
             scores = [c.target.name if c.chance else None for c in (own, theirs)]

@@ -29,7 +29,8 @@ def check_embedding(
     if embedding.shape[1] <= max(components):
         raise ValueError(
             f"The embedding has {embedding.shape[1]} column(s), too few for components="
-            f"{tuple(components)}. Pass a reducer with n_components={max(components) + 1} "
+            f"{tuple(components)}. Pass a reducer with "
+            f"n_components={max(components) + 1} "
             "or more (LDA gives at most one fewer than there are classes)."
         )
     if embedding.dtype not in (np.float32, np.float64):

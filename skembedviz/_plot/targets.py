@@ -101,6 +101,11 @@ def as_column(y: Any) -> Any:
     return y
 
 
+def as_supervision(y: Any) -> Any:
+    """Return ``y`` as estimators take it: they refuse numbers in an object array."""
+    return np.ravel(y) if isinstance(y, list | tuple | range) else as_column(y)
+
+
 def _is_missing(value: Any) -> bool:
     try:
         return value is None or bool(value != value)

@@ -35,7 +35,7 @@ def draw_framed(
     ground: Any,
     style: Mapping,
 ) -> Bbox:
-    """Draw ``image`` in a frame, as large as fits in ``box``; return the frame's box."""
+    """Draw ``image`` in the largest frame that fits in ``box``; return that frame."""
     auto = np.clip(box.width / renderer.points_to_pixels(19), 0.7, 1.4)
     edge = renderer.points_to_pixels(style.get("linewidth", auto))
     if edge and not renderer.option_scale_image():

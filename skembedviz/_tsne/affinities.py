@@ -35,7 +35,7 @@ def conditional_probabilities(squared: Array, perplexity: float) -> Array:
 
 
 def joint_probabilities(neighbors: Array, squared: Array, perplexity: float) -> Matrix:
-    """Return the upper triangle of the symmetric matrix P, which as a whole sums to 1."""
+    """Return the upper triangle of the symmetric P, which as a whole sums to 1."""
     n, k = neighbors.shape
     values = conditional_probabilities(squared, perplexity).ravel() / np.float32(2 * n)
     rows, columns = (

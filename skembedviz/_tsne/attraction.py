@@ -1,11 +1,15 @@
 """The pull between neighbors. A map is a complex64 vector: x + iy."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from .._utils.validation import Array, Matrix
 
 CHUNK = 2**16  # edges at a time, so that their temporaries stay in cache
 MAX_PARTS = 4
+WEAK_SHARE = 0.2  # of P, which is spread over most of the edges
+WEAK_PARTS = 6
 MIN_PART = 2**18  # edges that are worth a thread
 
 
@@ -13,7 +17,7 @@ def _cuts(indptr: Array, n_parts: int) -> list[tuple[int, int]]:
     """Cut rows into runs with about equally many edges."""
     inner = np.searchsorted(indptr, np.linspace(0, indptr[-1], n_parts + 1)[1:-1])
     ends = np.unique([0, *inner, len(indptr) - 1]).tolist()
-    return list(zip(ends, ends[1:], strict=False))
+    return list(pairwise(ends))
 
 
 class Attraction:
@@ -47,7 +51,24 @@ class Attraction:
         return force
 
 
-def split_attraction(P: Matrix) -> list[Attraction]:
-    """Return parts that sum to the attraction; their number depends on P alone."""
+def split_attraction(P: Matrix) -> tuple[list[Attraction], list[Attraction]]:
+    """Return the parts of the strong edges and those of the weak ones.
+
+    Together they sum to the attraction, and their number depends on P alone. A small
+    P has no weak part.
+    """
     n_parts = int(np.clip(P.nnz // MIN_PART, 1, MAX_PARTS))
-    return [Attraction(P, start, stop) for start, stop in _cuts(P.indptr, n_parts)]
+    if n_parts == 1:
+        return [Attraction(P, 0, P.shape[0])], []
+    values = np.sort(P.data[:: P.nnz // 100_000 + 1])
+    cutoff = values[np.searchsorted(np.cumsum(values), WEAK_SHARE * values.sum())]
+    sides = []
+    for keep, count in (
+        (P.data >= cutoff, n_parts // 2),
+        (P.data < cutoff, WEAK_PARTS),
+    ):
+        part = P.copy()
+        part.data *= keep
+        part.eliminate_zeros()
+        sides.append([Attraction(part, a, b) for a, b in _cuts(part.indptr, count)])
+    return sides[0], sides[1]

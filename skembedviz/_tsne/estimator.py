@@ -173,7 +173,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             given = dense(check_matrix(self.init, "init")).astype(float)
             if given.shape != (X.shape[0], self.n_components):
                 raise ValueError(
-                    f"init must have shape {(X.shape[0], self.n_components)}; got {given.shape}."
+                    f"init must have shape {(X.shape[0], self.n_components)}; got "
+                    f"{given.shape}."
                 )
             given = given[kept]
         elif self.init == "pca" and not is_graph(X, self.metric):
@@ -198,8 +199,10 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if found.shape[1] < wanted:
             self.perplexity_ = min(max(found.shape[1] / 3, 1.0), self.perplexity_)
             warnings.warn(
-                f"perplexity={self.perplexity:g} needs {wanted} neighbors for each row, but "
-                f"there are only {found.shape[1]}. It is lowered to {self.perplexity_:.3g}.",
+                f"perplexity={self.perplexity:g} needs {wanted} neighbors for "
+                "each row, but "
+                f"there are only {found.shape[1]}. It is lowered to "
+                f"{self.perplexity_:.3g}.",
                 stacklevel=3,
             )
         rows = np.arange(len(kept))

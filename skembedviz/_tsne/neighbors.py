@@ -58,7 +58,7 @@ def nearest_rows(
     n_jobs: int | None,
     verbose: bool,
 ) -> tuple[Array, Array]:
-    """Return the ``k`` nearest among ``train[kept]``, and squared distances in any unit.
+    """Return the ``k`` nearest of ``train[kept]``, and squared distances in any unit.
 
     They are for ``queries``, or else for those rows themselves.
     """

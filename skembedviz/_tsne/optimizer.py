@@ -26,15 +26,24 @@ class Objective:
         is_small = n <= MAX_EXACT_ROWS  # then threads cost more than they save
         self.P, self.map = P, pool.map if pool and not is_small else map
         self.repulsion = exact_repulsion if is_small else MeshRepulsion(n)
-        self.parts = [self.repulsion, *split_attraction(P)]
+        self.strong, self.weak = split_attraction(P)
+        self.weak_pulls: list[Array] = []
+        self.turn = 0
 
     def gradient(self, y: Array, exaggeration: float) -> Array:
-        """Return the gradient at ``y``, with the attraction exaggerated."""
-        (push, normalizer), *pulls = self.map(lambda part: part(y), self.parts)
-        return (
-            np.float32(4 * exaggeration) * sum(pulls)
-            - np.float32(4 / normalizer) * push
-        )
+        """Return the gradient at ``y``, with the attraction exaggerated.
+
+        The weak edges are many, and their pull is slight and slow to change. So
+        after the first call their parts take turns to be computed again. That
+        changes the path a little, but not where it comes to rest.
+        """
+        due = self.weak[self.turn : self.turn + 1] if self.weak_pulls else self.weak
+        parts = [self.repulsion, *self.strong, *due]
+        (push, normalizer), *pulls = self.map(lambda part: part(y), parts)
+        self.weak_pulls[self.turn : self.turn + 1] = pulls[len(self.strong) :]
+        self.turn = (self.turn + 1) % max(len(self.weak), 1)
+        pull = sum(pulls[: len(self.strong)] + self.weak_pulls)
+        return np.float32(4 * exaggeration) * pull - np.float32(4 / normalizer) * push
 
     def divergence(self, y: Array) -> float:
         """Return the divergence at ``y``."""

@@ -1,18 +1,24 @@
 """Comparing each row's neighborhood in two spaces, block by block."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from .._utils.blocks import run_blocks, single_threaded_blas, slices
 from .._utils.validation import Array
-from ._ranks import TIE, ExactBlock, rows_per_block
+from ._ranks import MAX_ROWS, TIE, ExactBlock
 from ._screening import Crowded, Screen, ScreenedBlock
 from ._spaces import Space
 
 PAIRS_PER_TASK = 2**23
-PAIRS_IN_CACHE = 2**20  # ranked at a time, which also bounds the temporaries
+PAIRS_AT_ONCE = 2**21  # ranked at a time, which bounds the temporaries
 SPEARMAN_PAIRS = 50_000
+
+
+def _rows_per_block(n_columns: int) -> int:
+    """Return enough rows for BLAS to run at speed, within about 40 MB."""
+    return int(np.clip(5_000_000 // n_columns, 16, 512))
 
 
 class _Ranker:
@@ -87,8 +93,9 @@ def _compare_task(
     y_screen: Screen | None,
     k: int,
 ) -> list[tuple[Array, ...]]:
-    size = min(rows_per_block(len(x)), len(rows))
-    few = int(np.clip(PAIRS_IN_CACHE // len(x), 1, size))
+    size = min(_rows_per_block(len(x)), len(rows))
+    few = int(np.clip(PAIRS_AT_ONCE // len(x), 1, min(size, MAX_ROWS)))
+    few = size // math.ceil(size / few)  # so that the parts of a block are even
     # A map has so few columns that BLAS needs no more rows than are ranked at once.
     rankers = (
         _Ranker(x, x_screen, rows, size - size % few),
@@ -111,7 +118,7 @@ def compare_neighborhoods(
     ``k`` in all; the same the other way round; how many neighbors are shared; how
     many map neighbors are tied with a row that is not one; its input neighbors.
     """
-    size = rows_per_block(len(x))
+    size = _rows_per_block(len(x))
     size *= max(PAIRS_PER_TASK // (size * len(x)), 1)
     tasks = [rows[task] for task in slices(len(rows), size)]
     results = run_blocks(

@@ -13,11 +13,6 @@ ROW_BITS = 8
 MAX_ROWS = 2**ROW_BITS  # of a block, for a row's number is packed into a sort key
 
 
-def rows_per_block(n_columns: int) -> int:
-    """Return enough rows for BLAS to run at speed, within about 40 MB."""
-    return int(np.clip(5_000_000 // n_columns, 16, MAX_ROWS))
-
-
 def _keys(rows: Array, distances: Array) -> Array:
     """Return integers that sort by row and then by distance."""
     # The bits of a non-negative float sort as it does; the sign bit is free.

@@ -195,7 +195,8 @@ def hover(data):
         measure(partial(canvas.callbacks.process, e.name, e)).seconds for e in events
     ]
     print(
-        f"\nHover over 1 million points: {1000 * np.median(whole):.1f} ms with the tooltip drawn"
+        f"\nHover over 1 million points: {1000 * np.median(whole):.1f} ms with "
+        "the tooltip drawn"
     )
     target("median ms to find the sample", 1000 * np.median(finds), at_most=20)
 
@@ -215,10 +216,10 @@ def html(data):
 @case
 def import_time(data):
     def seconds(code):
-        timed = f"import time; t = time.perf_counter(); {code}; print(time.perf_counter() - t)"
+        timed = f"from time import time; t = time(); {code}; print(time() - t)"
         return float(subprocess.check_output([sys.executable, "-c", timed]))
 
-    needed = "base compose decomposition frozen metrics pipeline preprocessing random_projection"
+    needed = "compose decomposition frozen metrics pipeline random_projection"
     codes = [
         "import skembedviz",
         "import " + ", ".join(f"sklearn.{m}" for m in needed.split()),

@@ -32,7 +32,8 @@ def search(data):
         before = pdist(dense(X), "sqeuclidean")
         for rate, limit in ((0, most), (0.01, 199)):
             print(
-                f"\nSearch, 2,000 rows of {name}, eps=0.3, max_violation_rate={rate}, 10 seeds"
+                f"\nSearch, 2,000 rows of {name}, eps=0.3, "
+                f"max_violation_rate={rate}, 10 seeds"
             )
             found, costs, outside = [], [], []
             for seed in range(10):
@@ -149,6 +150,8 @@ def stream(data):
         for name in list(sides)[1:]:
             run, size = runs[name], long.stat().st_size
             print(
-                f"  {name}: {run.result:,} rows, {run.result / run.seconds:,.0f} rows/s, "
-                f"{size / 1e6 / run.seconds:.1f} MB/s, 50 GB in {50e9 / size * run.seconds / 3600:.1f} h"
+                f"  {name}: {run.result:,} rows, "
+                f"{run.result / run.seconds:,.0f} rows/s, "
+                f"{size / 1e6 / run.seconds:.1f} MB/s, 50 GB in "
+                f"{50e9 / size * run.seconds / 3600:.1f} h"
             )

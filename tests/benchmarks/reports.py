@@ -1,11 +1,13 @@
 """The two reports, against full distance matrices."""
 
+from functools import partial
+
 import numpy as np
 from sklearn.decomposition import TruncatedSVD
 from sklearn.manifold import trustworthiness
 from sklearn.metrics.pairwise import euclidean_distances
 
-from skembedviz import JLProjection
+from skembedviz import FastTSNE, JLProjection
 from skembedviz.metrics import distortion_report, quality_report
 
 from .harness import case, race, speedup, target
@@ -33,7 +35,8 @@ def race_distortion(title, X, at_least, bare):
     runs = race(title, sides)
     speedup(runs, "two matrices", at_least)
     print(
-        f"  violation rates: {runs['ours'].result.violation_rate:.6f} and {runs['two matrices'].result[0]:.6f}"
+        f"  violation rates: {runs['ours'].result.violation_rate:.6f} and "
+        f"{runs['two matrices'].result[0]:.6f}"
     )
     if bare:
         target(
@@ -43,22 +46,22 @@ def race_distortion(title, X, at_least, bare):
         )
 
 
-def race_quality(title, X, Z, at_least, zadu_at_least=None):
-    sides = {
-        "ours": lambda: quality_report(X, Z, n_jobs=-1).trustworthiness,
-        "scikit-learn": lambda: trustworthiness(X, Z, n_neighbors=10),
-    }
-    if zadu_at_least:
-        from zadu.measures import trustworthiness_continuity as zadu
+def race_quality(title, X, maps, at_least):
+    """Race on each map: the worse it is, the more of the ranks we must sort."""
+    for name, Z in maps.items():
+        sides = {
+            "ours": partial(quality_report, X, Z, n_jobs=-1),
+            "scikit-learn": partial(trustworthiness, X, Z, n_neighbors=10),
+        }
+        runs = race(f"{title}, {name} map", sides)
+        speedup(runs, "scikit-learn", at_least)
+        ours, theirs = (run.result for run in runs.values())
+        print(f"  trustworthiness: {ours.trustworthiness:.10f} and {theirs:.10f}")
 
-        sides["zadu"] = lambda: zadu.measure(X, Z, k=10)["trustworthiness"]
-    runs = race(title, sides)
-    speedup(runs, "scikit-learn", at_least)
-    if zadu_at_least:
-        speedup(runs, "zadu", zadu_at_least)
-    print(
-        "  trustworthiness:", ", ".join(f"{run.result:.10f}" for run in runs.values())
-    )
+
+def two_maps(X):
+    tsne = FastTSNE(n_jobs=-1, random_state=0).fit_transform(X)
+    return {"t-SNE": tsne, "linear": X[:, :2].copy()}
 
 
 @case
@@ -71,17 +74,30 @@ def distortion(data):
 @case
 def quality(data):
     X = data.pca50(10_000)
+    maps = two_maps(X)
+    race_quality("quality_report, 10,000 x 50", X, maps, 8)
+    race_quality("quality_report, 10,000 x 784", data.pixels(10_000), maps, 3)
+
+
+@case
+def quality_zadu(data):
+    from zadu.measures import trustworthiness_continuity as zadu
+
+    X = data.pca50(10_000)
     Z = X[:, :2].copy()
-    race_quality("quality_report, 10,000 x 50", X, Z, 8, zadu_at_least=12)
-    race_quality("quality_report, 10,000 x 784", data.pixels(10_000), Z, 3)
+    sides = {
+        "ours": partial(quality_report, X, Z, n_jobs=-1),
+        "zadu": partial(zadu.measure, X, Z, k=10),
+    }
+    speedup(race("quality_report, 10,000 x 50, linear map", sides, 2), "zadu", 12)
 
 
 @case
 def sparse_reports(data):
     X = data.tfidf(10_000)
     race_distortion("distortion_report, 10,000 TF-IDF rows to 256", X, 3, bare=False)
-    Z = TruncatedSVD(2, random_state=0).fit_transform(X)
-    race_quality("quality_report, 10,000 TF-IDF rows", X, Z, 3)
+    maps = two_maps(TruncatedSVD(50, random_state=0).fit_transform(X))
+    race_quality("quality_report, 10,000 TF-IDF rows", X, maps, 3)
 
 
 @case

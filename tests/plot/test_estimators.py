@@ -83,6 +83,11 @@ def test_unfitted_then_fitted_then_frozen(estimator):
         assert_allclose(again.embedding, first.embedding, atol=0.02)
 
 
+@pytest.mark.parametrize("labels", [y.tolist(), y[:, None], pd.DataFrame({"y": y})])
+def test_a_supervised_step_takes_any_form_of_labels(labels):
+    assert_allclose(show(LDA(), X, labels).embedding, LDA().fit_transform(X, y))
+
+
 def test_a_fitted_estimator_places_other_rows():
     pca = PCA(2).fit(X[:50])
     assert_array_equal(show(pca, X[50:]).embedding, pca.transform(X[50:]))
@@ -91,7 +96,7 @@ def test_a_fitted_estimator_places_other_rows():
 def test_a_stored_embedding_needs_its_own_rows():
     fitted = make_pipeline(StandardScaler(), tsne()).fit(X)
     assert_array_equal(show(fitted, X).embedding, fitted[-1].embedding_)
-    with pytest.raises(ValueError, match="fitted on 120 rows .* unfitted .* FastTSNE"):
+    with pytest.raises(ValueError, match=r"fitted on 120 rows .* unfitted .* FastTSNE"):
         show(fitted, X[:100])
     with pytest.warns(UserWarning, match="close to chance"):
         show(fitted, X[::-1])
@@ -208,7 +213,6 @@ def test_sparse_output_and_explained_variance():
     assert len(show(Isomap(), X).ax_.get_xticks()) == 0
 
 
-@pytest.mark.third_party
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", ["openTSNE", "openTSNE.sklearn", "umap", "pacmap"])
 def test_other_libraries(name):
