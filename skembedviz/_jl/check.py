@@ -149,8 +149,7 @@ class JLCheckTransformer(
         return fitted, estimator, Bench(X, validated, self, make_rng(fitted._seed))
 
     def _become(self, fitted: Self) -> Self:
-        vars(self).clear()
-        vars(self).update(vars(fitted))
+        self.__dict__ = fitted.__dict__
         return self
 
     def _object_to(
@@ -322,11 +321,8 @@ class JLCheckTransformer(
         """
         check_is_fitted(self)
         validated = validate_rows(self, X, reset=False, read=False)
-        return (
-            Bench(X, validated, self, make_rng(self._seed))
-            .check(self.estimator_)
-            .report
-        )
+        bench = Bench(X, validated, self, make_rng(self._seed))
+        return bench.check(self.estimator_).report
 
     def score(self, X: Any, y: Any = None) -> float:
         """Return the share of pairs of ``X`` that stay within ``eps``.

@@ -35,9 +35,8 @@ def _cause(estimator: Any, report: DistortionReport, X: Matrix, searched: bool) 
             )
         if abs(report.mean_ratio - 1) > report.eps:
             return (
-                "it changes the scale (the mean ratio is "
-                f"{report.mean_ratio:.3g}). Put "
-                "scaling in an earlier step, or use JLProjection."
+                f"it changes the scale (the mean ratio is {report.mean_ratio:.3g}). "
+                "Put scaling in an earlier step, or use JLProjection."
             )
     return f"too few components (the lemma asks for {report.jl_min_dim:,}). {more}."
 

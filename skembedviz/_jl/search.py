@@ -62,9 +62,8 @@ class Search:
         if not is_oblivious(self.estimator) or passed == self.n_features:
             return False
         # Between two draws this close, luck decides more than the dimension does.
-        is_close = failed > 0 and self._variance(
-            failed
-        ) <= 1.01 * STEP * self._variance(passed)
+        gap = self._variance(failed) / self._variance(passed) if failed else math.inf
+        is_close = gap <= 1.01 * STEP
         return is_close or (n_trials >= BUDGET and type(self.estimator) is JLProjection)
 
     def _first(self) -> int:

@@ -61,12 +61,10 @@ class Bench:
     def check(self, estimator: Any, rows: Array | None = None) -> Trial:
         """Measure a fitted estimator on ``rows``, by default those of the sample."""
         fresh = rows is not None
-        rows = self.rows if rows is None else rows
-        sample = (
-            check_matrix(self._take(self.validated, rows), "X")
-            if fresh
-            else self.sample
-        )
+        if rows is None:
+            rows, sample = self.rows, self.sample
+        else:
+            sample = check_matrix(self._take(self.validated, rows), "X")
         given = input_for(estimator, self.X, sample)
         if given is self.X:
             given = self._take(given, rows)
@@ -122,11 +120,10 @@ def measure(
     n_samples: int,
 ) -> DistortionReport:
     """Report on ``sample``, which ``estimator`` takes in the form ``given``."""
+    name = f"The output of {type(estimator).__name__}"
     return measure_distortion(
         sample,
-        check_matrix(
-            apply(estimator, given), f"The output of {type(estimator).__name__}"
-        ),
+        check_matrix(apply(estimator, given), name),
         rows,
         n_samples,
         eps=settings.eps,

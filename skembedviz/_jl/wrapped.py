@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.random_projection import GaussianRandomProjection, SparseRandomProjection
 
 from .._utils.steps import parameters, protected
-from .._utils.validation import Seed, draw_seed
+from .._utils.validation import Seed, fixed_seed
 from .projection import JLProjection
 
 
@@ -28,7 +28,7 @@ def seeded_clone(estimator: Any, random_state: Seed) -> Any:
             "an embedding that is already computed, use metrics.distortion_report."
         )
     estimator = clone(estimator)
-    seed = random_state if isinstance(random_state, int) else draw_seed(random_state)
+    seed = fixed_seed(random_state)
     unset = [
         name
         for name, value in parameters(estimator).items()

@@ -96,11 +96,7 @@ def _is_ramp(colormap: mcolors.Colormap | None) -> bool:
 
 def _default_palette(n: int) -> Array:
     # Past the fixed colors, steps of irrational size never repeat one.
-    steps = np.arange(1, max(n - len(PALETTE), 0) + 1)[:, None] * [
-        0.618034,
-        0.754878,
-        0.56984,
-    ]
+    steps = np.outer(np.arange(1, n - len(PALETTE) + 1), [0.618034, 0.754878, 0.56984])
     hsv = steps % 1 * [1, 0.45, 0.35] + [0, 0.45, 0.58]
     return np.vstack([PALETTE, mcolors.to_rgba_array(mcolors.hsv_to_rgb(hsv))])[:n]
 
@@ -108,9 +104,8 @@ def _default_palette(n: int) -> Array:
 def _class_palette(target: Classes, colors: Any) -> Array:
     n = len(target.classes)
     if isinstance(colors, Mapping):
-        if absent := [
-            target.classes[c] for c in target.present if target.classes[c] not in colors
-        ]:
+        present = [target.classes[code] for code in target.present]
+        if absent := [value for value in present if value not in colors]:
             raise ValueError(
                 f"colors has no color for the classes {absent[:10]} of y. Add them, as "
                 f"in colors | {{{absent[0]!r}: 'black'}}."
@@ -202,10 +197,8 @@ def color_score(
     """Color the rows by a score, on a scale that is the same in every figure."""
     norm: mcolors.Normalize
     if name == "recall":
-        norm, chance = (
-            mcolors.Normalize(0, 1),
-            report.n_neighbors / (report.n_samples - 1),
-        )
+        norm = mcolors.Normalize(0, 1)
+        chance = report.n_neighbors / (report.n_samples - 1)
     else:  # most rank scores are above 0.9, so that end gets more of the colors
         norm, chance = mcolors.FuncNorm((_stretch, _unstretch), 0, 1), 0.5
     colormap = _colormap(colors) if _is_ramp(_colormap(colors)) else SCORE_RAMP

@@ -49,6 +49,16 @@ def _new_axes(n_panels: int, options: MapOptions) -> Array:
     )
 
 
+def _score_table(displays: Mapping[str, EmbeddingDisplay]) -> dict[str, Array]:
+    reports = [display.report for display in displays.values()]
+    table = {"name": np.array(list(displays))}
+    for name in SCORES:
+        table[name] = np.array([getattr(report, name, np.nan) for report in reports])
+    table["fit_time"] = np.array([d.fit_time for d in displays.values()], dtype=float)
+    table["exact"] = np.array([getattr(report, "exact", False) for report in reports])
+    return table
+
+
 class EmbeddingComparisonDisplay:
     """Maps of the same rows in panels with shared colors, scales and legend.
 
@@ -198,11 +208,8 @@ class EmbeddingComparisonDisplay:
         axes = _given_axes(ax, len(panels), options)
         for panel in panels:  # so that a refusal leaves every panel as it was
             panel._scene(options)
-        if (
-            axes is None
-            and hasattr(self, "axes_")
-            and all(p._own_axes(None) for p in panels)
-        ):
+        is_open = hasattr(self, "axes_") and all(p._own_axes(None) for p in panels)
+        if axes is None and is_open:
             axes = np.full(len(panels), None)
         elif axes is None:
             axes = _new_axes(len(panels), options)
@@ -210,6 +217,7 @@ class EmbeddingComparisonDisplay:
             (a or p.ax_).get_position(original=True)
             for a, p in zip(axes, panels, strict=True)
         ]
+        # The panel at the top right carries the key for all.
         keeper = panels[np.argmax([round(box.x0, 3) * 100 + box.y1 for box in boxes])]
         legend = "side" if options.legend == "auto" else options.legend
         for panel, panel_ax in zip(panels, axes, strict=True):
@@ -218,18 +226,7 @@ class EmbeddingComparisonDisplay:
             panel.plot(panel_ax)
         self._options, self.displays_ = options, dict(self.displays)
         self.axes_ = np.array([panel.ax_ for panel in panels])
-        self.figure_, self.legend_, self.colorbar_ = (
-            keeper.figure_,
-            keeper.legend_,
-            keeper.colorbar_,
-        )
-        self.scores_: dict[str, Array] = {"name": np.array(list(self.displays))}
-        for name in SCORES:
-            self.scores_[name] = np.array(
-                [getattr(p.report, name, np.nan) for p in panels]
-            )
-        self.scores_["fit_time"] = np.array([p.fit_time for p in panels], dtype=float)
-        self.scores_["exact"] = np.array(
-            [getattr(p.report, "exact", False) for p in panels]
-        )
+        self.figure_ = keeper.figure_
+        self.legend_, self.colorbar_ = keeper.legend_, keeper.colorbar_
+        self.scores_ = _score_table(self.displays)
         return self

@@ -10,25 +10,22 @@ from matplotlib.ticker import MaxNLocator
 
 from .._jl import JLCheckTransformer
 from .._utils.embedding import embed
-from .._utils.rows import n_rows, sample_rows
+from .._utils.rows import sample_rows
 from .._utils.steps import flatten
 from .._utils.validation import (
     Array,
     Seed,
     check_choice,
-    check_count,
-    check_fraction,
     check_matrix,
-    check_same_length,
     make_rng,
 )
 from ..metrics import DistortionReport, distortion_report
 from ..metrics._distortion import paired_spaces
 from ..metrics._reports import format_share
-from .base import KEEP, Display, Drawing, Options, check_axes, merged, new_figure
+from .base import KEEP, Display, Drawing, Options, merged, new_figure
 from .caption import set_heading
 from .colors import PALETTE
-from .inputs import check_lengths
+from .inputs import check_lengths, check_measurement
 from .style import dress_chart, ink
 
 SHEPARD_PAIRS = 10_000
@@ -75,6 +72,8 @@ def _sample_distances(
 
 def _bars(report: DistortionReport) -> tuple[Array, Array, bool]:
     """Return the share of pairs in each bar, the edges, and if they are logarithmic."""
+    if not report.n_pairs:
+        return np.zeros(1), np.array([0, 2.0]), False
     low, high, eps = report.min_ratio, report.max_ratio, report.eps
     is_log = high > 10
     if is_log:
@@ -204,14 +203,8 @@ class DistortionDisplay(Display):
             The drawn Display.
         """
         if eps is None:
-            eps = next(
-                (
-                    s.eps
-                    for s, _ in flatten(estimator)
-                    if isinstance(s, JLCheckTransformer)
-                ),
-                0.1,
-            )
+            steps = [step for step, _ in flatten(estimator)]
+            eps = next((s.eps for s in steps if isinstance(s, JLCheckTransformer)), 0.1)
         DistortionOptions().updated(**plot_params)
         check_measurement(X, y, eps, max_samples, ax)
         result = embed(estimator, X, y, reference=reference)
@@ -324,14 +317,9 @@ class DistortionDisplay(Display):
 
     def _plot_histogram(self, drawing: Drawing, options: DistortionOptions) -> None:
         ax, eps = drawing.ax, self.report.eps
-        self.band_ = drawing.add(
-            ax.axvspan(1 - eps, 1 + eps, **merged(BAND, options.band_kwargs, Patch))
-        )
-        shares, edges, is_log = (
-            _bars(self.report)
-            if self.report.n_pairs
-            else (np.zeros(1), np.array([0, 2.0]), False)
-        )
+        band = merged(BAND, options.band_kwargs, Patch)
+        self.band_ = drawing.add(ax.axvspan(1 - eps, 1 + eps, **band))
+        shares, edges, is_log = _bars(self.report)
         style = merged(
             {"fill": True, "facecolor": PALETTE[0], "alpha": 0.85, "linewidth": 0},
             options.hist_kwargs,
@@ -357,14 +345,9 @@ class DistortionDisplay(Display):
         ax, eps = drawing.ax, self.report.eps
         right, top = 1.04 * distances.max(axis=0) if len(distances) else (1.0, 1.0)
         wedge = np.sqrt([0, 1 - eps, 1 + eps]) * right
-        self.band_ = drawing.add(
-            ax.fill(
-                [0, right, right], wedge, **merged(BAND, options.band_kwargs, Patch)
-            )[0]
-        )
-        drawing.add(
-            ax.plot([0, right], [0, right], color=ink(ax, 0.6), linewidth=0.7)[0]
-        )
+        band = merged(BAND, options.band_kwargs, Patch)
+        self.band_ = drawing.add(*ax.fill([0, right, right], wedge, **band))
+        drawing.add(*ax.plot([0, right], [0, right], color=ink(ax, 0.6), linewidth=0.7))
         many = len(distances) > 1000
         defaults: dict[str, Any] = {
             "s": 4 if many else 14,
@@ -375,11 +358,8 @@ class DistortionDisplay(Display):
         }
         if "c" not in (options.scatter_kwargs or {}):
             defaults["facecolor"] = [PALETTE[0]]
-        self.scatter_ = drawing.add(
-            ax.scatter(
-                *distances.T, **merged(defaults, options.scatter_kwargs, PathCollection)
-            )
-        )
+        style = merged(defaults, options.scatter_kwargs, PathCollection)
+        self.scatter_ = drawing.add(ax.scatter(*distances.T, **style))
         dress_chart(ax, "Distance before", "Distance after", (0, right))
         ax.set_ylim(0, max(top, wedge[2]))
 
@@ -432,15 +412,12 @@ class DistortionDisplay(Display):
             self._plot_shepard(drawing, options, np.asarray(self.distances))
         else:
             self._plot_histogram(drawing, options)
-        label, corner = (
-            f"within eps={self.report.eps:g}",
-            "left" if options.kind == "shepard" else "right",
-        )
+
         self.legend_ = drawing.add(
             drawing.ax.legend(
                 [self.band_],
-                [label],
-                loc=f"upper {corner}",
+                [f"within eps={self.report.eps:g}"],
+                loc="upper left" if options.kind == "shepard" else "upper right",
                 fontsize="small",
                 framealpha=0.9,
                 edgecolor="none",
@@ -450,14 +427,3 @@ class DistortionDisplay(Display):
             set_heading(drawing.ax, self.name, self._caption_lines())
         )
         return self
-
-
-def check_measurement(
-    X: Any, y: Any, eps: float, max_samples: int | None, ax: Any
-) -> None:
-    """Raise, before any fit, what measuring or drawing a distortion would."""
-    check_fraction(eps, "eps")
-    check_count(max_samples, "max_samples", least=2, also=(None,))
-    check_axes(ax)
-    if y is not None:
-        check_same_length(n_rows(X), "X", y=n_rows(y))

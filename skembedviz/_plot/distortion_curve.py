@@ -13,13 +13,13 @@ from .._jl.wrapped import with_dimension
 from .._utils.blocks import progress
 from .._utils.embedding import embed
 from .._utils.steps import flatten
-from .._utils.validation import Seed, check_count, draw_seed
+from .._utils.validation import Seed, check_count, fixed_seed
 from ..metrics import DistortionReport, distortion_report
 from ..metrics._reports import distortion_quantile
 from .base import KEEP, Display, Options, merged, new_figure
 from .caption import set_heading
 from .colors import PALETTE
-from .distortion import check_measurement
+from .inputs import check_measurement
 from .style import dress_chart, ink, round_numbers
 
 
@@ -159,18 +159,15 @@ class DistortionCurveDisplay(Display):
             )
         for k in n_components:
             check_count(k, "Each of n_components")
-        seed = (
-            random_state if isinstance(random_state, int) else draw_seed(random_state)
-        )
+        seed = fixed_seed(random_state)
         dimensions, reports = sorted(set(n_components), reverse=True), []
         with progress("Dimensions", len(dimensions), verbose) as advance:
             for k in dimensions:  # the largest first, for that is the one to be refused
                 candidate = with_dimension(estimator, k)
                 for step, frozen in flatten(candidate):
                     if isinstance(step, JLCheckTransformer) and not frozen:
-                        step.set_params(
-                            on_violation="ignore"
-                        )  # failures are the picture
+                        # Failures are what the picture shows.
+                        step.set_params(on_violation="ignore")
                 result = embed(candidate, X, y, reference=reference)
                 reports.append(
                     distortion_report(
@@ -249,10 +246,8 @@ class DistortionCurveDisplay(Display):
         needed = johnson_lindenstrauss_min_dim(
             max(reports[0].n_samples, 2), eps=promised
         )
-        left, right = (
-            dimensions[0] / 1.25,
-            max(dimensions[-1], reports[0].jl_min_dim) * 1.25,
-        )
+        left = dimensions[0] / 1.25
+        right = max(dimensions[-1], reports[0].jl_min_dim) * 1.25
         self.worst_line_ = line(
             dimensions,
             worst,

@@ -12,7 +12,7 @@ from .._utils.rows import n_rows
 from .._utils.validation import Seed, check_count
 from ..metrics import QualityReport
 from .base import KEEP, Display
-from .colors import SCORES, ClassColors, row_scores
+from .colors import SCORES, row_scores
 from .frame import Stage, axes_for, footprints
 from .hover import Probe, update_tooltip
 from .html import check_page_size, save_page
@@ -342,25 +342,28 @@ class EmbeddingDisplay(Display):
                 f"embedding has {n:,}."
             )
         columns = list(options.components)
-        points = (
-            embedding
-            if columns == list(range(embedding.shape[1]))
-            else embedding[:, columns]
-        )
+        is_whole = columns == list(range(embedding.shape[1]))
+        points = embedding if is_whole else embedding[:, columns]
         if finite is not None:
             points = np.full(points.shape, np.nan)
             points[finite] = embedding[finite][:, columns]
         target, colors = read_colors(self.y, n, options)
         index = None if self.index is None else np.asarray(self.index)
-        return Scene(
-            Cloud(points, target), colors, self._source, self.report, index, options
-        ), n - n_finite
+        cloud = Cloud(points, target)
+        scene = Scene(cloud, colors, self._source, self.report, index, options)
+        return scene, n - n_finite
 
     def _caption_lines(self) -> list[str]:
         lines = score_lines(self.report, self.fit_time, with_global=self._is_panel)
-        return lines + [
-            f"scored against {name}" for name in [self._reference_name] if name
-        ]
+        if self._reference_name:
+            lines.append(f"scored against {self._reference_name}")
+        return lines
+
+    def _axis_labels(self, components: Any) -> list[str] | None:
+        ratios = self._variance_ratios
+        if ratios is None or len(ratios) <= max(components):
+            return None
+        return [f"Component {i + 1} ({ratios[i]:.1%} of variance)" for i in components]
 
     def plot(
         self,
@@ -441,35 +444,26 @@ class EmbeddingDisplay(Display):
             lines.append(f"{n_left_out:,} rows without coordinates left out")
             if self._drawing is None:
                 warnings.warn(
-                    f"{n_left_out:,} of {len(scene.points):,} rows of the "
-                    "embedding have "
-                    "NaN or infinity, and are left out.",
+                    f"{n_left_out:,} of {len(scene.points):,} rows of the embedding "
+                    "have NaN or infinity, and are left out.",
                     stacklevel=2,
                 )
         ax = self._own_axes(ax)
         others = footprints(ax, self._drawing.artists if self._drawing else [])
         stage = Stage(scene.points, options.limits == "robust", others)
-        shares_key = False
         if stage.host:
             scene, shares_key = scene.joining(stage.host)
-        legend = (
-            False if shares_key and options.legend == "auto" else scene.legend_kind()
-        )
-        if stage.host and options.legend == "auto" and not shares_key:
-            legend = "side"
+        if stage.host and options.legend == "auto":
+            legend = False if shares_key else "side"
+        else:
+            legend = scene.legend_kind()
         has_side_key = bool(
             legend and self._shows_side_key and scene.has_side_key(legend)
         )
         drawing = self._begin(axes_for(ax, stage, has_side_key))
         self._options = options
 
-        ratios = self._variance_ratios
-        axis_labels = None
-        if ratios is not None and len(ratios) > max(options.components):
-            axis_labels = [
-                f"Component {i + 1} ({ratios[i]:.1%} of variance)"
-                for i in options.components
-            ]
+        axis_labels = self._axis_labels(options.components)
         self.caption_ = stage.set(
             drawing, scene.coloring, self.name, lines, axis_labels, self._is_panel
         )
@@ -481,11 +475,7 @@ class EmbeddingDisplay(Display):
             paint_side_keys(drawing, scene, is_guest) if has_side_key else (None, None)
         )
         self.legend_ = labels or side
-        self.colors_ = None
-        if isinstance(scene.target, Classes) and isinstance(
-            scene.target_colors, ClassColors
-        ):
-            self.colors_ = scene.target_colors.by_class()
+        self.colors_ = scene.class_colors()
         if options.hover:
             drawing.add(drawing.ax.add_artist(Probe(scene, self.thumbnails_)))
         tooltip = update_tooltip(drawing.figure)
@@ -522,10 +512,8 @@ class EmbeddingDisplay(Display):
             raise IndexError(
                 f"index must be a row position below {n:,}; got {index!r}."
             )
-        row, k = (
-            int(index) % n,
-            n_neighbors or (self.report.n_neighbors if self.report else 10),
-        )
+        row = int(index) % n
+        k = n_neighbors or (self.report.n_neighbors if self.report else 10)
         found = both_neighbors(
             self.X, self.embedding, self.metric, row, k, self._random_state
         )
@@ -543,24 +531,17 @@ class EmbeddingDisplay(Display):
         """
         import pandas as pd
 
-        scene = self._scene(self._options)[0]
-        frame = pd.DataFrame(check_embedding(self.embedding)[0], copy=True).add_prefix(
-            "component_"
-        )
-        if scene.target is not None:
+        target = self._scene(self._options)[0].target
+        embedding = check_embedding(self.embedding)[0]
+        frame = pd.DataFrame(embedding, copy=True).add_prefix("component_")
+        if target is not None:
             y = as_column(self.y)
-            frame["y"] = pd.Series(
-                y if index_of(y) is None else y.array
-            ).infer_objects()
-            if (
-                isinstance(scene.target, Classes)
-                and self._options.display_labels is not None
-            ):
-                frame["label"] = np.array([*scene.target.names, None])[
-                    scene.target.codes
-                ]
-        for name in SCORES:
-            if self.report is not None:
+            by_position = y if index_of(y) is None else y.array
+            frame["y"] = pd.Series(by_position).infer_objects()
+        if isinstance(target, Classes) and self._options.display_labels is not None:
+            frame["label"] = np.array([*target.names, None])[target.codes]
+        if self.report is not None:
+            for name in SCORES:
                 frame[name] = row_scores(self.report, name, len(frame))
         return frame if self.index is None else frame.set_axis(self.index)
 

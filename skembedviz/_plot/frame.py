@@ -91,12 +91,8 @@ def padded_limits(extent: Array, shape: float) -> Array:
 
 def set_limits(ax: Any, limits: Array) -> None:
     """Show ``limits``, with one unit equally long on every axis."""
-    ax.set(
-        **{
-            f"{name}lim": tuple(pair)
-            for name, pair in zip("xyz", limits.T, strict=False)
-        }
-    )
+    for name, pair in zip(("xlim", "ylim", "zlim"), limits.T, strict=False):
+        ax.set(**{name: tuple(pair)})
     if ax.name != "3d":
         ax.set_aspect("equal", adjustable="box")
 

@@ -130,9 +130,7 @@ class Tooltip(Artist):
             "transform": IdentityTransform(),
             "color": ink(ax),
         }
-        spokes = np.column_stack(
-            [np.zeros(len(x), dtype=int), np.arange(len(x))]
-        ).ravel()
+        spokes = np.outer(np.arange(len(x)), [0, 1]).ravel()  # row to neighbor
         rings: dict[str, Any] = {
             "linestyle": "",
             "marker": "o",
@@ -147,11 +145,8 @@ class Tooltip(Artist):
             line.draw(renderer)
 
         # The box opens toward the middle of the figure, so that it stays inside.
-        unit, (middle_x, middle_y) = (
-            renderer.points_to_pixels(1),
-            self.figure.bbox.size / 2,
-        )
-        right, up = x[0] < middle_x, y[0] < middle_y
+        unit = renderer.points_to_pixels(1)
+        right, up = (x[0], y[0]) < self.figure.bbox.size / 2
         frame = {"facecolor": background(ax), "edgecolor": ink(ax, 0.4), "pad": 4}
         text = Text(
             x[0] + (20 if right else -20) * unit,
@@ -168,25 +163,13 @@ class Tooltip(Artist):
         text.draw(renderer)
         style = scene.options.image_kwargs
         if scene.source and (image := scene.source.load([row], is_dark(ax), style)[0]):
-            box, size = (
-                text.get_window_extent(renderer).padded(4 * unit),
-                round(IMAGE_SIZE * unit),
-            )
-            corner = np.round(
-                [
-                    box.x0 if right else box.x1 - size,
-                    box.y1 + 2 if up else box.y0 - size - 2,
-                ]
-            )
+            box = text.get_window_extent(renderer).padded(4 * unit)
+            size = round(IMAGE_SIZE * unit)
+            left = round(box.x0 if right else box.x1 - size)
+            bottom = round(box.y1 + 2 if up else box.y0 - size - 2)
+            place = Bbox.from_bounds(left, bottom, size, size)
             color = scene.coloring.rgba([row])[0]
-            draw_framed(
-                renderer,
-                image,
-                Bbox([corner, corner + size]),
-                color,
-                background(ax),
-                style,
-            )
+            draw_framed(renderer, image, place, color, background(ax), style)
 
 
 def update_tooltip(figure: Any) -> Tooltip | None:

@@ -154,10 +154,8 @@ def _page(scene: Scene, heading: list[str], hover_text: Any) -> Any:
 
     names = ["y", *(SCORES if scene.report else ())]
     colorings = {name: scene.coloring_by(name) for name in names}
-    rows, first = (
-        drawing_order(scene.drawn_rows(), scene.coloring),
-        scene.options.color_by,
-    )
+    rows = drawing_order(scene.drawn_rows(), scene.coloring)
+    first = scene.options.color_by
     extent = data_extent(scene.points[:, :2], scene.options.limits == "robust")
     x_range, y_range = map(tuple, padded_limits(extent, WIDTH / HEIGHT).T.tolist())
     zoom = WheelZoomTool()

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import narwhals.stable.v2 as nw
+from narwhals.stable.v2.dependencies import is_pandas_dataframe, is_pandas_series
 
 from .._utils.rows import n_rows
-from .._utils.validation import check_same_length
+from .._utils.validation import check_count, check_fraction, check_same_length
 from .base import check_axes
 from .images import ImageSource
 from .options import MapOptions
@@ -48,11 +48,20 @@ def check_before_fit(
     return source
 
 
+def check_measurement(
+    X: Any, y: Any, eps: float, max_samples: int | None, ax: Any
+) -> None:
+    """Raise, before any fit, what measuring or drawing a distortion would."""
+    check_fraction(eps, "eps")
+    check_count(max_samples, "max_samples", least=2, also=(None,))
+    check_axes(ax)
+    if y is not None:
+        check_same_length(n_rows(X), "X", y=n_rows(y))
+
+
 def index_of(*candidates: Any) -> Any:
     """Return the index of the first pandas object among ``candidates``."""
     for data in candidates:
-        if nw.dependencies.is_pandas_dataframe(
-            data
-        ) or nw.dependencies.is_pandas_series(data):
+        if is_pandas_dataframe(data) or is_pandas_series(data):
             return data.index
     return None

@@ -19,6 +19,8 @@ from .targets import Classes
 
 GRID = 64
 BLUR = 1.8  # cells
+MAX_HIDDEN = 0.4  # share of its class that a name may cover
+MANY_POINTS = 10_000  # among more, a halo is too little to set a name off
 
 
 def classes_are_apart(cloud: Cloud, target: Classes) -> bool:
@@ -36,6 +38,23 @@ def classes_are_apart(cloud: Cloud, target: Classes) -> bool:
     return bool(agreement.mean() > 0.55 and np.mean(above_chance > 0.1) >= 0.85)
 
 
+def _best_place(centers: Array, merit: Array, xy: Array, half: Array) -> Array:
+    """Return the center of most merit, or one beside a class that it would hide."""
+
+    def hidden(center: Array) -> float:
+        return (np.abs(xy - center) < half).all(axis=1).mean()
+
+    best = merit.argmax()
+    if hidden(centers[best]) > MAX_HIDDEN:
+        for other in np.argsort(-merit)[:64]:
+            if (
+                merit[other] > merit[best] - 2
+                and hidden(centers[other]) < MAX_HIDDEN / 4
+            ):
+                return centers[other]
+    return centers[best]
+
+
 class ClassLabels(Layer):
     """One text for each class in view; no two overlap."""
 
@@ -49,7 +68,7 @@ class ClassLabels(Layer):
         self.halo = background(ax)
         style = merged({}, style, Text)
         # One or two characters get lost among the points unless they are on a badge.
-        is_short = all(len(target.name(code)) <= 2 for code in colors)
+        self.is_short = is_short = all(len(target.name(code)) <= 2 for code in colors)
         scale = 1.25 if is_short else 1.1
         is_sized = {"fontsize", "fontproperties"} & style.keys()
         self.full_size = (
@@ -70,6 +89,13 @@ class ClassLabels(Layer):
                     "ec": color,
                     "lw": 0.8,
                 }
+            elif len(cloud.points) > MANY_POINTS:
+                defaults["bbox"] = {
+                    "boxstyle": "round,pad=0.15,rounding_size=0.4",
+                    "fc": self.halo,
+                    "alpha": 0.9,
+                    "lw": 0,
+                }
             text = Text(text=name, **merged(defaults | literal([name]), style, Text))
             text.set(transform=IdentityTransform(), figure=ax.figure, in_layout=False)
             self.texts[code] = text
@@ -87,9 +113,8 @@ class ClassLabels(Layer):
         codes = self.target.codes[rows]
         cell = np.minimum(((xy - box.p0) / box.size * GRID).astype(int), GRID - 1)
         cells = cell[:, 0] * GRID + cell[:, 1]
-        centers = (
-            np.indices((GRID, GRID)).reshape(2, -1).T + 0.5
-        ) / GRID * box.size + box.p0
+        grid = np.indices((GRID, GRID)).reshape(2, -1).T
+        centers = (grid + 0.5) / GRID * box.size + box.p0
 
         def density(chosen: Array) -> Array:
             counts = np.bincount(chosen, minlength=GRID**2).reshape(GRID, GRID)
@@ -106,16 +131,16 @@ class ClassLabels(Layer):
             if self.full_size:
                 share = axes_side(self.axes) / (400 if len(self.texts) <= 15 else 520)
                 text.set_fontsize(self.full_size * np.clip(share, 0.55, 1))
-            half = text.get_window_extent(renderer).size / 2 + pad
+            half = np.divide(text.get_window_extent(renderer).size, 2) + pad
             if text.get_bbox_patch():
-                half[:] = half.max() + renderer.points_to_pixels(
-                    0.15 * float(text.get_fontsize())
-                )
+                half += renderer.points_to_pixels(0.15 * float(text.get_fontsize()))
+            if self.is_short:
+                half[:] = half.max()
             concentration = density(own) ** 2 / total  # its density times its share
             reach = np.hypot(*(centers - centers[concentration.argmax()]).T) / box.width
             merit = concentration / concentration.max() - reach
             clear = clear_of(centers, half, box, obstacles)
-            center = centers[(merit + 10 * clear).argmax()]
+            center = _best_place(centers, merit + 10 * clear, xy[codes == code], half)
             text.set_position(center)
             self.bboxes.append(Bbox([center - half, center + half]))
             obstacles = np.vstack([obstacles, self.bboxes[-1].extents])

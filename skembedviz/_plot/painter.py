@@ -66,19 +66,17 @@ def paint_labels(drawing: Drawing, scene: Scene) -> ClassLabels | None:
     ax, target, coloring = drawing.ax, scene.target, scene.coloring
     if not isinstance(target, Classes):
         return None
-    codes = [
-        *target.largest(FEW_CLASSES),
-        *([len(target.classes)] if target.counts[-1] else []),
-    ]
+    codes = list(target.largest(FEW_CLASSES))
+    if target.counts[-1]:
+        codes.append(len(target.classes))
     colors = {
         code: legible(coloring.palette[code], ax)
         if isinstance(coloring, ClassColors)
         else ink(ax, 0.85)
         for code in codes
     }
-    return _layer(
-        drawing, ClassLabels(ax, scene.cloud, target, colors, scene.options.text_kwargs)
-    )
+    labels = ClassLabels(ax, scene.cloud, target, colors, scene.options.text_kwargs)
+    return _layer(drawing, labels)
 
 
 def paint_side_keys(drawing: Drawing, scene: Scene, is_guest: bool) -> tuple[Any, Any]:

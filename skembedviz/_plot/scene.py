@@ -70,6 +70,13 @@ class Scene:
             self.report, name, len(self.points), options.colors, options.scatter_kwargs
         )
 
+    def class_colors(self) -> dict[Any, tuple[float, ...]] | None:
+        """Return the color of each class of ``y``, if it has classes."""
+        colors = self.target_colors
+        if self.target is None or not isinstance(colors, ClassColors):
+            return None
+        return colors.by_class()
+
     def joining(self, host: Footprint) -> "tuple[Scene, bool]":
         """Return this scene in the colors of the map below, and if that key serves."""
         own, theirs = self.coloring, host.coloring

@@ -28,10 +28,10 @@ def check_embedding(
     embedding = dense(check_matrix(embedding, "embedding", finite=False))
     if embedding.shape[1] <= max(components):
         raise ValueError(
-            f"The embedding has {embedding.shape[1]} column(s), too few for components="
-            f"{tuple(components)}. Pass a reducer with "
-            f"n_components={max(components) + 1} "
-            "or more (LDA gives at most one fewer than there are classes)."
+            f"The embedding has {embedding.shape[1]} column(s), too few for "
+            f"components={tuple(components)}. Pass a reducer with "
+            f"n_components={max(components) + 1} or more (LDA gives at most one "
+            "fewer than there are classes)."
         )
     if embedding.dtype not in (np.float32, np.float64):
         embedding = embedding.astype(float)
@@ -130,17 +130,12 @@ def both_neighbors(
         raise ValueError("A map of one row has no neighbors.")
     order = make_rng(random_state).permutation(len(rows))
     place = np.flatnonzero(rows[order] == row)
-    sides = ((check_metric_input(X, metric), metric), (embedding, "euclidean"))
-    return [
-        rows[
-            order[
-                find_neighbors(
-                    make_space(data, order, name), min(k, len(rows) - 1), place
-                )[0][0]
-            ]
-        ]
-        for data, name in sides
-    ]
+    spaces = (
+        make_space(check_metric_input(X, metric), order, metric),
+        make_space(embedding, order, "euclidean"),
+    )
+    k = min(k, len(rows) - 1)
+    return [rows[order[find_neighbors(space, k, place)[0][0]]] for space in spaces]
 
 
 def score_lines(
@@ -151,7 +146,10 @@ def score_lines(
     if report is not None:
         about = "" if report.exact else "≈"
         neighbors = f"{report.n_neighbors} neighbor{'s' * (report.n_neighbors > 1)}"
-        lines[0].append(f"trustworthiness {about}{report.trustworthiness:.2f}")
+        score = f"{report.trustworthiness:.2f}"
+        if score == "1.00" and report.trustworthiness < 1:  # good is not perfect
+            score = f"{min(report.trustworthiness, 0.999):.3f}"
+        lines[0].append(f"trustworthiness {about}{score}")
         lines[0].append(f"{about}{report.recall:.0%} of {neighbors} kept")
         if with_global:
             lines[0][0] = f"local: {lines[0][0]}"

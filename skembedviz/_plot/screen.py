@@ -29,10 +29,8 @@ def to_screen(ax: Any, points: Array) -> tuple[Array, Array]:
     if not ax.transData.is_affine:
         x, y = ax.transData.transform_non_affine(np.column_stack([x, y])).T
     matrix = ax.transData.get_affine().get_matrix()
-    x, y = (
-        np.multiply(x, matrix[0, 0], dtype=float),
-        np.multiply(y, matrix[1, 1], dtype=float),
-    )
+    x = np.multiply(x, matrix[0, 0], dtype=float)
+    y = np.multiply(y, matrix[1, 1], dtype=float)
     x += matrix[0, 2]
     y += matrix[1, 2]
     return x, y

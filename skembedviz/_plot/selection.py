@@ -78,19 +78,17 @@ def choose_thumbnails(
         np.minimum(gap, np.maximum(abs(x - x[at]), abs(y - y[at])) / size, out=gap)
 
     sizes = np.bincount(codes)
-    for code in np.argsort(-sizes, kind="stable")[
-        : min(np.count_nonzero(sizes), count or 40)
-    ]:
+    largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    for code in largest[: count or 40]:
         worth = merit * np.minimum(gap, SPACING) * ((codes == code) & (gap >= 1))
         if worth.any() and (count or hidden <= 1.5 * allowed):
             take(int(worth.argmax()))
     while count is None or len(chosen) < count:
         fits = gap >= 1
         if count is None:
-            fits = (gap >= SPACING * np.minimum(0.4 + covered / 5, 1)) & (
-                covered <= allowed - hidden + 1
-            )
-            fits &= (typical >= 0.4 * np.median(typical)) & (gap >= 1)
+            fits &= gap >= SPACING * np.minimum(0.4 + covered / 5, 1)
+            fits &= covered <= allowed - hidden + 1
+            fits &= typical >= 0.4 * np.median(typical)
         worth = merit * np.minimum(gap, 3 * SPACING) * fits
         if not worth.any():
             break

@@ -38,7 +38,7 @@ def is_dark(ax: Any) -> bool:
     return luminance(background(ax)) < 0.5
 
 
-def ink(ax: Any, strength: float = 1.0) -> tuple[float, ...]:
+def ink(ax: Any, strength: float = 1.0) -> tuple[float, float, float]:
     """Return a neutral color, from the background (0) to its opposite (1)."""
     return tuple(background(ax) * (1 - strength) + strength * is_dark(ax))
 

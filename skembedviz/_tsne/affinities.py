@@ -38,9 +38,7 @@ def joint_probabilities(neighbors: Array, squared: Array, perplexity: float) -> 
     """Return the upper triangle of the symmetric P, which as a whole sums to 1."""
     n, k = neighbors.shape
     values = conditional_probabilities(squared, perplexity).ravel() / np.float32(2 * n)
-    rows, columns = (
-        np.arange(n, dtype=np.int32).repeat(k),
-        neighbors.ravel().astype(np.int32),
-    )
+    rows = np.arange(n, dtype=np.int32).repeat(k)
+    columns = neighbors.ravel().astype(np.int32)
     pairs = np.minimum(rows, columns), np.maximum(rows, columns)
     return sp.csr_array((values, pairs), shape=(n, n))

@@ -36,7 +36,7 @@ from .placement import N_NEIGHBORS, place
 
 
 class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """t-SNE that is fast, and that can place new rows.
+    """A fast t-SNE that can also place new rows.
 
     It minimizes the same divergence as :class:`sklearn.manifold.TSNE`, and its
     parameters are in the same units. Its schedule differs: momentum is 0.8
@@ -199,9 +199,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if found.shape[1] < wanted:
             self.perplexity_ = min(max(found.shape[1] / 3, 1.0), self.perplexity_)
             warnings.warn(
-                f"perplexity={self.perplexity:g} needs {wanted} neighbors for "
-                "each row, but "
-                f"there are only {found.shape[1]}. It is lowered to "
+                f"perplexity={self.perplexity:g} needs {wanted} neighbors for each "
+                f"row, but there are only {found.shape[1]}. It is lowered to "
                 f"{self.perplexity_:.3g}.",
                 stacklevel=3,
             )
@@ -250,24 +249,20 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             layout = self._start(X, kept, rng)
             P, twins = self._affinities(X, kept)
             self._optimize(P, layout)
-        self._map = (
-            layout[twins].view(np.float32).reshape(-1, 2)[:, : self.n_components]
-        )
+        plane = layout[twins].view(np.float32).reshape(-1, 2)
+        self._map = plane[:, : self.n_components]
         self._fingerprints = prints[kept]
-        # New rows come with their own distances where those are precomputed.
-        self._train, self._kept = (
-            (None, kept)
-            if self.metric == "precomputed"
-            else (X[kept], np.arange(len(kept)))
-        )
+        if self.metric == "precomputed":  # new rows come with their own distances
+            self._train, self._kept = None, kept
+        else:
+            self._train, self._kept = X[kept], np.arange(len(kept))
         self.embedding_ = self._place(X, prints)
         return self
 
     def _place(self, X: Matrix, prints: Array) -> Array:
         order = np.argsort(self._fingerprints)
-        at = order[
-            np.searchsorted(self._fingerprints, prints, sorter=order) % len(order)
-        ]
+        at = np.searchsorted(self._fingerprints, prints, sorter=order)
+        at = order[at % len(order)]
         placed = self._map[at].astype(X.dtype)
         new = np.flatnonzero(self._fingerprints[at] != prints)
         if len(new):
@@ -341,9 +336,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.pairwise = tags.input_tags.positive_only = (
-            self.metric == "precomputed"
-        )
+        tags.input_tags.pairwise = self.metric == "precomputed"
+        tags.input_tags.positive_only = self.metric == "precomputed"
         tags.input_tags.allow_nan = self.metric == "nan_euclidean"
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

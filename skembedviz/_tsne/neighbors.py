@@ -43,9 +43,8 @@ def _graph_neighbors(X: Matrix, kept: Array, k: int, own: bool) -> tuple[Array, 
     if counts.min() == 0:
         raise ValueError("A row of the precomputed neighbor graph X has no neighbor.")
     starts = np.cumsum(counts) - counts
-    at = np.lexsort((columns, distances, rows))[
-        starts[:, None] + np.arange(min(k, counts.min()))
-    ]
+    order = np.lexsort((columns, distances, rows))
+    at = order[starts[:, None] + np.arange(min(k, counts.min()))]
     return columns[at], distances[at].astype(float)
 
 

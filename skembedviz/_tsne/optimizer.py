@@ -38,7 +38,7 @@ class Objective:
         changes the path a little, but not where it comes to rest.
         """
         due = self.weak[self.turn : self.turn + 1] if self.weak_pulls else self.weak
-        parts = [self.repulsion, *self.strong, *due]
+        parts: list[Callable] = [self.repulsion, *self.strong, *due]
         (push, normalizer), *pulls = self.map(lambda part: part(y), parts)
         self.weak_pulls[self.turn : self.turn + 1] = pulls[len(self.strong) :]
         self.turn = (self.turn + 1) % max(len(self.weak), 1)
@@ -50,11 +50,8 @@ class Objective:
         edges, total = self.P.tocoo(), np.log(self.repulsion(y)[1])
         for part in slices(edges.nnz, 2**18):
             p = edges.data[part].astype(float)
-            total += (
-                2
-                * p
-                @ np.log(p * (1 + np.abs(y[edges.row[part]] - y[edges.col[part]]) ** 2))
-            )
+            squared = np.abs(y[edges.row[part]] - y[edges.col[part]]) ** 2
+            total += 2 * p @ np.log(p * (1 + squared))
         return float(total)
 
 

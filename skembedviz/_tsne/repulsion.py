@@ -97,25 +97,20 @@ class MeshRepulsion:
         weights = powers[:, 0].T @ SPLINE.repeat(4, axis=1)
         weights *= powers[:, 1].T @ np.tile(SPLINE, 4)
         around = np.add.outer(np.arange(4) * cells[1], np.arange(4)).astype(np.int32)
-        at = (corner[0] * cells[1] + corner[1]).astype(np.int32)[
-            :, None
-        ] + around.ravel()
+        first = (corner[0] * cells[1] + corner[1]).astype(np.int32)
+        at = first[:, None] + around.ravel()
         spread = sp.csr_array(
             (weights.ravel(), at.ravel(), self.starts), shape=(n, cells[0] * cells[1])
         )
 
         # Half of each padded axis is zero going in and unused coming out.
         density = (spread.T @ self.ones).reshape(cells)
-        spectrum = fft.fft(
-            fft.rfft(density, shape[1]), shape[0], axis=0, overwrite_x=True
-        )
-        energy = (
-            np.square(spectrum.view(np.float32)).ravel() @ self.potential
-        )  # Parseval
-        fields = fft.ifft(self.spectra * spectrum, axis=1, overwrite_x=True)[
-            :, : cells[0]
-        ]
-        fields = fft.irfft(fields, shape[1])[..., : cells[1]]
+        spectrum = fft.rfft(density, shape[1])
+        spectrum = fft.fft(spectrum, shape[0], axis=0, overwrite_x=True)
+        # The normalizer follows from the spectrum, by Parseval's identity.
+        energy = np.square(spectrum.view(np.float32)).ravel() @ self.potential
+        fields = fft.ifft(self.spectra * spectrum, axis=1, overwrite_x=True)
+        fields = fft.irfft(fields[:, : cells[0]], shape[1])[..., : cells[1]]
         force = np.empty(n, dtype=np.complex64)
         force.real, force.imag = (spread @ field.ravel() for field in fields)
         # No pair is farther apart than the corners, which bounds a coarse estimate.

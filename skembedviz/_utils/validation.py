@@ -90,6 +90,13 @@ def draw_seed(random_state: Seed) -> int:
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 
+def fixed_seed(random_state: Seed) -> int:
+    """Return ``random_state`` if it is an integer, else one drawn from it."""
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return draw_seed(random_state)
+
+
 def make_rng(random_state: Seed) -> np.random.Generator:
     """Return a generator unrelated to any that users seed with the same number.
 

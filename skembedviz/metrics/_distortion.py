@@ -78,10 +78,8 @@ def _tally_tile(
         return sign * float(ratios[at]), rows.start + i, columns.start + j
 
     tally = _Tally(ratios.size, int(np.count_nonzero(violates)), float(ratios.mean()))
-    tally.lowest, tally.highest = (
-        located(ratios.argmin(), 1),
-        located(ratios.argmax(), -1),
-    )
+    tally.lowest = located(ratios.argmin(), 1)
+    tally.highest = located(ratios.argmax(), -1)
     smallest, largest = tally.lowest[0], -tally.highest[0]
     if smallest > 0:
         tally.histogram = Histogram.of(ratios, smallest, largest)

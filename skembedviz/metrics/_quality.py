@@ -90,10 +90,8 @@ def quality_report(
     """
     check_count(n_neighbors, "n_neighbors")
     check_count(max_samples, "max_samples", also=(None,))
-    X, X_embedded = (
-        check_metric_input(X, metric),
-        check_matrix(X_embedded, "X_embedded"),
-    )
+    X = check_metric_input(X, metric)
+    X_embedded = check_matrix(X_embedded, "X_embedded")
     n, k = X.shape[0], int(n_neighbors)
     check_same_length(n, "X", X_embedded=X_embedded.shape[0])
     if k >= n / 2:

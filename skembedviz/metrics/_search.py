@@ -47,10 +47,8 @@ def _search(
         i, j, values = map(np.concatenate, zip(*nearer, strict=True))
         by_row, counts = np.argsort(i, kind="stable"), np.bincount(i, minlength=n_rows)
         filled = np.arange(counts.max()) < counts[:, None]
-        more, more_distances = (
-            np.zeros(filled.shape, np.intp),
-            np.full(filled.shape, np.inf),
-        )
+        more = np.zeros(filled.shape, np.intp)
+        more_distances = np.full(filled.shape, np.inf)
         more[filled], more_distances[filled] = j[by_row], values[by_row]
         D = np.hstack([distances, more_distances])
         best = nearest(D, k)

@@ -323,3 +323,13 @@ def test_comparison_shares_colors_and_one_key(digits):
         )
     with pytest.raises(ValueError, match="5 axes"):
         display.plot(display.axes_[:2])
+
+
+def test_only_a_perfect_map_is_captioned_as_one():
+    X = np.random.default_rng(0).normal(size=(400, 3)) * [1, 1, 0.05]
+    good, perfect = (
+        EmbeddingDisplay.from_embedding(X[:, :2], X=X[:, :d]) for d in (3, 2)
+    )
+    assert 0.9995 < good.report.trustworthiness < 1
+    assert good.caption_.get_text().startswith("trustworthiness 0.999 ")
+    assert perfect.caption_.get_text().startswith("trustworthiness 1.00 ")

@@ -257,3 +257,16 @@ def test_a_label_sits_on_its_class_and_not_at_its_mean():
         False,
         True,
     ]
+
+
+def test_a_label_does_not_hide_a_tight_class():
+    y = np.arange(300) % 3
+    Z = 100 * np.eye(3)[y, :2] + 0.3 * np.random.default_rng(0).normal(size=(300, 2))
+    display = drawn(
+        EmbeddingDisplay.from_embedding(Z, y, display_labels=["one", "two", "three"])
+    )
+    on_screen = display.ax_.transData.transform(Z)
+    for code, text in enumerate(display.legend_.get_texts()):
+        box, own = text.get_window_extent(), on_screen[y == code]
+        assert box.count_contains(own) < 10
+        assert box.padded(25).count_contains(own) == 100
