@@ -11,6 +11,9 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
 
 from skembedviz import FastTSNE
+from skembedviz._tsne.affinities import joint_probabilities
+from skembedviz._tsne.neighbors import nearest_rows
+from skembedviz._tsne.optimizer import Objective
 from skembedviz.metrics import quality_report, trustworthiness
 
 rng = np.random.default_rng(0)
@@ -33,13 +36,19 @@ def fitted():
 
 
 def test_as_good_as_scikit_learn(digits):
-    data = digits.data[:500]
+    data = digits.data
     ours, theirs = FastTSNE(random_state=0).fit(data), TSNE(random_state=0).fit(data)
-    assert ours.kl_divergence_ < 1.01 * theirs.kl_divergence_ and ours.n_iter_ == 750
-    recalls = [
-        quality_report(data, model.embedding_).recall for model in (ours, theirs)
-    ]
-    assert recalls[0] > recalls[1] - 0.01
+    assert ours.n_iter_ == 750
+    # One routine judges both maps, for scikit-learn only approximates its own KL.
+    neighbors = nearest_rows(
+        data, np.arange(len(data)), None, "euclidean", 90, 1, False
+    )
+    objective = Objective(joint_probabilities(*neighbors, 30))
+    maps = ours.embedding_, theirs.embedding_
+    kl = [objective.divergence((Z @ [1, 1j]).astype(np.complex64)) for Z in maps]
+    recall = [quality_report(data, Z).recall for Z in maps]
+    assert kl[0] < 1.01 * kl[1] and recall[0] > recall[1] - 0.01
+    assert ours.kl_divergence_ == pytest.approx(kl[0], rel=1e-3)
 
 
 @pytest.mark.parametrize("n_components", [1, 2])
