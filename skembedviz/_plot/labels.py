@@ -141,7 +141,7 @@ class ClassLabels(Layer):
             merit = concentration / concentration.max() - reach
             clear = clear_of(centers, half, box, obstacles)
             center = _best_place(centers, merit + 10 * clear, xy[codes == code], half)
-            text.set_position(center)
+            text.set_position(tuple(center))
             self.bboxes.append(Bbox([center - half, center + half]))
             obstacles = np.vstack([obstacles, self.bboxes[-1].extents])
 

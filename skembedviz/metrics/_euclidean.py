@@ -62,7 +62,7 @@ class EuclideanSpace:
             self.tail_columns = np.delete(used, frequent)
         # A median that is one of the values: outliers do not move it, and
         # subtracting it keeps whole numbers whole.
-        probe = self._head(self._scaled(X[order[:: len(order) // 64 + 1]]))
+        probe = self._head(self.scaled(X[order[:: len(order) // 64 + 1]]))
         self.center = np.sort(probe, axis=0)[len(probe) // 2]
         self._load(X, order, lift)
 
@@ -73,9 +73,10 @@ class EuclideanSpace:
         # joblib's Dask backend sends an argument once only if it seems large.
         return self.augmented.nbytes
 
-    def _scaled(self, X: Matrix) -> Matrix:
+    def scaled(self, X: Matrix) -> Matrix:
+        """Return ``X`` in the units of this space."""
         if sp.issparse(X):
-            values = self._scaled(X.data)
+            values = self.scaled(X.data)
             return sp.csr_array((values, X.indices, X.indptr), shape=X.shape)
         # In two exact steps, for 2**exponent itself may overflow.
         half = self.exponent // 2
@@ -88,13 +89,13 @@ class EuclideanSpace:
 
     def _load(self, X: Matrix, order: Array, lift: Array | None) -> None:
         self.X, self.order = X, order
-        self.lift = None if lift is None else self._scaled(self._scaled(lift[order]))
+        self.lift = None if lift is None else self.scaled(self.scaled(lift[order]))
         n, width = len(order), len(self.center)
         self.augmented = np.empty((n, width + 2))
         self.norms = np.empty(n)  # before centering
         tails = []
         for part in slices(n, 2**14 if sp.issparse(X) else CHUNK // width):
-            rows = self._scaled(X[order[part]])
+            rows = self.scaled(X[order[part]])
             self.norms[part] = squared_norms(rows)
             head = self.augmented[part, :width]
             np.subtract(self._head(rows), self.center, out=head)
@@ -170,11 +171,11 @@ class EuclideanSpace:
         i, j = np.divmod(at, D.shape[1])
         if self.tail is None and len(at) * 16 > D.size:
             # So many that whole strips are cheaper than gathering pair by pair.
-            left = self._scaled(source.X[source.order[rows]])
+            left = self.scaled(source.X[source.order[rows]])
             strips = self.order[first : first + D.shape[1]]
             exact = np.hstack(
                 [
-                    cdist(left, self._scaled(self.X[strips[strip]]), "sqeuclidean")
+                    cdist(left, self.scaled(self.X[strips[strip]]), "sqeuclidean")
                     for strip in slices(len(strips), CHUNK // self.X.shape[1])
                 ]
             ).ravel()[at]
@@ -187,13 +188,11 @@ class EuclideanSpace:
         source = self if source is None else source
         exact = np.zeros(len(i))
         apart = np.flatnonzero(i != j) if source is self else np.arange(len(i))
-        width = (
-            self.X.nnz // self.X.shape[0] if sp.issparse(self.X) else self.X.shape[1]
-        )
+        width = self.X.size // self.X.shape[0]  # of sparse rows, the stored entries
         for part in slices(len(apart), CHUNK // (width + 1)):
             at = apart[part]
-            left = self._scaled(source.X[source.order[i[at]]])
-            exact[at] = squared_norms(left - self._scaled(self.X[self.order[j[at]]]))
+            left = self.scaled(source.X[source.order[i[at]]])
+            exact[at] = squared_norms(left - self.scaled(self.X[self.order[j[at]]]))
         return self._finish(exact, source, i, j)
 
     def _finish(self, exact: Array, source: Self, i: Array, j: Array) -> Array:

@@ -1,6 +1,5 @@
 """Comparing each row's neighborhood in two spaces, block by block."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -10,58 +9,50 @@ from .._utils.validation import Array
 from ._ranks import MAX_ROWS, TIE, ExactBlock
 from ._screening import Crowded, Screen, ScreenedBlock
 from ._spaces import Space
+from ._tree import Tree
 
-PAIRS_PER_TASK = 2**23
-PAIRS_AT_ONCE = 2**21  # ranked at a time, which bounds the temporaries
+PAIRS_PER_TASK = 10**7
 SPEARMAN_PAIRS = 50_000
 
 
 def _rows_per_block(n_columns: int) -> int:
     """Return enough rows for BLAS to run at speed, within about 40 MB."""
-    return int(np.clip(5_000_000 // n_columns, 16, 512))
+    return int(np.clip(5_000_000 // n_columns, 16, MAX_ROWS))
 
 
 class _Ranker:
-    """Neighbors and ranks in one space, for the rows of a task, a few at a time.
+    """Neighbors and ranks in one space, for a block of rows at a time.
 
     It uses the screen until that proves crowded. The results are the same.
     """
 
-    def __init__(
-        self, space: Space, screen: Screen | None, rows: Array, size: int
-    ) -> None:
-        self.space, self.screen, self.rows, self.size = space, screen, rows, size
-        self.buffer = np.empty(size * len(space))
-        self.held = slice(0, 0)
+    def __init__(self, space: Space, screen: Screen | None) -> None:
+        self.space, self.screen = space, screen
+        self.buffer = np.empty((0, 0))
 
-    def move_to(self, part: slice) -> None:
-        """Turn to these rows, computing ``size`` more rows of distances if needed."""
-        if part.stop > self.held.stop:
-            rows, n = self.rows[part.start : part.start + self.size], len(self.space)
-            out = self.buffer.view("f4" if self.screen else "f8")[
-                : len(rows) * n
-            ].reshape(-1, n)
-            if self.screen:
-                self.D = self.screen.block(rows, out)
-            else:
-                self.D = self.space.block(rows, slice(0, n), out)
-            self.D[np.arange(len(rows)), rows] = np.inf
-            self.held = slice(part.start, part.start + len(rows))
-        D = self.D[part.start - self.held.start : part.stop - self.held.start]
-        self.part = part
-        self.block = (
-            ScreenedBlock(D, self.rows[part], self.screen, self.space)
-            if self.screen
-            else ExactBlock(D)
-        )
+    def move_to(self, rows: Array) -> None:
+        """Compute the distances from these rows."""
+        self.rows, n = rows, len(self.space)
+        dtype = np.float32 if self.screen else np.float64
+        if len(self.buffer) < len(rows) or self.buffer.dtype != dtype:
+            self.buffer = np.empty((len(rows), n), dtype)
+        D = self.buffer[: len(rows)]
+        self.block: ScreenedBlock | ExactBlock
+        if self.screen:
+            D = self.screen.block(rows, D)
+            self.block = ScreenedBlock(D, rows, self.screen, self.space)
+        else:
+            D = self.space.block(rows, slice(0, n), D)
+            self.block = ExactBlock(D)
+        D[np.arange(len(rows)), rows] = np.inf
 
     def ask(self, question: str, *arguments: Any) -> Array:
         """Call a method of the current block."""
         try:
             return getattr(self.block, question)(*arguments)
         except Crowded:
-            self.screen, self.held = None, slice(0, 0)
-            self.move_to(self.part)
+            self.screen = None
+            self.move_to(self.rows)
             return self.ask(question, *arguments)
 
 
@@ -72,15 +63,17 @@ def _among(columns: Array, others: Array, n: int) -> Array:
     return known.take(np.searchsorted(known, asked), mode="clip") == asked
 
 
-def _compare(x: _Ranker, y: _Ranker, k: int) -> tuple[Array, ...]:
-    on_map = y.ask("nearest", k + 1)
-    map_distances = y.ask("distances", on_map)
+def _compare(x: _Ranker, y: _Ranker, tree: Tree | None, k: int) -> tuple[Array, ...]:
+    if tree and (found := tree.nearest(y.space, y.rows, k + 1)):
+        on_map, map_distances = found
+    else:
+        on_map = y.ask("nearest", k + 1)
+        map_distances = y.ask("distances", on_map)
     n_tied = (map_distances[:, :k] >= map_distances[:, k:] * (1 - TIE)).sum(axis=1)
     on_map, n = on_map[:, :k], len(x.space)
-    every = np.ones(on_map.shape, dtype=bool)
-    intrusion = np.maximum(x.ask("ranks", on_map, every) - k, 0).sum(axis=1)
     in_input = x.ask("nearest", k)
-    missed = ~_among(in_input, on_map, n)
+    false, missed = ~_among(on_map, in_input, n), ~_among(in_input, on_map, n)
+    intrusion = np.maximum(x.ask("ranks", on_map, false) - k, 0).sum(axis=1)
     extrusion = np.maximum(y.ask("ranks", in_input, missed) - k, 0).sum(axis=1)
     return intrusion, extrusion, k - missed.sum(axis=1), n_tied, in_input
 
@@ -91,21 +84,15 @@ def _compare_task(
     y: Space,
     x_screen: Screen | None,
     y_screen: Screen | None,
+    tree: Tree | None,
     k: int,
 ) -> list[tuple[Array, ...]]:
-    size = min(_rows_per_block(len(x)), len(rows))
-    few = int(np.clip(PAIRS_AT_ONCE // len(x), 1, min(size, MAX_ROWS)))
-    few = size // math.ceil(size / few)  # so that the parts of a block are even
-    # A map has so few columns that BLAS needs no more rows than are ranked at once.
-    rankers = (
-        _Ranker(x, x_screen, rows, size - size % few),
-        _Ranker(y, y_screen, rows, few),
-    )
+    rankers = _Ranker(x, x_screen), _Ranker(y, y_screen)
     results = []
-    for part in slices(len(rows), few):
+    for part in slices(len(rows), _rows_per_block(len(x))):
         for ranker in rankers:
-            ranker.move_to(part)
-        results.append(_compare(*rankers, k))
+            ranker.move_to(rows[part])
+        results.append(_compare(*rankers, tree, k))
     return results
 
 
@@ -128,6 +115,7 @@ def compare_neighborhoods(
         y,
         Screen.of(x),
         Screen.of(y),
+        Tree.of(y, len(rows)),
         k,
         n_jobs=n_jobs,
         verbose=verbose,

@@ -7,9 +7,10 @@ tie goes to the earlier column. Callers put the columns in a random order.
 import numpy as np
 
 from .._utils.validation import Array
+from ._counting import at_most, choose_far, count_below
 
 TIE = 2.0**-38
-ROW_BITS = 8
+ROW_BITS = 9
 MAX_ROWS = 2**ROW_BITS  # of a block, for a row's number is packed into a sort key
 
 
@@ -24,16 +25,17 @@ def _keys(rows: Array, distances: Array) -> Array:
 
 def nearest_bound(D: Array, k: int) -> Array:
     """Return a little more than each row's k-th entry: the k-th of group minima."""
-    n_rows, n = D.shape
-    n_groups = min(n, max(512, 8 * k))
-    minima = D[:, : n - n % n_groups].reshape(n_rows, -1, n_groups).min(axis=1)
-    return np.partition(minima, k - 1, axis=1)[:, k - 1]
+    for n_groups in (max(1024, 8 * k), max(128, 8 * k)):  # long strides are faster
+        n = D.shape[1]
+        if n_groups < n:
+            D = D[:, : n - n % n_groups].reshape(len(D), -1, n_groups).min(axis=1)
+    return np.partition(D, k - 1, axis=1)[:, k - 1]
 
 
 def nearest(D: Array, k: int) -> Array:
     """Return the columns of the ``k`` smallest entries of each row, in order."""
     (n_rows, n), bound = D.shape, nearest_bound(D, k)
-    at = np.flatnonzero(D <= (bound * (1 + TIE))[:, None])
+    at = at_most(D, (bound * (1 + TIE))[:, None])
     rows, distances = at // n, D.reshape(-1)[at]
 
     if len(at) > 4 * k * n_rows:  # of a mass tie at the bound, k columns will do
@@ -58,17 +60,12 @@ def ranks(D: Array, columns: Array, wanted: Array) -> Array:
     rows = np.arange(n_rows)[:, None]
     asked = D[rows, columns]
     low, high = asked * (1 - TIE), asked * (1 + TIE)
-    # A tied entry is ranked by counting, which is also the cheaper way for a far
-    # one. Both a mass tie and a far rank show in the first few columns.
-    probe = D[:, None, :32]
-    n_nearer = (probe < low[..., None]).sum(axis=2)
-    counted = (probe <= high[..., None]).sum(axis=2) > n_nearer
-    counted |= (n_nearer > 0.7 * columns.shape[1]) & (n > 4000)
+    counted = choose_far(D, high, wanted)
 
     # For the others, only what lies below the farthest of them needs sorting.
     sorted_ = wanted & ~counted
     limit = np.max(low, axis=1, where=sorted_, initial=-1, keepdims=True)
-    at = np.flatnonzero(D < limit)
+    at = at_most(D, np.nextafter(limit, -1))
     starts = np.searchsorted(at, np.arange(n_rows + 1) * n)
     keys = _keys(np.repeat(rows, np.diff(starts)), D.reshape(-1)[at])
     keys.sort()
@@ -81,10 +78,11 @@ def ranks(D: Array, columns: Array, wanted: Array) -> Array:
         counted |= high >= limit
 
     result = n_below - starts[:-1, None] + 1
-    for i, q in np.argwhere(counted & wanted).tolist():
-        j = columns[i, q]
-        earlier = np.count_nonzero(D[i, :j] <= high[i, q])
-        result[i, q] = earlier + np.count_nonzero(D[i, j:] < low[i, q]) + 1
+    # Tied entries are counted too, for only that shows which ties come earlier.
+    for i, q, n_nearer, tied, ties in count_below(D, low, high, counted & wanted):
+        earlier = zip(ties, columns[i, q][tied].tolist(), strict=True)
+        n_nearer[tied] += np.array([np.count_nonzero(t[:j]) for t, j in earlier], int)
+        result[i, q] = n_nearer + 1
     return result * wanted
 
 

@@ -11,11 +11,20 @@ import numpy as np
 
 from .._utils.blocks import slices
 from .._utils.validation import Array
+from ._counting import at_most, choose_far, count_below
 from ._euclidean import CHUNK, EuclideanSpace
 from ._ranks import ROW_BITS, TIE, nearest_bound
 
 COLUMN_BITS = 64 - 31 - ROW_BITS  # a sort key holds a row, a distance and a column
 MAX_RECOMPUTED = 1 / 64  # of a block; beyond that, float64 throughout is cheaper
+LAST_COLUMN = np.uint64(2**COLUMN_BITS - 1)
+
+
+def _bits(distances: Array) -> Array:
+    """Return the distances' part of a key: non-negative floats sort as their bits."""
+    keys = distances.view(np.uint32).astype(np.uint64)
+    keys <<= np.uint64(COLUMN_BITS)
+    return keys
 
 
 class Crowded(Exception):
@@ -59,7 +68,6 @@ class ScreenedBlock:
 
     def __init__(self, D: Array, rows: Array, screen: Screen, space: Any) -> None:
         self.D, self.rows, self.screen, self.space = D, rows, screen, space
-        self.n_known = 0  # nearest entries that the last call of ranks has sorted
         self.each = np.arange(len(D))[:, None]
         self.prefix = self.each.astype(np.uint64) << np.uint64(64 - ROW_BITS)
 
@@ -68,95 +76,97 @@ class ScreenedBlock:
         norms = self.screen.columns[-2, self.rows, None]
         distances = np.abs(distances)
         farther = np.square(np.sqrt(norms) + np.sqrt(distances))  # bounds |b|²
-        doubt = (
-            2 * self.screen.error * (norms + farther)
-            + self.screen.floor[self.rows, None]
-        )
-        return np.maximum(distances - doubt, 0).astype("f4"), (
-            distances + doubt
-        ).astype("f4")
-
-    def _key(self, distances: Array) -> Array:
-        return self.prefix | distances.view(np.uint32).astype(np.uint64) << np.uint64(
-            COLUMN_BITS
-        )
+        doubt = 2 * self.screen.error * (norms + farther)
+        doubt = doubt + self.screen.floor[self.rows, None]
+        low, high = np.maximum(distances - doubt, 0), distances + doubt
+        return low.astype(np.float32), high.astype(np.float32)
 
     def _sort_up_to(self, limit: Array) -> None:
         n = self.D.shape[1]
-        at = np.flatnonzero(self.D <= limit)
-        self.starts = np.searchsorted(at, np.arange(len(self.D) + 1) * n)
-        distances = self.D.take(at)
-        # The bits of a non-negative float sort as it does.
-        keys = np.abs(distances, out=distances).view(np.uint32).astype(np.uint64)
-        keys <<= np.uint64(COLUMN_BITS)
+        at = at_most(self.D, limit)
+        starts = np.searchsorted(at, np.arange(len(self.D) + 1) * n)
+        keys = _bits(np.abs(self.D.take(at)))
         keys += at.view(np.uint64)
-        keys += np.repeat(
-            self.prefix - (self.each * n).astype(np.uint64), np.diff(self.starts)
-        )
+        offsets = self.prefix - (self.each * n).astype(np.uint64)
+        keys += offsets.repeat(np.diff(starts))
         keys.sort()
-        self.keys, self.n_known = keys, 0
+        self.keys, self.starts = keys, starts[:-1, None]
 
     def _columns(self, at: Array) -> Array:
-        return (self.keys.take(at, mode="clip") & np.uint64(2**COLUMN_BITS - 1)).astype(
-            np.intp
-        )
+        return (self.keys.take(at, mode="clip") & LAST_COLUMN).astype(np.intp)
 
-    def _position(self, distances: Array, side: Any = "left") -> Array:
-        last = np.uint64(2**COLUMN_BITS - 1 if side == "right" else 0)
-        return np.searchsorted(self.keys, self._key(distances) | last, side)
+    def _span(self, low: Array, high: Array) -> tuple[Array, Array]:
+        """Return where the sorted distances from ``low`` to ``high`` start and end."""
+        first = self.keys.searchsorted(self.prefix | _bits(low))
+        last = self.prefix | _bits(high) | LAST_COLUMN
+        return first, self.keys.searchsorted(last, "right")
 
-    def _ranks(self, columns: Array, wanted: Array, low: Array, high: Array) -> Array:
-        first, end = self._position(low), self._position(high, "right")
-        result = (first - self.starts[:-1, None] + 1) * wanted
-        i, q = np.nonzero(wanted & (end - first > 1))
-        sizes = (end - first)[i, q]
-        if sizes.sum() > MAX_RECOMPUTED * self.D.size:
+    def _allow(self, n_recomputed: int) -> None:
+        if n_recomputed > MAX_RECOMPUTED * self.D.size:
             raise Crowded
+
+    def _n_ahead(self, i: Array, j: Array, entry: Array, rivals: Array) -> Array:
+        """Return how many of its rivals come before each entry ``(i, j)``.
+
+        The column ``rivals[r]`` is a rival of ``entry[r]``, as each is of itself.
+        """
+        exact, asked = self.space.pairs(self.rows[i][entry], rivals), j[entry]
+        own = exact[rivals == asked][entry]
+        earlier = (rivals < asked) & (exact <= own * (1 + TIE))
+        return np.bincount(entry[earlier | (exact < own * (1 - TIE))], minlength=len(i))
+
+    def _look_up(self, columns: Array, wanted: Array, low: Array, high: Array) -> Array:
+        """Return the ranks of entries whose bands have been sorted."""
+        first, end = self._span(low, high)
+        result = (first - self.starts + 1) * wanted
+        i, q = np.nonzero(wanted & (end - first > 1))
         if len(i):
-            query, offsets = (
-                np.repeat(np.arange(len(i)), sizes),
-                np.cumsum(sizes) - sizes,
-            )
-            rivals = self._columns(
-                np.arange(len(query)) + (first[i, q] - offsets)[query]
-            )
-            exact, asked = (
-                self.space.pairs(self.rows[i][query], rivals),
-                columns[i, q][query],
-            )
-            own = exact[rivals == asked][query]
-            ahead = np.where(
-                rivals < asked, exact <= own * (1 + TIE), exact < own * (1 - TIE)
-            )
-            result[i, q] += np.add.reduceat(ahead, offsets, dtype=np.intp)
+            sizes = (end - first)[i, q]
+            self._allow(sizes.sum())
+            entry = np.arange(len(i)).repeat(sizes)
+            at = np.arange(len(entry)) + (end[i, q] - np.cumsum(sizes))[entry]
+            result[i, q] += self._n_ahead(i, columns[i, q], entry, self._columns(at))
+        return result
+
+    def _count(self, columns: Array, far: Array, low: Array, high: Array) -> Array:
+        """Return the ranks of far entries."""
+        result, n = np.zeros(columns.shape, np.intp), self.D.shape[1]
+        # A rounded distance may be negative, and is then inside a band from zero.
+        low = np.where(low > 0, low, -np.inf)
+        doubts, places, n_doubts, n_rivals = [], [], 0, 0
+        for i, q, n_below, shared, inside in count_below(self.D, low, high, far):
+            result[i, q] = n_below + 1
+            doubts.append((i[shared], q[shared]))
+            places.append(np.flatnonzero(inside) + n_doubts * n)
+            n_doubts, n_rivals = n_doubts + len(shared), n_rivals + len(places[-1])
+            self._allow(n_rivals)
+        if n_doubts:
+            i, q = np.hstack(doubts)
+            entry, rivals = np.divmod(np.concatenate(places), n)
+            result[i, q] += self._n_ahead(i, columns[i, q], entry, rivals)
         return result
 
     def ranks(self, columns: Array, wanted: Array) -> Array:
         """Return the rank, from 1, of each of ``columns`` in its row; 0 if unwanted."""
         low, high = self._band(self.D[self.each, columns])
-        self._sort_up_to(self._band(np.max(high * wanted, axis=1, keepdims=True))[1])
-        self.n_known = wanted.sum(axis=1).min()
-        return self._ranks(columns, wanted, low, high)
+        far = choose_far(self.D, high, wanted)
+        near = wanted & ~far
+        self._sort_up_to(np.max(high * near, axis=1, keepdims=True))
+        result = self._look_up(columns, near, low, high)
+        return result + self._count(columns, far, low, high)
 
     def nearest(self, k: int) -> Array:
         """Return the columns of the ``k`` smallest entries of each row, in order."""
-        if k <= self.n_known:
-            kth = self.D[self.each, self._columns(self.starts[:-1, None] + k - 1)]
-            reach = self._band(kth)[1]
-        else:
-            reach = self._band(nearest_bound(self.D, k)[:, None])[1]
-            self._sort_up_to(self._band(reach)[1])
-        counts = self._position(reach, "right") - self.starts[:-1, None]
+        reach = self._band(nearest_bound(self.D, k)[:, None])[1]
+        self._sort_up_to(self._band(reach)[1])
+        counts = self._span(reach, reach)[1] - self.starts
         if counts.max() > 4 * k + 16:
             raise Crowded
         places = np.arange(counts.max())
-        columns = self._columns(self.starts[:-1, None] + np.minimum(places, counts - 1))
-        ranks = self._ranks(
-            columns, places < counts, *self._band(self.D[self.each, columns])
-        )
-        best = np.argsort(
-            np.where(places < counts, ranks, self.D.shape[1]), axis=1, kind="stable"
-        )
+        columns = self._columns(self.starts + np.minimum(places, counts - 1))
+        real = places < counts
+        ranks = self._look_up(columns, real, *self._band(self.D[self.each, columns]))
+        best = np.argsort(np.where(real, ranks, self.D.shape[1]), axis=1, kind="stable")
         return columns[self.each, best[:, :k]]
 
     def distances(self, columns: Array) -> Array:

@@ -6,9 +6,10 @@ import numpy as np
 
 from .._utils.blocks import run_blocks, slices
 from .._utils.validation import Array
-from ._ranks import MAX_ROWS, TIE, nearest
+from ._ranks import TIE, nearest
 from ._spaces import Space
 
+TILE_ROWS = 256  # numbered by one byte
 TILE_PAIRS = 2**18
 FIRST_COLUMNS = 2048
 GROWTH = 4  # of the columns seen, between two updates of the nearest so far
@@ -70,7 +71,7 @@ def find_neighbors(
     ``rows`` belong to ``source`` if it is given. Otherwise they belong to ``space``,
     and no row is its own neighbor.
     """
-    tasks = [rows[task] for task in slices(len(rows), MAX_ROWS)]
+    tasks = [rows[task] for task in slices(len(rows), TILE_ROWS)]
     results = run_blocks(
         _search,
         tasks,

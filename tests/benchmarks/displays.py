@@ -1,5 +1,6 @@
 """Drawing, against plain matplotlib and datashader."""
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from PIL import Image
 from sklearn.datasets import load_digits
 
+import skembedviz
 from skembedviz import EmbeddingDisplay, FastTSNE
 from skembedviz._plot.hover import Probe
 
@@ -219,6 +221,8 @@ def import_time(data):
         timed = f"from time import time; t = time(); {code}; print(time() - t)"
         return float(subprocess.check_output([sys.executable, "-c", timed]))
 
+    # As pip does at install; the peer's modules are compiled too.
+    compileall.compile_dir(Path(skembedviz.__file__).parent, quiet=1)
     needed = "compose decomposition frozen metrics pipeline random_projection"
     codes = [
         "import skembedviz",

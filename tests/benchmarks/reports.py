@@ -34,16 +34,11 @@ def race_distortion(title, X, at_least, bare):
         sides["bare products"] = lambda: ((X @ X.T).shape, (Z @ Z.T).shape)
     runs = race(title, sides)
     speedup(runs, "two matrices", at_least)
-    print(
-        f"  violation rates: {runs['ours'].result.violation_rate:.6f} and "
-        f"{runs['two matrices'].result[0]:.6f}"
-    )
+    ours, theirs = runs["ours"].result.violation_rate, runs["two matrices"].result[0]
+    print(f"  violation rates: {ours:.6f} and {theirs:.6f}")
     if bare:
-        target(
-            "times the bare products",
-            runs["ours"].seconds / runs["bare products"].seconds,
-            at_most=1.5,
-        )
+        ratio = runs["ours"].seconds / runs["bare products"].seconds
+        target("times the bare products", ratio, at_most=1.5)
 
 
 def race_quality(title, X, maps, at_least):
@@ -53,7 +48,7 @@ def race_quality(title, X, maps, at_least):
             "ours": partial(quality_report, X, Z, n_jobs=-1),
             "scikit-learn": partial(trustworthiness, X, Z, n_neighbors=10),
         }
-        runs = race(f"{title}, {name} map", sides)
+        runs = race(f"{title}, {name} map", sides, 5)
         speedup(runs, "scikit-learn", at_least)
         ours, theirs = (run.result for run in runs.values())
         print(f"  trustworthiness: {ours.trustworthiness:.10f} and {theirs:.10f}")
@@ -66,9 +61,8 @@ def two_maps(X):
 
 @case
 def distortion(data):
-    race_distortion(
-        "distortion_report, 10,000 x 784 to 256", data.pixels(10_000), 5, bare=True
-    )
+    X = data.pixels(10_000)
+    race_distortion("distortion_report, 10,000 x 784 to 256", X, 5, bare=True)
 
 
 @case

@@ -31,9 +31,8 @@ def race_fits(title, X, at_least, repeats, with_sklearn=True):
     kl, recall = {}, {}
     for name, run in runs.items():
         kl[name] = objective.divergence((run.result @ [1, 1j]).astype(np.complex64))
-        recall[name] = quality_report(
-            X, run.result, max_samples=10_000, n_jobs=-1
-        ).recall
+        report = quality_report(X, run.result, max_samples=10_000, n_jobs=-1)
+        recall[name] = report.recall
         print(f"  {name}: KL {kl[name]:.4f}, recall {recall[name]:.4f}")
     peer = min(runs.keys() - {"ours"}, key=lambda name: runs[name].seconds)
     speedup(runs, peer, at_least)
@@ -80,6 +79,5 @@ def tsne_transform(data):
         found = neighbors(fitted, runs[name].result)
         recall[name] = (found[:, :, None] == true[:, None]).any(axis=2).mean()
         print(f"  {name}: recall {recall[name]:.4f}")
-    target(
-        "recall minus the peer's", recall["ours"] - recall["openTSNE"], at_least=-0.01
-    )
+    gain = recall["ours"] - recall["openTSNE"]
+    target("recall minus the peer's", gain, at_least=-0.01)

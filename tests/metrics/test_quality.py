@@ -224,3 +224,31 @@ def test_float32_screening_changes_nothing(kind, monkeypatch):
     screened = quality_report(X, Z, max_samples=300)
     monkeypatch.setattr("skembedviz.metrics._screening.Screen.of", lambda space: None)
     assert quality_report(X, Z, max_samples=300) == screened
+
+
+@pytest.mark.parametrize("screened", [True, False])
+@pytest.mark.parametrize("sort_cost", [0, 50, 1e9], ids=["sorted", "both", "counted"])
+@pytest.mark.parametrize("levels", [6, 300, 10**6])
+def test_each_way_to_a_rank_equals_a_full_sort(
+    levels, sort_cost, screened, monkeypatch
+):
+    rng = np.random.default_rng(0)
+    X = rng.integers(levels, size=(2051, 4))  # more columns than one byte can count
+    X[:12] = X[12]  # and duplicates, whose rounded distances may be negative
+    Z = X[:, :2] + rng.integers(levels, size=(len(X), 2)) * 40
+    monkeypatch.setattr("skembedviz.metrics._counting.SORT_COST", sort_cost)
+    monkeypatch.setattr("skembedviz.metrics._counting.FLAGS_AT_ONCE", 2**18)
+    monkeypatch.setattr("skembedviz.metrics._screening.MAX_RECOMPUTED", 99 * screened)
+    report = quality_report(X / 10, Z / 10)
+    assert_rows_match(report, cdist(X, X, "sqeuclidean"), Z)
+
+
+@pytest.mark.parametrize("copies", [1, 2, 3, 7])
+@pytest.mark.parametrize("n_columns", [1, 2, 3])
+def test_the_tree_of_a_map_changes_nothing(n_columns, copies, monkeypatch):
+    rng = np.random.default_rng(0)
+    Z = 1e9 + rng.normal(size=(420 // copies, n_columns)).repeat(copies, axis=0)
+    X = rng.normal(size=(420, 5))
+    with_tree = quality_report(X, Z, n_neighbors=20)
+    monkeypatch.setattr("skembedviz.metrics._tree.MAX_COLUMNS", 0)
+    assert quality_report(X, Z, n_neighbors=20) == with_tree
