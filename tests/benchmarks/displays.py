@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from unittest import mock
 
@@ -56,33 +57,21 @@ def digits_figure(data):
         for (x0, x1), label in zip(Z, y, strict=True):
             ax.text(x0, x1, str(label), color=f"C{label}", weight="bold", size=9)
         for row in range(100):
-            ax.add_artist(
-                AnnotationBbox(OffsetImage(digits.images[row], cmap="gray_r"), Z[row])
-            )
-        ax.set(
-            xlim=np.sort(Z[:, 0])[[0, -1]],
-            ylim=np.sort(Z[:, 1])[[0, -1]],
-            xticks=[],
-            yticks=[],
-        )
+            image = OffsetImage(digits.images[row], cmap="gray_r")
+            ax.add_artist(AnnotationBbox(image, Z[row]))
+        xlim, ylim = zip(Z.min(axis=0), Z.max(axis=0), strict=True)
+        ax.set(xlim=xlim, ylim=ylim, xticks=[], yticks=[])
+
+    style = {"images": digits.images, "kind": "text"}
 
     def in_own_figure():
-        figure = EmbeddingDisplay.from_embedding(
-            Z, y, images=digits.images, kind="text"
-        ).figure_
+        figure = EmbeddingDisplay.from_embedding(Z, y, **style).figure_
         figure.canvas.draw()
         plt.close(figure)
 
     sides = {
         "ours": in_own_figure,
-        "ours, 100 thumbnails": ours(
-            Z,
-            y,
-            images=digits.images,
-            kind="text",
-            max_thumbnails=100,
-            thumbnail_size=12,
-        ),
+        "100 thumbnails": ours(Z, y, max_thumbnails=100, thumbnail_size=12, **style),
         "ax.text": on_canvas(by_hand),
     }
     speedup(race("The digits as glyphs, with thumbnails", sides, 7), "ax.text", 8)
@@ -157,9 +146,7 @@ def image_paths(data):
     Z, y = blobs(100_000)
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{row}.png") for row in range(len(Z))]
-        for path, image in zip(
-            paths, np.tile(data.images(50_000), (2, 1, 1)), strict=True
-        ):
+        for path, image in zip(paths, cycle(data.images())):
             Image.fromarray(image).save(path)
         with mock.patch.object(Image, "open", wraps=Image.open) as opened:
             display = EmbeddingDisplay.from_embedding(Z, y, images=paths)
@@ -196,10 +183,7 @@ def hover(data):
     whole = [
         measure(partial(canvas.callbacks.process, e.name, e)).seconds for e in events
     ]
-    print(
-        f"\nHover over 1 million points: {1000 * np.median(whole):.1f} ms with "
-        "the tooltip drawn"
-    )
+    print(f"\nHover, 1 million points: {1000 * np.median(whole):.1f} ms with drawing")
     target("median ms to find the sample", 1000 * np.median(finds), at_most=20)
 
 
@@ -229,7 +213,5 @@ def import_time(data):
         "import " + ", ".join(f"sklearn.{m}" for m in needed.split()),
     ]
     own, theirs = np.min([[seconds(code) for code in codes] for _ in range(9)], axis=0)
-    print(
-        f"\nImport: {own:.2f} s; the scikit-learn modules that it needs, {theirs:.2f} s"
-    )
+    print(f"\nImport: {own:.2f} s; the scikit-learn modules it needs, {theirs:.2f} s")
     target("ours over theirs", own / theirs, at_most=1.3)
