@@ -8,8 +8,8 @@ from .._utils.validation import Array, Matrix
 
 CHUNK = 2**16  # edges at a time, so that their temporaries stay in cache
 MAX_PARTS = 4
-WEAK_SHARE = 0.2  # of P, which is spread over most of the edges
-WEAK_PARTS = 6
+WEAK_SHARE = 0.1  # of P, which is spread over most of the edges
+WEAK_PARTS = 4
 MIN_PART = 2**18  # edges that are worth a thread
 
 

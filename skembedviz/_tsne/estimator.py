@@ -279,11 +279,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
                 self.n_jobs,
                 self.verbose,
             )
-            places = np.where(
-                squared[:, :1] == 0,
-                self._map[found[:, 0]],
-                place(self._map, found, squared),
-            )
+            places = place(self._map, found, squared, self.n_jobs)
+            places = np.where(squared[:, :1] == 0, self._map[found[:, 0]], places)
             placed[new] = places[copies]
         return placed
 

@@ -72,9 +72,8 @@ def descend(
         gradient = objective.gradient(y, exaggeration).view(np.float32)
         if is_line:
             gradient[1::2] = 0
-        gains = np.where(
-            velocity * gradient < 0, gains + 0.2, np.maximum(gains * 0.8, 0.01)
-        )
+        downhill = velocity * gradient < 0
+        gains = np.where(downhill, gains + 0.2, np.maximum(gains * 0.8, 0.01))
         velocity *= MOMENTUM
         velocity -= rate * gains * gradient
         update *= MAX_STEP / np.maximum(np.abs(update), MAX_STEP)

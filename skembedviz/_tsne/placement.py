@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._utils.blocks import slices
+from .._utils.blocks import run_blocks, slices
 from .._utils.validation import Array
 from .affinities import conditional_probabilities
 
@@ -12,7 +12,33 @@ N_STARTS = 8
 N_STEPS = 20
 
 
-def place(embedding: Array, neighbors: Array, squared: Array) -> Array:
+def _spread(y: Array, around: Array) -> Array:
+    """Return ``1 + |y - y_j|²`` for each neighbor and row."""
+    gaps = around - y[:, None]
+    total = np.square(gaps, out=gaps)[0]
+    for axis in gaps[1:]:
+        total += axis
+    total += 1
+    return total
+
+
+def _place_block(block: tuple[Array, Array], axes: Array) -> Array:
+    neighbors, squared = block
+    perplexity = min(PERPLEXITY, max(neighbors.shape[1] / 3, 1))
+    p = conditional_probabilities(squared, perplexity).T.copy()
+    around = axes.take(neighbors.T, axis=1)  # axis, neighbor, row
+    starts = around.swapaxes(0, 1)[:N_STARTS]
+    cost = [np.einsum("ji,ji->i", np.log(_spread(y, around)), p) for y in starts]
+    y = around[:, np.argmin(cost, axis=0), np.arange(len(neighbors))]
+    for _ in range(N_STEPS):
+        pull = p / _spread(y, around)
+        y = np.einsum("aji,ji->ai", around, pull) / pull.sum(axis=0)
+    return y.T
+
+
+def place(
+    embedding: Array, neighbors: Array, squared: Array, n_jobs: int | None
+) -> Array:
     """Return, for each row, the best balance of its neighbors' attraction.
 
     A row's share of t-SNE's attraction, the sum of ``p log(1 + |y - y_j|²)``, has a
@@ -20,16 +46,9 @@ def place(embedding: Array, neighbors: Array, squared: Array) -> Array:
     row starts on the neighbor where that sum is least, and reweighted means lead
     it down from there.
     """
-    k = neighbors.shape[1]
-    p = conditional_probabilities(squared, min(PERPLEXITY, max(k / 3, 1)))
-    placed = np.empty((len(p), embedding.shape[1]))
-    for rows in slices(len(p), 1024):
-        around = embedding.T.astype(float)[:, neighbors[rows]]  # axis, row, neighbor
-        gaps = around[:, :, :N_STARTS, None] - around[:, :, None, :]
-        cost = np.einsum("isj,ij->is", np.log1p(np.square(gaps).sum(axis=0)), p[rows])
-        y = np.take_along_axis(around, cost.argmin(axis=1)[None, :, None], axis=2)
-        for _ in range(N_STEPS):
-            pull = p[rows] / (1 + np.square(y - around).sum(axis=0))
-            y = (np.einsum("aij,ij->ai", around, pull) / pull.sum(axis=1))[..., None]
-        placed[rows] = y[..., 0].T
-    return placed
+    blocks = [(neighbors[rows], squared[rows]) for rows in slices(len(neighbors), 2048)]
+    axes = embedding.T.astype(float, order="C")
+    placed = run_blocks(
+        _place_block, blocks, axes, n_jobs=n_jobs, verbose=False, label=""
+    )
+    return np.concatenate(list(placed))

@@ -24,8 +24,8 @@ from ._histogram import Histogram
 from ._intervals import mean_margins
 from ._reports import DistortionReport
 
-TILE = 384  # rows and columns: large enough for BLAS, small enough for the cache
-TILES_PER_TASK = 16
+TILE = 512  # rows and columns: large enough for BLAS, small enough for the cache
+TILES_PER_TASK = 10
 
 
 @dataclass

@@ -46,9 +46,8 @@ class Histogram(NamedTuple):
         shift = _shift(low, high)
         counts = np.zeros((high >> shift) - (low >> shift) + 1, dtype=np.int64)
         for part in (self, other):
-            np.add.at(
-                counts, (part._lower_bits() >> shift) - (low >> shift), part.counts
-            )
+            bins = (part._lower_bits() >> shift) - (low >> shift)
+            np.add.at(counts, bins, part.counts)
         return Histogram(low, high, counts)
 
     def _lower_bits(self) -> Array:

@@ -32,7 +32,7 @@ def race_distortion(title, X, at_least, bare):
     }
     if bare:
         sides["bare products"] = lambda: ((X @ X.T).shape, (Z @ Z.T).shape)
-    runs = race(title, sides)
+    runs = race(title, sides, 5)
     speedup(runs, "two matrices", at_least)
     ours, theirs = runs["ours"].result.violation_rate, runs["two matrices"].result[0]
     print(f"  violation rates: {ours:.6f} and {theirs:.6f}")

@@ -43,7 +43,7 @@ def race_fits(title, X, at_least, repeats, with_sklearn=True):
 
 @case
 def tsne_digits(data):
-    race_fits("t-SNE, digits, 1,264 x 64", load_digits(n_class=7).data, 3, 3)
+    race_fits("t-SNE, digits, 1,264 x 64", load_digits(n_class=7).data, 3, 5)
 
 
 @case
@@ -67,7 +67,7 @@ def tsne_transform(data):
         "ours": lambda: ours.transform(new),
         "openTSNE": lambda: np.array(theirs.transform(new)),
     }
-    runs = race("transform, 60,000 rows onto a map of 10,000", sides, 2)
+    runs = race("transform, 60,000 rows onto a map of 10,000", sides)
     speedup(runs, "openTSNE", 3)
 
     def neighbors(fitted, queries):

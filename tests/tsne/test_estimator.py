@@ -11,7 +11,8 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
 
 from skembedviz import FastTSNE
-from skembedviz._tsne.affinities import joint_probabilities
+from skembedviz._tsne import placement
+from skembedviz._tsne.affinities import conditional_probabilities, joint_probabilities
 from skembedviz._tsne.neighbors import nearest_rows
 from skembedviz._tsne.optimizer import Objective
 from skembedviz.metrics import quality_report, trustworthiness
@@ -184,3 +185,20 @@ def test_bad_input(params, data, message):
 def test_values_far_beyond_the_training_scale_are_refused(fitted):
     with pytest.raises(ValueError, match="times those seen in fit"):
         fitted.transform(X * 1e200)
+
+
+@pytest.mark.parametrize("n_components", [1, 2])
+def test_a_placed_row_equals_the_plain_iteration(n_components):
+    rng = np.random.default_rng(0)
+    embedding = 5 * rng.normal(size=(200, n_components))
+    neighbors = rng.integers(200, size=(2100, 24))
+    squared = np.sort(rng.random((2100, 24)), axis=1)
+    placed = placement.place(embedding, neighbors, squared, 2)
+    weights = conditional_probabilities(squared, placement.PERPLEXITY)
+    for row in (0, 1, 2047, 2048, 2099):
+        around, p = embedding[neighbors[row]], weights[row]
+        cost = np.log1p(cdist(around[: placement.N_STARTS], around, "sqeuclidean")) @ p
+        y = around[cost.argmin()]
+        for _ in range(placement.N_STEPS):
+            y = np.average(around, 0, p / (1 + np.square(y - around).sum(axis=1)))
+        assert_allclose(placed[row], y, atol=1e-6)
