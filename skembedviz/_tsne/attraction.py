@@ -7,10 +7,11 @@ import numpy as np
 from .._utils.validation import Array, Matrix
 
 CHUNK = 2**16  # edges at a time, so that their temporaries stay in cache
-MAX_PARTS = 4
+MAX_PARTS = 2  # of the strong edges
 WEAK_SHARE = 0.1  # of P, which is spread over most of the edges
 WEAK_PARTS = 4
-MIN_PART = 2**18  # edges that are worth a thread
+MIN_PART = 2**19  # edges of P whose strong ones are worth a thread
+MIN_SPLIT = 2**16  # edges from which it pays to set the weak ones apart
 
 
 def _cuts(indptr: Array, n_parts: int) -> list[tuple[int, int]]:
@@ -57,16 +58,13 @@ def split_attraction(P: Matrix) -> tuple[list[Attraction], list[Attraction]]:
     Together they sum to the attraction, and their number depends on P alone. A small
     P has no weak part.
     """
-    n_parts = int(np.clip(P.nnz // MIN_PART, 1, MAX_PARTS))
-    if n_parts == 1:
+    if P.nnz < MIN_SPLIT:
         return [Attraction(P, 0, P.shape[0])], []
     values = np.sort(P.data[:: P.nnz // 100_000 + 1])
     cutoff = values[np.searchsorted(np.cumsum(values), WEAK_SHARE * values.sum())]
     sides = []
-    for keep, count in (
-        (P.data >= cutoff, n_parts // 2),
-        (P.data < cutoff, WEAK_PARTS),
-    ):
+    n_strong = int(np.clip(P.nnz // MIN_PART, 1, MAX_PARTS))
+    for keep, count in ((P.data >= cutoff, n_strong), (P.data < cutoff, WEAK_PARTS)):
         part = P.copy()
         part.data *= keep
         part.eliminate_zeros()

@@ -26,24 +26,23 @@ def exact_repulsion(y: Array) -> tuple[Array, float]:
     """Sum over all pairs, as matrix products on strips of the upper triangle."""
     n, norms = len(y), np.abs(y) ** 2
     dtype = np.float32 if norms.max() < 200**2 else np.float64  # the product cancels
-    right: Array = np.ones((n, 4), dtype=dtype)
-    right[:, 0], right[:, 1] = y.real, y.imag
-    right[:, 3] = right[:, 0] ** 2 + right[:, 1] ** 2
-    left = right[:, [0, 1, 3, 2]] * np.array([-2, -2, 1, 1], dtype=dtype)
-    left[:, 2] += 1
+    right: Array = np.ones((4, n), dtype=dtype)
+    right[0], right[1] = y.real, y.imag
+    right[3] = right[0] ** 2 + right[1] ** 2
+    left = np.stack([-2 * right[0], -2 * right[1], right[3] + 1, right[2]], axis=1)
     sums = np.zeros_like(right)
     for rows in slices(n, STRIP):
-        size, later = rows.stop - rows.start, right[rows.start :]
-        squared = left[rows] @ later.T
+        size, later = rows.stop - rows.start, right[:, rows.start :]
+        squared = left[rows] @ later
         np.square(squared, out=squared)
-        np.reciprocal(squared, out=squared)
-        np.fill_diagonal(squared, 0)
-        sums[rows] += squared @ later
-        sums[rows.stop :] += squared[:, size:].T @ right[rows]
+        np.divide(1, squared, out=squared)  # np.reciprocal takes twice as long
+        squared.reshape(-1)[:: later.shape[1] + 1] = 0  # the diagonal
+        sums[:, rows] += later @ squared.T
+        sums[:, rows.stop :] += right[:, rows] @ squared[:, size:]
     sums = sums.astype(float)
-    force = y * sums[:, 2] - (sums[:, 0] + 1j * sums[:, 1])
+    force = y * sums[2] - (sums[0] + 1j * sums[1])
     # w = w² (1 + |y_i - y_j|²), so the normalizer follows from the same sums.
-    normalizer = sums[:, 2].sum() + 2 * np.vdot(y, force).real
+    normalizer = sums[2].sum() + 2 * np.vdot(y, force).real
     return force.astype(np.complex64), float(normalizer)
 
 

@@ -57,6 +57,7 @@ def test_perplexity_is_reached(perplexity, power, offset):
 def test_gradient_and_divergence_of_few_rows(B, scale, exaggeration, monkeypatch):
     monkeypatch.setattr(attraction, "CHUNK", 100)
     monkeypatch.setattr(attraction, "MIN_PART", 500)
+    monkeypatch.setattr(attraction, "MIN_SPLIT", 500)
     P, y = affinities(B.reshape(300, 100)), clustered(300, scale)
     assert 2 * P.sum() == pytest.approx(1)
     divergence, gradient = obvious(P, y, exaggeration)
