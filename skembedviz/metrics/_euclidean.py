@@ -62,7 +62,7 @@ class EuclideanSpace:
             self.tail_columns = np.delete(used, frequent)
         # A median that is one of the values: outliers do not move it, and
         # subtracting it keeps whole numbers whole.
-        probe = self._head(self.scaled(X[order[:: len(order) // 64 + 1]]))
+        probe = self._head(self._scaled(X[order[:: len(order) // 64 + 1]]))
         self.center = np.sort(probe, axis=0)[len(probe) // 2]
         self._load(X, order, lift)
 
@@ -73,10 +73,9 @@ class EuclideanSpace:
         # joblib's Dask backend sends an argument once only if it seems large.
         return self.augmented.nbytes
 
-    def scaled(self, X: Matrix) -> Matrix:
-        """Return ``X`` in the units of this space."""
+    def _scaled(self, X: Matrix) -> Matrix:
         if sp.issparse(X):
-            values = self.scaled(X.data)
+            values = self._scaled(X.data)
             return sp.csr_array((values, X.indices, X.indptr), shape=X.shape)
         # In two exact steps, for 2**exponent itself may overflow.
         half = self.exponent // 2
@@ -84,18 +83,25 @@ class EuclideanSpace:
         scaled *= 2.0 ** (self.exponent - half)
         return scaled
 
+    def rows(self, at: Array | slice) -> Matrix:
+        """Return these rows, uncentered, in the units of this space."""
+        chosen = self.order[at]
+        # take is far faster on few columns, but copies an array with gaps whole.
+        is_plain = not sp.issparse(self.X) and self.X.flags.c_contiguous
+        return self._scaled(self.X.take(chosen, axis=0) if is_plain else self.X[chosen])
+
     def _head(self, X: Matrix) -> Array:
         return dense(X if self.head_columns is None else X[:, self.head_columns])
 
     def _load(self, X: Matrix, order: Array, lift: Array | None) -> None:
         self.X, self.order = X, order
-        self.lift = None if lift is None else self.scaled(self.scaled(lift[order]))
+        self.lift = None if lift is None else self._scaled(self._scaled(lift[order]))
         n, width = len(order), len(self.center)
         self.augmented = np.empty((n, width + 2))
         self.norms = np.empty(n)  # before centering
         tails = []
         for part in slices(n, 2**14 if sp.issparse(X) else CHUNK // width):
-            rows = self.scaled(X[order[part]])
+            rows = self.rows(part)
             self.norms[part] = squared_norms(rows)
             head = self.augmented[part, :width]
             np.subtract(self._head(rows), self.center, out=head)
@@ -171,14 +177,10 @@ class EuclideanSpace:
         i, j = np.divmod(at, D.shape[1])
         if self.tail is None and len(at) * 16 > D.size:
             # So many that whole strips are cheaper than gathering pair by pair.
-            left = self.scaled(source.X[source.order[rows]])
-            strips = self.order[first : first + D.shape[1]]
-            exact = np.hstack(
-                [
-                    cdist(left, self.scaled(self.X[strips[strip]]), "sqeuclidean")
-                    for strip in slices(len(strips), CHUNK // self.X.shape[1])
-                ]
-            ).ravel()[at]
+            left = source.rows(rows)
+            strips = slices(first + D.shape[1], CHUNK // self.X.shape[1], first)
+            parts = [cdist(left, self.rows(strip), "sqeuclidean") for strip in strips]
+            exact = np.hstack(parts).ravel()[at]
             D.reshape(-1)[at] = self._finish(exact, source, rows[i], j + first)
         else:
             D.reshape(-1)[at] = self.pairs(rows[i], j + first, source)
@@ -191,8 +193,7 @@ class EuclideanSpace:
         width = self.X.size // self.X.shape[0]  # of sparse rows, the stored entries
         for part in slices(len(apart), CHUNK // (width + 1)):
             at = apart[part]
-            left = self.scaled(source.X[source.order[i[at]]])
-            exact[at] = squared_norms(left - self.scaled(self.X[self.order[j[at]]]))
+            exact[at] = squared_norms(source.rows(i[at]) - self.rows(j[at]))
         return self._finish(exact, source, i, j)
 
     def _finish(self, exact: Array, source: Self, i: Array, j: Array) -> Array:

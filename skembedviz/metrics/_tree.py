@@ -19,8 +19,7 @@ class Tree:
     """A dense Euclidean space of few columns."""
 
     def __init__(self, space: EuclideanSpace) -> None:
-        points = space.scaled(space.X[space.order])
-        self.tree = KDTree(points, balanced_tree=False)
+        self.tree = KDTree(space.rows(slice(None)), balanced_tree=False)
 
     def __sizeof__(self) -> int:
         # joblib's Dask backend sends an argument once only if it seems large.
@@ -30,9 +29,8 @@ class Tree:
     def of(cls, space: Any, n_queries: int) -> "Tree | None":
         """Return the tree of the Euclidean ``space``, if one pays."""
         suits = not sp.issparse(space.X) and space.X.shape[1] <= MAX_COLUMNS
-        return (
-            cls(space) if suits and n_queries >= min(len(space), MIN_QUERIES) else None
-        )
+        pays = n_queries >= min(len(space), MIN_QUERIES)
+        return cls(space) if suits and pays else None
 
     def nearest(self, space: Any, rows: Array, k: int) -> tuple[Array, Array] | None:
         """Return the ``k`` nearest to each of ``rows`` in order, and how far they are.
