@@ -6,10 +6,8 @@ from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 
 from skembedviz import FastTSNE
-from skembedviz._tsne.affinities import joint_probabilities
-from skembedviz._tsne.neighbors import nearest_rows
-from skembedviz._tsne.optimizer import Objective
 from skembedviz.metrics import quality_report
+from tests.tsne.common import divergences
 
 from .harness import case, race, speedup, target
 
@@ -26,11 +24,9 @@ def race_fits(title, X, at_least, repeats, with_sklearn=True):
     if with_sklearn:
         sides["scikit-learn"] = lambda: TSNE(**SETTINGS).fit_transform(X)
     runs = race(title, sides, repeats)
-    neighbors = nearest_rows(X, np.arange(len(X)), None, "euclidean", 90, -1, False)
-    objective = Objective(joint_probabilities(*neighbors, 30))
-    kl, recall = {}, {}
+    maps = [run.result for run in runs.values()]
+    kl, recall = dict(zip(runs, divergences(X, maps), strict=True)), {}
     for name, run in runs.items():
-        kl[name] = objective.divergence((run.result @ [1, 1j]).astype(np.complex64))
         report = quality_report(X, run.result, max_samples=10_000, n_jobs=-1)
         recall[name] = report.recall
         print(f"  {name}: KL {kl[name]:.4f}, recall {recall[name]:.4f}")

@@ -12,10 +12,9 @@ from sklearn.pipeline import make_pipeline
 
 from skembedviz import FastTSNE
 from skembedviz._tsne import placement
-from skembedviz._tsne.affinities import conditional_probabilities, joint_probabilities
-from skembedviz._tsne.neighbors import nearest_rows
-from skembedviz._tsne.optimizer import Objective
+from skembedviz._tsne.affinities import conditional_probabilities
 from skembedviz.metrics import quality_report, trustworthiness
+from tests.tsne.common import divergences
 
 rng = np.random.default_rng(0)
 y = np.arange(300) % 3
@@ -41,12 +40,8 @@ def test_as_good_as_scikit_learn(digits):
     ours, theirs = FastTSNE(random_state=0).fit(data), TSNE(random_state=0).fit(data)
     assert ours.n_iter_ == 750
     # One routine judges both maps, for scikit-learn only approximates its own KL.
-    neighbors = nearest_rows(
-        data, np.arange(len(data)), None, "euclidean", 90, 1, False
-    )
-    objective = Objective(joint_probabilities(*neighbors, 30))
     maps = ours.embedding_, theirs.embedding_
-    kl = [objective.divergence((Z @ [1, 1j]).astype(np.complex64)) for Z in maps]
+    kl = divergences(data, maps)
     recall = [quality_report(data, Z).recall for Z in maps]
     assert kl[0] < 1.01 * kl[1] and recall[0] > recall[1] - 0.01
     assert ours.kl_divergence_ == pytest.approx(kl[0], rel=1e-3)

@@ -6,14 +6,9 @@ from numpy.testing import assert_allclose
 from scipy.special import xlogy
 
 from skembedviz._tsne import attraction, repulsion
-from skembedviz._tsne.affinities import conditional_probabilities, joint_probabilities
-from skembedviz._tsne.neighbors import nearest_rows
+from skembedviz._tsne.affinities import conditional_probabilities
 from skembedviz._tsne.optimizer import Objective
-
-
-def affinities(X):
-    neighbors = nearest_rows(X, np.arange(len(X)), None, "euclidean", 30, None, False)
-    return joint_probabilities(*neighbors, 10)
+from tests.tsne.common import affinities
 
 
 def obvious(P, y, exaggeration=1):
@@ -88,3 +83,19 @@ def test_the_grid_is_bounded():
     force, normalizer = mesh(y)
     assert max(mesh.key[0]) <= 2.2 * repulsion.MAX_CELLS
     assert np.isfinite(force).all() and normalizer > 0
+
+
+def test_weak_edges_catch_up_within_one_round(B, monkeypatch):
+    monkeypatch.setattr(attraction, "MIN_SPLIT", 500)
+    P, before, after = (
+        affinities(B.reshape(300, 100)),
+        clustered(300, 1),
+        clustered(300, 9),
+    )
+    objective, expected = Objective(P), obvious(P, after, 12)[1]
+    objective.gradient(before, 12)
+    errors = [
+        abs(objective.gradient(after, 12) - expected).max() / abs(expected).max()
+        for _ in range(attraction.WEAK_PARTS)
+    ]
+    assert errors[-1] < 2e-3 < min(errors[:-1])
