@@ -20,6 +20,7 @@ from .targets import Classes
 GRID = 64
 BLUR = 1.8  # cells
 MAX_HIDDEN = 0.4  # share of its class that a name may cover
+BOX_PAD = 0.15  # of the font size, around a name in a box
 MANY_POINTS = 10_000  # among more, a halo is too little to set a name off
 
 
@@ -68,8 +69,8 @@ class ClassLabels(Layer):
         self.halo = background(ax)
         style = merged({}, style, Text)
         # One or two characters get lost among the points unless they are on a badge.
-        self.is_short = is_short = all(len(target.name(code)) <= 2 for code in colors)
-        scale = 1.25 if is_short else 1.1
+        self.is_short = all(len(target.name(code)) <= 2 for code in colors)
+        scale = 1.25 if self.is_short else 1.1
         is_sized = {"fontsize", "fontproperties"} & style.keys()
         self.full_size = (
             None if is_sized else scale * FontProperties().get_size_in_points()
@@ -82,16 +83,16 @@ class ClassLabels(Layer):
                 "ha": "center",
                 "va": "center",
             }
-            if is_short:
+            if self.is_short:
                 defaults["bbox"] = {
-                    "boxstyle": "circle,pad=0.15",
+                    "boxstyle": f"circle,pad={BOX_PAD}",
                     "fc": self.halo,
                     "ec": color,
                     "lw": 0.8,
                 }
             elif len(cloud.points) > MANY_POINTS:
                 defaults["bbox"] = {
-                    "boxstyle": "round,pad=0.15,rounding_size=0.4",
+                    "boxstyle": f"round,pad={BOX_PAD},rounding_size=0.4",
                     "fc": self.halo,
                     "alpha": 0.9,
                     "lw": 0,
@@ -133,7 +134,7 @@ class ClassLabels(Layer):
                 text.set_fontsize(self.full_size * np.clip(share, 0.55, 1))
             half = np.divide(text.get_window_extent(renderer).size, 2) + pad
             if text.get_bbox_patch():
-                half += renderer.points_to_pixels(0.15 * float(text.get_fontsize()))
+                half += renderer.points_to_pixels(BOX_PAD * float(text.get_fontsize()))
             if self.is_short:
                 half[:] = half.max()
             concentration = density(own) ** 2 / total  # its density times its share

@@ -116,10 +116,11 @@ class EuclideanSpace:
             self.augmented[:, width] += self.lift
         self.augmented[:, width + 1] = 1.0
         self.doubtful = np.maximum(
-            CANCELLED * self.augmented[:, width], 2 * self._blur(self.norms)
+            CANCELLED * self.augmented[:, width], 2 * self.blur(self.norms)
         )
 
-    def _blur(self, norms: Array) -> Array:
+    def blur(self, norms: Array) -> Array:
+        """Return the largest distance that counts as zero, beside such norms."""
         return (8 * self.epsilon) ** 2 * norms
 
     def with_rows(self, X: Matrix, lift: Array | None = None) -> Self:
@@ -196,8 +197,13 @@ class EuclideanSpace:
             exact[at] = squared_norms(source.rows(i[at]) - self.rows(j[at]))
         return self._finish(exact, source, i, j)
 
+    def entries(self, rows: Array, columns: Array) -> Array:
+        """Return the distances from each of ``rows`` to its row of ``columns``."""
+        i = rows.repeat(columns.shape[1])
+        return self.pairs(i, columns.ravel()).reshape(columns.shape)
+
     def _finish(self, exact: Array, source: Self, i: Array, j: Array) -> Array:
-        exact[exact <= self._blur(np.maximum(source.norms[i], self.norms[j]))] = 0.0
+        exact[exact <= self.blur(np.maximum(source.norms[i], self.norms[j]))] = 0.0
         if self.lift is not None and source.lift is not None:
             exact += source.lift[i] + self.lift[j]
         return exact * self.gain

@@ -1,11 +1,12 @@
 """Comparing each row's neighborhood in two spaces, block by block."""
 
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from .._utils.blocks import run_blocks, single_threaded_blas, slices
 from .._utils.validation import Array
+from ._euclidean import EuclideanSpace
 from ._ranks import MAX_ROWS, TIE, ExactBlock
 from ._screening import Crowded, Screen, ScreenedBlock
 from ._spaces import Space
@@ -14,19 +15,21 @@ from ._tree import Tree
 PAIRS_PER_TASK = 10**7
 SPEARMAN_PAIRS = 50_000
 
+SpaceT = TypeVar("SpaceT", bound=Space)
+
 
 def _rows_per_block(n_columns: int) -> int:
     """Return enough rows for BLAS to run at speed, within about 40 MB."""
     return int(np.clip(5_000_000 // n_columns, 16, MAX_ROWS))
 
 
-class _Ranker:
+class _Ranker(Generic[SpaceT]):
     """Neighbors and ranks in one space, for a block of rows at a time.
 
     It uses the screen until that proves crowded. The results are the same.
     """
 
-    def __init__(self, space: Space, screen: Screen | None) -> None:
+    def __init__(self, space: SpaceT, screen: Screen | None) -> None:
         self.space, self.screen = space, screen
         self.buffer = np.empty((0, 0))
 
@@ -63,12 +66,14 @@ def _among(columns: Array, others: Array, n: int) -> Array:
     return known.take(np.searchsorted(known, asked), mode="clip") == asked
 
 
-def _compare(x: _Ranker, y: _Ranker, tree: Tree | None, k: int) -> tuple[Array, ...]:
+def _compare(
+    x: _Ranker, y: _Ranker[EuclideanSpace], tree: Tree | None, k: int
+) -> tuple[Array, ...]:
     if tree and (found := tree.nearest(y.space, y.rows, k + 1)):
         on_map, map_distances = found
     else:
         on_map = y.ask("nearest", k + 1)
-        map_distances = y.ask("distances", on_map)
+        map_distances = y.space.entries(y.rows, on_map)
     n_tied = (map_distances[:, :k] >= map_distances[:, k:] * (1 - TIE)).sum(axis=1)
     on_map, n = on_map[:, :k], len(x.space)
     in_input = x.ask("nearest", k)
@@ -81,7 +86,7 @@ def _compare(x: _Ranker, y: _Ranker, tree: Tree | None, k: int) -> tuple[Array, 
 def _compare_task(
     rows: Array,
     x: Space,
-    y: Space,
+    y: EuclideanSpace,
     x_screen: Screen | None,
     y_screen: Screen | None,
     tree: Tree | None,
@@ -97,7 +102,7 @@ def _compare_task(
 
 
 def compare_neighborhoods(
-    x: Space, y: Space, rows: Array, k: int, n_jobs: int | None, verbose: bool
+    x: Space, y: EuclideanSpace, rows: Array, k: int, n_jobs: int | None, verbose: bool
 ) -> list[Array]:
     """Compare the ``k`` neighbors of ``rows`` in the input ``x`` and the map ``y``.
 

@@ -14,6 +14,7 @@ from .._utils.validation import (
     check_same_length,
     make_rng,
 )
+from ._euclidean import EuclideanSpace
 from ._intervals import mean_interval
 from ._neighborhoods import compare_neighborhoods, distance_spearman
 from ._reports import QualityReport
@@ -104,7 +105,7 @@ def quality_report(
     scored = sample_rows(n, max_samples, rng)
     place = np.empty(n, dtype=np.intp)
     place[order] = np.arange(n)
-    x, y = make_space(X, order, metric), make_space(X_embedded, order, "euclidean")
+    x, y = make_space(X, order, metric), EuclideanSpace(X_embedded, order)
     intrusion, extrusion, n_shared, n_tied, neighbors = compare_neighborhoods(
         x, y, place[scored], k, n_jobs, verbose
     )

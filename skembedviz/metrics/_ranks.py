@@ -97,6 +97,3 @@ class ExactBlock:
 
     def ranks(self, columns: Array, wanted: Array) -> Array:
         return ranks(self.D, columns, wanted)
-
-    def distances(self, columns: Array) -> Array:
-        return np.take_along_axis(self.D, columns, axis=1)

@@ -44,7 +44,7 @@ class Screen:
         # Relative to |a|² + |b|². Rounding errors add up like a random walk (Higham
         # and Mary, 2019), and this is dozens of its standard deviations.
         self.error = (7 + min(width, 4 * width**0.5)) * 2.0**-24
-        self.floor = 2 * (8 * space.epsilon * unit) ** 2 * space.norms + 1e-30
+        self.floor = 2 * unit**2 * space.blur(space.norms) + 1e-30
 
     def __sizeof__(self) -> int:
         # joblib's Dask backend sends an argument once only if it seems large.
@@ -168,8 +168,3 @@ class ScreenedBlock:
         ranks = self._look_up(columns, real, *self._band(self.D[self.each, columns]))
         best = np.argsort(np.where(real, ranks, self.D.shape[1]), axis=1, kind="stable")
         return columns[self.each, best[:, :k]]
-
-    def distances(self, columns: Array) -> Array:
-        """Return the exact entries at ``columns``."""
-        rows = self.rows.repeat(columns.shape[1])
-        return self.space.pairs(rows, columns.ravel()).reshape(columns.shape)

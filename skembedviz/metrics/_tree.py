@@ -1,7 +1,5 @@
 """Nearest neighbors on a map from a k-d tree, with the ties of ``_ranks``."""
 
-from typing import Any
-
 import numpy as np
 import scipy.sparse as sp
 from scipy.spatial import KDTree
@@ -26,20 +24,22 @@ class Tree:
         return self.tree.data.nbytes
 
     @classmethod
-    def of(cls, space: Any, n_queries: int) -> "Tree | None":
-        """Return the tree of the Euclidean ``space``, if one pays."""
+    def of(cls, space: EuclideanSpace, n_queries: int) -> "Tree | None":
+        """Return the tree of ``space``, if one pays."""
         suits = not sp.issparse(space.X) and space.X.shape[1] <= MAX_COLUMNS
         pays = n_queries >= min(len(space), MIN_QUERIES)
         return cls(space) if suits and pays else None
 
-    def nearest(self, space: Any, rows: Array, k: int) -> tuple[Array, Array] | None:
+    def nearest(
+        self, space: EuclideanSpace, rows: Array, k: int
+    ) -> tuple[Array, Array] | None:
         """Return the ``k`` nearest to each of ``rows`` in order, and how far they are.
 
         Returns None if a tie reaches past the candidates.
         """
         width = min(k + SPARE, len(space))
         columns = np.sort(self.tree.query(self.tree.data[rows], width)[1], axis=1)
-        D = space.pairs(rows.repeat(width), columns.ravel()).reshape(-1, width)
+        D = space.entries(rows, columns)
         farthest = D.max(axis=1)
         D[columns == rows[:, None]] = np.inf
         best = np.arange(len(rows))[:, None], nearest(D, k)
