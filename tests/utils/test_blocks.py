@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,6 +13,15 @@ def threads():
     return [library["num_threads"] for library in threadpool_info()]
 
 
+@pytest.fixture
+def interruptible():
+    # A process that a shell starts in the background ignores SIGINT.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_ctrl_c_leaves_the_other_blocks_undone(n_jobs):
     before, done = threads(), []
