@@ -18,6 +18,7 @@ templates_path = ["_templates"]
 exclude_patterns = ["_build", "_templates"]
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
+toc_object_entries_show_parents = "hide"
 
 # Web pages that examples save. They are served from the root of the site.
 PAGES = Path(__file__).parent / "auto_examples" / "pages"
@@ -49,6 +50,7 @@ sphinx_gallery_conf = {
     "image_scrapers": ("matplotlib", embed_saved_pages),
     "image_srcset": ["2x"],
     "capture_repr": (),
+    "remove_config_comments": True,
     "download_all_examples": False,
     "write_computation_times": False,
     "abort_on_example_error": True,
@@ -66,4 +68,12 @@ html_sidebars = {
     name: []
     for name in ("index", "quickstart", "performance", "limits", "contributing")
 }
-html_theme_options = {"header_links_before_dropdown": 7, "navbar_align": "left"}
+html_theme_options = {
+    "header_links_before_dropdown": 7,
+    "navbar_align": "left",
+    # Pages of code need the width of the right sidebar.
+    "secondary_sidebar_items": {
+        "*": ["page-toc"],
+        "generated/*": ["page-toc"],
+    },
+}

@@ -32,5 +32,6 @@ for row in odd:
 # ``plot_neighbors`` shows one of them beside its neighbors in both spaces. A map
 # neighbor is *false* if it is not one of the input neighbors.
 
+# sphinx_gallery_multi_image_block = "single"
 for row in odd[:2]:
     display.plot_neighbors(row)
