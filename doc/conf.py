@@ -71,7 +71,7 @@ html_sidebars = {
 html_theme_options = {
     "header_links_before_dropdown": 7,
     "navbar_align": "left",
-    # Pages of code need the width of the right sidebar.
+    # Guides and examples have no right sidebar: their code needs the width.
     "secondary_sidebar_items": {
         "*": ["page-toc"],
         "generated/*": ["page-toc"],
