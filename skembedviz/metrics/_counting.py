@@ -13,6 +13,7 @@ from .._utils.blocks import slices
 from .._utils.validation import Array
 
 PROBE = 256  # columns that tell about how far an entry is; their order is random
+PROBE_STEP = 4  # of the probe's entries, every so many are tried as a limit
 SORT_COST = 50  # of sorting a whole row, in units of counting for one entry
 FLAGS_AT_ONCE = 2**22
 LANE = 255  # flags that one byte can add up
@@ -45,13 +46,13 @@ def at_most(D: Array, limit: Array) -> Array:
 
 def choose_far(D: Array, high: Array, wanted: Array) -> Array:
     """Tell which wanted entries to count, so that the rest are cheap to sort."""
-    n = min(PROBE, D.shape[1])
-    flags = _flags(high.shape, n)
-    np.less_equal(D[:, None, :n], high[..., None], out=flags[..., :n])
-    shares = _count(flags) * wanted / n
-    limits = np.sort(np.c_[np.zeros(len(D)), shares], axis=1)
-    best = np.argmin(SORT_COST * limits - np.arange(limits.shape[1]), axis=1)
-    return shares > limits[np.arange(len(D)), best, None]
+    probe = np.sort(D[:, :PROBE], axis=1)
+    steps = np.arange(0, probe.shape[1], PROBE_STEP)
+    limits, asked = probe.T[steps], np.where(wanted, high, -np.inf)
+    beyond = np.ascontiguousarray(asked.T)[:, None] > np.ascontiguousarray(limits)
+    n_beyond = beyond.sum(axis=0, dtype=np.min_scalar_type(len(beyond)))
+    best = np.argmin(n_beyond + steps[:, None] * (SORT_COST / probe.shape[1]), axis=0)
+    return asked > limits[best, np.arange(len(D)), None]
 
 
 def count_below(

@@ -77,10 +77,10 @@ class EuclideanSpace:
         if sp.issparse(X):
             values = self._scaled(X.data)
             return sp.csr_array((values, X.indices, X.indptr), shape=X.shape)
-        # In two exact steps, for 2**exponent itself may overflow.
-        half = self.exponent // 2
-        scaled = np.multiply(X, 2.0**half, dtype=np.float64)
-        scaled *= 2.0 ** (self.exponent - half)
+        first = min(self.exponent, 1000)  # 2**exponent itself may overflow
+        scaled = np.multiply(X, 2.0**first, dtype=np.float64)
+        if first < self.exponent:
+            scaled *= 2.0 ** (self.exponent - first)
         return scaled
 
     def rows(self, at: Array | slice) -> Matrix:

@@ -7,7 +7,7 @@ import numpy as np
 from .._utils.blocks import run_blocks, single_threaded_blas, slices
 from .._utils.validation import Array
 from ._euclidean import EuclideanSpace
-from ._ranks import MAX_ROWS, TIE, ExactBlock
+from ._ranks import MAX_ROWS, TIE, ExactBlock, among
 from ._screening import Crowded, Screen, ScreenedBlock
 from ._spaces import Space
 from ._tree import Tree
@@ -46,10 +46,10 @@ class _Ranker(Generic[SpaceT]):
             self.block = ScreenedBlock(D, rows, self.screen, self.space)
         else:
             D = self.space.block(rows, slice(0, n), D)
+            D[np.arange(len(rows)), rows] = np.inf
             self.block = ExactBlock(D)
-        D[np.arange(len(rows)), rows] = np.inf
 
-    def ask(self, question: str, *arguments: Any) -> Array:
+    def ask(self, question: str, *arguments: Any) -> Any:
         """Call a method of the current block."""
         try:
             return getattr(self.block, question)(*arguments)
@@ -57,13 +57,6 @@ class _Ranker(Generic[SpaceT]):
             self.screen = None
             self.move_to(self.rows)
             return self.ask(question, *arguments)
-
-
-def _among(columns: Array, others: Array, n: int) -> Array:
-    """Tell which of each row's ``columns`` are among its ``others``."""
-    offsets = np.arange(len(columns))[:, None] * n
-    known, asked = np.sort(others + offsets, axis=None), columns + offsets
-    return known.take(np.searchsorted(known, asked), mode="clip") == asked
 
 
 def _compare(
@@ -75,10 +68,10 @@ def _compare(
         on_map = y.ask("nearest", k + 1)
         map_distances = y.space.entries(y.rows, on_map)
     n_tied = (map_distances[:, :k] >= map_distances[:, k:] * (1 - TIE)).sum(axis=1)
-    on_map, n = on_map[:, :k], len(x.space)
-    in_input = x.ask("nearest", k)
-    false, missed = ~_among(on_map, in_input, n), ~_among(in_input, on_map, n)
-    intrusion = np.maximum(x.ask("ranks", on_map, false) - k, 0).sum(axis=1)
+    on_map = on_map[:, :k]
+    in_input, ranks = x.ask("nearest_and_ranks", k, on_map)
+    missed = ~among(in_input, on_map, len(x.space))
+    intrusion = np.maximum(ranks - k, 0).sum(axis=1)
     extrusion = np.maximum(y.ask("ranks", in_input, missed) - k, 0).sum(axis=1)
     return intrusion, extrusion, k - missed.sum(axis=1), n_tied, in_input
 
@@ -112,22 +105,26 @@ def compare_neighborhoods(
     """
     size = _rows_per_block(len(x))
     size *= max(PAIRS_PER_TASK // (size * len(x)), 1)
-    tasks = [rows[task] for task in slices(len(rows), size)]
+    tree = Tree.of(y, len(rows))
+    layout = tree.layout() if tree else np.arange(len(x))
+    in_turn = np.argsort(np.argsort(layout)[rows])  # rows follow the layout too
+    tasks = [rows[in_turn[task]] for task in slices(len(rows), size)]
     results = run_blocks(
         _compare_task,
         tasks,
         x,
         y,
-        Screen.of(x),
-        Screen.of(y),
-        Tree.of(y, len(rows)),
+        Screen.of(x, layout),
+        Screen.of(y, layout),
+        tree,
         k,
         n_jobs=n_jobs,
         verbose=verbose,
         label="Scores",
     )
     parts = [part for task in results for part in task]
-    return [np.concatenate(column) for column in zip(*parts, strict=True)]
+    back = np.argsort(in_turn)
+    return [np.concatenate(column)[back] for column in zip(*parts, strict=True)]
 
 
 def distance_spearman(x: Space, y: Space) -> float:

@@ -86,6 +86,13 @@ def ranks(D: Array, columns: Array, wanted: Array) -> Array:
     return result * wanted
 
 
+def among(columns: Array, others: Array, n: int) -> Array:
+    """Tell which of each row's ``columns``, all below ``n``, are among its others."""
+    offsets = np.arange(len(columns))[:, None] * n
+    known, asked = np.sort(others + offsets, axis=None), columns + offsets
+    return known.take(np.searchsorted(known, asked), mode="clip") == asked
+
+
 class ExactBlock:
     """Distances from some rows to all, each row's own infinite."""
 
@@ -97,3 +104,8 @@ class ExactBlock:
 
     def ranks(self, columns: Array, wanted: Array) -> Array:
         return ranks(self.D, columns, wanted)
+
+    def nearest_and_ranks(self, k: int, columns: Array) -> tuple[Array, Array]:
+        """Return the ``k`` nearest, and the ranks of ``columns``: 0 among those."""
+        found = self.nearest(k)
+        return found, self.ranks(columns, ~among(columns, found, self.D.shape[1]))

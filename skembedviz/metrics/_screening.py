@@ -8,6 +8,7 @@ The results are those of ``_ranks``.
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from .._utils.blocks import slices
 from .._utils.validation import Array
@@ -32,15 +33,21 @@ class Crowded(Exception):
 
 
 class Screen:
-    """A dense Euclidean space in float32."""
+    """A dense Euclidean space in float32, with its rows in the order ``layout``.
 
-    def __init__(self, space: EuclideanSpace) -> None:
+    Any layout gives the same results. One that keeps near rows together is faster,
+    for what is picked from a block then comes in runs.
+    """
+
+    def __init__(self, space: EuclideanSpace, layout: Array) -> None:
         n, width = space.augmented.shape
+        self.layout, self.place = layout, np.empty(n, dtype=np.intp)
+        self.place[layout] = np.arange(n)
         unit = 2.0 ** (40 - np.frexp(space.augmented[:, -2].max())[1] // 2)
         scales = np.r_[np.full(width - 2, unit), unit**2, 1.0]
         self.columns = np.empty((width, n), dtype=np.float32)
         for part in slices(n, CHUNK // width):
-            self.columns[:, part] = (space.augmented[part] * scales).T
+            self.columns[:, part] = (space.augmented[layout[part]] * scales).T
         # Relative to |a|² + |b|². Rounding errors add up like a random walk (Higham
         # and Mary, 2019), and this is dozens of its standard deviations.
         self.error = (7 + min(width, 4 * width**0.5)) * 2.0**-24
@@ -51,15 +58,16 @@ class Screen:
         return self.columns.nbytes
 
     @classmethod
-    def of(cls, space: Any) -> "Screen | None":
+    def of(cls, space: Any, layout: Array) -> "Screen | None":
         """Return the screen of ``space``, if it is of the kind that has one."""
         suits = isinstance(space, EuclideanSpace) and space.tail is None
-        return cls(space) if suits and len(space) < 2**COLUMN_BITS else None
+        return cls(space, layout) if suits and len(space) < 2**COLUMN_BITS else None
 
     def block(self, rows: Array, out: Array) -> Array:
-        """Return the approximate distances from ``rows`` to all rows."""
-        left = self.columns[:, rows].T * np.float32(-2)
-        left[:, -2], left[:, -1] = 1, self.columns[-2, rows]
+        """Return the approximate distances from ``rows`` to all, as laid out."""
+        own = self.place[rows]
+        left = self.columns[:, own].T * np.float32(-2)
+        left[:, -2], left[:, -1] = 1, self.columns[-2, own]
         return np.matmul(left, self.columns, out=out)
 
 
@@ -68,18 +76,22 @@ class ScreenedBlock:
 
     def __init__(self, D: Array, rows: Array, screen: Screen, space: Any) -> None:
         self.D, self.rows, self.screen, self.space = D, rows, screen, space
-        self.each = np.arange(len(D))[:, None]
+        self.each, self.own = np.arange(len(D))[:, None], screen.place[rows]
+        D[self.each[:, 0], self.own] = np.inf
         self.prefix = self.each.astype(np.uint64) << np.uint64(64 - ROW_BITS)
 
     def _band(self, distances: Array) -> tuple[Array, Array]:
         """Return the range of values whose order against these is in doubt."""
-        norms = self.screen.columns[-2, self.rows, None]
+        norms = self.screen.columns[-2, self.own, None]
         distances = np.abs(distances)
         farther = np.square(np.sqrt(norms) + np.sqrt(distances))  # bounds |b|²
         doubt = 2 * self.screen.error * (norms + farther)
         doubt = doubt + self.screen.floor[self.rows, None]
         low, high = np.maximum(distances - doubt, 0), distances + doubt
         return low.astype(np.float32), high.astype(np.float32)
+
+    def _band_at(self, columns: Array) -> tuple[Array, Array]:
+        return self._band(self.D[self.each, self.screen.place[columns]])
 
     def _sort_up_to(self, limit: Array) -> None:
         n = self.D.shape[1]
@@ -93,13 +105,12 @@ class ScreenedBlock:
         self.keys, self.starts = keys, starts[:-1, None]
 
     def _columns(self, at: Array) -> Array:
-        return (self.keys.take(at, mode="clip") & LAST_COLUMN).astype(np.intp)
+        places = self.keys.take(at, mode="clip") & LAST_COLUMN
+        return self.screen.layout[places.view(np.int64)]
 
-    def _span(self, low: Array, high: Array) -> tuple[Array, Array]:
-        """Return where the sorted distances from ``low`` to ``high`` start and end."""
-        first = self.keys.searchsorted(self.prefix | _bits(low))
-        last = self.prefix | _bits(high) | LAST_COLUMN
-        return first, self.keys.searchsorted(last, "right")
+    def _end(self, prefix: Array, high: Array) -> Array:
+        """Return where the keys of these rows end, at the distances ``high``."""
+        return self.keys.searchsorted(prefix | _bits(high) | LAST_COLUMN, "right")
 
     def _allow(self, n_recomputed: int) -> None:
         if n_recomputed > MAX_RECOMPUTED * self.D.size:
@@ -117,14 +128,18 @@ class ScreenedBlock:
 
     def _look_up(self, columns: Array, wanted: Array, low: Array, high: Array) -> Array:
         """Return the ranks of entries whose bands have been sorted."""
-        first, end = self._span(low, high)
+        first = self.keys.searchsorted(self.prefix | _bits(low))
         result = (first - self.starts + 1) * wanted
-        i, q = np.nonzero(wanted & (end - first > 1))
+        i, q = np.nonzero(wanted)
+        following = self.keys.take(first[i, q] + 1, mode="clip")
+        shared = following <= self.prefix[i, 0] | _bits(high[i, q]) | LAST_COLUMN
+        i, q = i[shared], q[shared]
         if len(i):
-            sizes = (end - first)[i, q]
+            end = self._end(self.prefix[i, 0], high[i, q])
+            sizes = end - first[i, q]
             self._allow(sizes.sum())
             entry = np.arange(len(i)).repeat(sizes)
-            at = np.arange(len(entry)) + (end[i, q] - np.cumsum(sizes))[entry]
+            at = np.arange(len(entry)) + (end - np.cumsum(sizes))[entry]
             result[i, q] += self._n_ahead(i, columns[i, q], entry, self._columns(at))
         return result
 
@@ -142,29 +157,50 @@ class ScreenedBlock:
             self._allow(n_rivals)
         if n_doubts:
             i, q = np.hstack(doubts)
-            entry, rivals = np.divmod(np.concatenate(places), n)
+            entry, at = np.divmod(np.concatenate(places), n)
+            rivals = self.screen.layout[at]
             result[i, q] += self._n_ahead(i, columns[i, q], entry, rivals)
         return result
 
-    def ranks(self, columns: Array, wanted: Array) -> Array:
-        """Return the rank, from 1, of each of ``columns`` in its row; 0 if unwanted."""
-        low, high = self._band(self.D[self.each, columns])
-        far = choose_far(self.D, high, wanted)
-        near = wanted & ~far
-        self._sort_up_to(np.max(high * near, axis=1, keepdims=True))
-        result = self._look_up(columns, near, low, high)
-        return result + self._count(columns, far, low, high)
+    def _reach(self, k: int) -> Array:
+        """Return how far to sort for the ``k`` nearest, from a window on each row."""
+        n = self.D.shape[1]
+        width = min(max(n // 8, 64 * k), n)
+        first = np.clip(self.own - width // 2, 0, n - width)
+        windows = sliding_window_view(self.D, width, axis=1)[self.each[:, 0], first]
+        return self._band(self._band(nearest_bound(windows, k)[:, None])[1])[1]
 
-    def nearest(self, k: int) -> Array:
-        """Return the columns of the ``k`` smallest entries of each row, in order."""
-        reach = self._band(nearest_bound(self.D, k)[:, None])[1]
-        self._sort_up_to(self._band(reach)[1])
-        counts = self._span(reach, reach)[1] - self.starts
+    def _first(self, k: int) -> Array:
+        """Return the ``k`` nearest, once each row is sorted as far as ``_reach``."""
+        reach = self._band_at(self._columns(self.starts + k - 1))[1]
+        counts = self._end(self.prefix, reach) - self.starts
         if counts.max() > 4 * k + 16:
             raise Crowded
         places = np.arange(counts.max())
         columns = self._columns(self.starts + np.minimum(places, counts - 1))
         real = places < counts
-        ranks = self._look_up(columns, real, *self._band(self.D[self.each, columns]))
+        ranks = self._look_up(columns, real, *self._band_at(columns))
         best = np.argsort(np.where(real, ranks, self.D.shape[1]), axis=1, kind="stable")
         return columns[self.each, best[:, :k]]
+
+    def nearest(self, k: int) -> Array:
+        """Return the columns of the ``k`` smallest entries of each row, in order."""
+        self._sort_up_to(self._reach(k))
+        return self._first(k)
+
+    def ranks(self, columns: Array, wanted: Array, reach: Array | int = 0) -> Array:
+        """Return the rank, from 1, of each of ``columns`` in its row; 0 if unwanted.
+
+        Leaves each row sorted as far as ``reach`` at least.
+        """
+        low, high = self._band_at(columns)
+        far = choose_far(self.D, high, wanted & (high > reach))
+        near = wanted & ~far
+        self._sort_up_to(np.maximum(np.max(high * near, axis=1, keepdims=True), reach))
+        result = self._look_up(columns, near, low, high)
+        return result + self._count(columns, far, low, high)
+
+    def nearest_and_ranks(self, k: int, columns: Array) -> tuple[Array, Array]:
+        """Return the ``k`` nearest and the ranks of ``columns``, from one sort."""
+        ranks = self.ranks(columns, np.ones(columns.shape, bool), self._reach(k))
+        return self._first(k), ranks

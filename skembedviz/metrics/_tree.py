@@ -5,6 +5,7 @@ import scipy.sparse as sp
 from scipy.spatial import KDTree
 
 from .._utils.validation import Array
+from ._counting import PROBE
 from ._euclidean import EuclideanSpace
 from ._ranks import TIE, nearest
 
@@ -29,6 +30,11 @@ class Tree:
         suits = not sp.issparse(space.X) and space.X.shape[1] <= MAX_COLUMNS
         pays = n_queries >= min(len(space), MIN_QUERIES)
         return cls(space) if suits and pays else None
+
+    def layout(self) -> Array:
+        """Return all rows: those of the probe, then the rest as they lie on the map."""
+        along = self.tree.indices
+        return np.r_[np.arange(min(PROBE, len(along))), along[along >= PROBE]]
 
     def nearest(
         self, space: EuclideanSpace, rows: Array, k: int

@@ -222,7 +222,7 @@ def test_float32_screening_changes_nothing(kind, monkeypatch):
     Z = X[:, :2] + 0.3 * rng.normal(size=(len(X), 2))
     monkeypatch.setattr("skembedviz.metrics._screening.MAX_RECOMPUTED", 1)
     screened = quality_report(X, Z, max_samples=300)
-    monkeypatch.setattr("skembedviz.metrics._screening.Screen.of", lambda space: None)
+    monkeypatch.setattr("skembedviz.metrics._screening.Screen.of", lambda *_: None)
     assert quality_report(X, Z, max_samples=300) == screened
 
 
@@ -240,6 +240,17 @@ def test_each_way_to_a_rank_equals_a_full_sort(
     monkeypatch.setattr("skembedviz.metrics._counting.FLAGS_AT_ONCE", 2**18)
     monkeypatch.setattr("skembedviz.metrics._screening.MAX_RECOMPUTED", 99 * screened)
     report = quality_report(X / 10, Z / 10)
+    assert_rows_match(report, cdist(X, X, "sqeuclidean"), Z)
+
+
+@pytest.mark.parametrize("max_samples", [None, 1200])
+@pytest.mark.parametrize("kind", ["perfect", "linear", "random"])
+def test_rows_taken_along_the_map_come_back_in_order(kind, max_samples, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.integers(400, size=(1500, 3))  # with ties, which the layout must not decide
+    Z = {"perfect": X, "linear": X[:, :2], "random": rng.random((1500, 2))}[kind]
+    monkeypatch.setattr("skembedviz.metrics._neighborhoods.PAIRS_PER_TASK", 1)
+    report = quality_report(X, Z, max_samples=max_samples)
     assert_rows_match(report, cdist(X, X, "sqeuclidean"), Z)
 
 
