@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from .._utils.text import format_count, format_share
 from .._utils.validation import Matrix
-from ..metrics._reports import DistortionReport, format_share
+from ..metrics._reports import DistortionReport
 from .wrapped import is_oblivious
 
 
@@ -45,11 +46,11 @@ def failure_message(
     estimator: Any, report: DistortionReport, X: Matrix, allowed: float, searched: bool
 ) -> str:
     """Return the figures of a failed check, its likely cause and a way out."""
+    pairs = format_count(report.n_pairs, "pair" if report.exact else "sampled pair")
     return (
         f"{'No reduction passes. ' if searched else ''}{type(estimator).__name__} with "
-        f"{report.n_components:,} components leaves "
-        f"{format_share(report.violation_rate)} "
-        f"of {report.n_pairs:,} {'' if report.exact else 'sampled '}pairs outside "
+        f"{format_count(report.n_components, 'component')} leaves "
+        f"{format_share(report.violation_rate)} of {pairs} outside "
         f"eps={report.eps:g} (max_violation_rate={allowed:g}); their squared distances "
         f"change by factors from {report.min_ratio:.3g} to {report.max_ratio:.3g}. "
         f"Likely cause: {_cause(estimator, report, X, searched)}"

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib import colors as mcolors
 from matplotlib.cm import ScalarMappable
 
+from .._utils.text import format_count
 from .._utils.validation import Array
 from ..metrics import QualityReport
 from .targets import Classes, Target, Values
@@ -128,7 +129,8 @@ def _class_palette(target: Classes, colors: Any) -> Array:
         colormap(np.arange(colormap.N)) if colormap else colors
     )
     if len(palette) < n:
-        raise ValueError(f"colors has {len(palette)} colors, but y has {n} classes.")
+        given = format_count(len(palette), "color")
+        raise ValueError(f"colors has {given}, but y has {n} classes.")
     return palette[:n]
 
 

@@ -12,6 +12,7 @@ from .._jl import JLCheckTransformer
 from .._utils.embedding import embed
 from .._utils.rows import sample_rows
 from .._utils.steps import flatten
+from .._utils.text import format_count, format_share
 from .._utils.validation import (
     Array,
     Seed,
@@ -21,7 +22,6 @@ from .._utils.validation import (
 )
 from ..metrics import DistortionReport, distortion_report
 from ..metrics._distortion import paired_spaces
-from ..metrics._reports import format_share
 from .base import KEEP, Display, Drawing, Options, merged, new_figure
 from .caption import set_heading
 from .colors import PALETTE
@@ -309,8 +309,8 @@ class DistortionDisplay(Display):
             ]
         scope = "exact" if report.exact else f"sampled from {report.n_samples:,} rows"
         about = [
-            f"{report.n_components:,} components",
-            f"{report.n_pairs:,} pairs, {scope}",
+            format_count(report.n_components, "component"),
+            f"{format_count(report.n_pairs, 'pair')}, {scope}",
             *self._notes,
         ]
         return [" · ".join(parts), " · ".join(about)]

@@ -13,6 +13,7 @@ from .._jl.wrapped import with_dimension
 from .._utils.blocks import progress
 from .._utils.embedding import embed
 from .._utils.steps import flatten
+from .._utils.text import format_count
 from .._utils.validation import Seed, check_count, fixed_seed
 from ..metrics import DistortionReport, distortion_report
 from ..metrics._reports import distortion_quantile
@@ -192,7 +193,7 @@ class DistortionCurveDisplay(Display):
         found = (
             f"first holds at {min(holding):,}" if holding else "holds at none of these"
         )
-        scope = f"exact on {first.n_samples:,} rows"
+        scope = f"exact on {format_count(first.n_samples, 'row')}"
         if not first.exact:
             scope = f"sampled, {first.n_samples_checked:,} of {first.n_samples:,} rows"
         return [

@@ -9,6 +9,7 @@ import numpy as np
 from .._utils.embedding import embed
 from .._utils.metric import Metric
 from .._utils.rows import n_rows
+from .._utils.text import format_count
 from .._utils.validation import Seed, check_count
 from ..metrics import QualityReport
 from .base import KEEP, Display
@@ -441,7 +442,8 @@ class EmbeddingDisplay(Display):
         scene, n_left_out = self._scene(options)
         lines = self._caption_lines()
         if n_left_out:
-            lines.append(f"{n_left_out:,} rows without coordinates left out")
+            n_rows = format_count(n_left_out, "row")
+            lines.append(f"{n_rows} without coordinates left out")
             if self._drawing is None:
                 warnings.warn(
                     f"{n_left_out:,} of {len(scene.points):,} rows of the embedding "

@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 
 from .._utils.metric import Metric, check_metric
 from .._utils.rows import dense, take_rows
+from .._utils.text import format_count
 from .._utils.validation import Array, Seed, check_count, check_matrix, make_rng
 from ..metrics import QualityReport, quality_report
 from ..metrics._search import find_neighbors
@@ -145,7 +146,7 @@ def score_lines(
     lines: list[list[str]] = [[]]
     if report is not None:
         about = "" if report.exact else "≈"
-        neighbors = f"{report.n_neighbors} neighbor{'s' * (report.n_neighbors > 1)}"
+        neighbors = format_count(report.n_neighbors, "neighbor")
         score = f"{report.trustworthiness:.2f}"
         if score == "1.00" and report.trustworthiness < 1:  # good is not perfect
             score = f"{min(report.trustworthiness, 0.999):.3f}"

@@ -9,6 +9,8 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from sklearn.utils import check_array, check_random_state
 
+from .text import format_count
+
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any  # a 2-D NumPy array or a SciPy CSR matrix
 Seed: TypeAlias = int | np.random.RandomState | None
@@ -43,8 +45,9 @@ def check_same_length(n_samples: int, of: str, **lengths: int) -> None:
     for name, length in lengths.items():
         if length != n_samples:
             raise ValueError(
-                f"{name} has {length:,} rows, but {of} has {n_samples:,}. "
-                "They must describe the same samples, in the same order."
+                f"{name} has {format_count(length, 'row')}, but {of} has "
+                f"{n_samples:,}. They must describe the same samples, "
+                "in the same order."
             )
 
 

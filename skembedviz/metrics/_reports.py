@@ -8,14 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._utils.text import format_count, format_share
 from .._utils.validation import Array
-
-
-def format_share(share: float) -> str:
-    """Format a share as a percentage that rounds neither to 0% nor to 100%."""
-    if 0 < share < 0.001:
-        return f"{np.format_float_positional(100 * share, 2, fractional=False)}%"
-    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
 def _plain(value: Any) -> Any:
@@ -167,7 +161,7 @@ class DistortionReport(_Report):
         return (edges[at] * short + edges[at + 1] * (1 - short))[()]
 
     def _table(self) -> tuple[str, dict[str, str]]:
-        scope = f"exact, {self.n_samples:,} rows"
+        scope = f"exact, {format_count(self.n_samples, 'row')}"
         if not self.exact:
             scope = f"sampled, {self.n_samples_checked:,} of {self.n_samples:,} rows"
         rows = {"components": f"{self.n_components:,} (JL bound {self.jl_min_dim:,})"}
@@ -271,4 +265,5 @@ class QualityReport(_Report):
                 low, high = getattr(self, f"{name}_interval")
                 rows[name] += f" (95% interval {low:.4f} to {high:.4f})"
         rows["distance_spearman"] = f"{self.distance_spearman:.4f}"
-        return f"QualityReport ({scope}, {self.n_neighbors} neighbors)", rows
+        neighbors = format_count(self.n_neighbors, "neighbor")
+        return f"QualityReport ({scope}, {neighbors})", rows

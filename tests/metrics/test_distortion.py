@@ -102,6 +102,10 @@ def test_no_pair_to_check(B):
             assert "no pair to check" in str(report)
 
 
+def test_one_row_reads_in_the_singular(B):
+    assert "(exact, 1 row)" in str(distortion_report(B[:1], B[:1]))
+
+
 def test_collapsed_embedding(B):
     report = distortion_report(B, np.zeros((100, 2)), rescale=True)
     assert (report.max_ratio, report.violation_rate, report.quantile(1)) == (0, 1, 0)

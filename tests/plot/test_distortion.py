@@ -69,6 +69,11 @@ def test_nothing_to_show(B, kind):
         assert display.caption_.get_text().startswith(share)
 
 
+def test_one_of_a_kind_reads_in_the_singular(B):
+    display = drawn(DistortionDisplay.from_embedding(B[:2, :1], X=B[:2]))
+    assert "1 component · 1 pair, exact" in display.caption_.get_text()
+
+
 @pytest.mark.parametrize(
     "estimator",
     [JLProjection(random_state=0), JLCheckTransformer(random_state=0), PCA()],

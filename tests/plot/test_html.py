@@ -214,7 +214,7 @@ def test_refusals(display, tmp_path, monkeypatch):
     path = tmp_path / "map.html"
     with pytest.raises(ValueError, match=r"at most 100,000 rows.*Subsample"):
         EmbeddingDisplay(np.broadcast_to(0.0, (10**9, 2))).save_html(path)
-    with pytest.raises(ValueError, match="hover_text has 1 rows"):
+    with pytest.raises(ValueError, match="hover_text has 1 row,"):
         display.save_html(path, hover_text=["a"])
     monkeypatch.setitem(sys.modules, "bokeh.embed", None)
     with pytest.raises(ImportError, match="pip install"):

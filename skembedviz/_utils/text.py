@@ -1,0 +1,15 @@
+"""Numbers as they read in reports, captions and messages."""
+
+import numpy as np
+
+
+def format_count(count: int, noun: str) -> str:
+    """Format a count with its noun: ``1 row``, ``2,000 rows``."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def format_share(share: float) -> str:
+    """Format a share as a percentage that rounds neither to 0% nor to 100%."""
+    if 0 < share < 0.001:
+        return f"{np.format_float_positional(100 * share, 2, fractional=False)}%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
