@@ -442,8 +442,8 @@ class EmbeddingDisplay(Display):
         scene, n_left_out = self._scene(options)
         lines = self._caption_lines()
         if n_left_out:
-            n_rows = format_count(n_left_out, "row")
-            lines.append(f"{n_rows} without coordinates left out")
+            left_out = format_count(n_left_out, "row")
+            lines.append(f"{left_out} without coordinates left out")
             if self._drawing is None:
                 warnings.warn(
                     f"{n_left_out:,} of {len(scene.points):,} rows of the embedding "

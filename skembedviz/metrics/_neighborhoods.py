@@ -46,8 +46,7 @@ class _Ranker(Generic[SpaceT]):
             self.block = ScreenedBlock(D, rows, self.screen, self.space)
         else:
             D = self.space.block(rows, slice(0, n), D)
-            D[np.arange(len(rows)), rows] = np.inf
-            self.block = ExactBlock(D)
+            self.block = ExactBlock(D, rows)
 
     def ask(self, question: str, *arguments: Any) -> Any:
         """Call a method of the current block."""

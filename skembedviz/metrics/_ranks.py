@@ -96,8 +96,9 @@ def among(columns: Array, others: Array, n: int) -> Array:
 class ExactBlock:
     """Distances from some rows to all, each row's own infinite."""
 
-    def __init__(self, D: Array) -> None:
+    def __init__(self, D: Array, rows: Array) -> None:
         self.D = D
+        D[np.arange(len(rows)), rows] = np.inf
 
     def nearest(self, k: int) -> Array:
         return nearest(self.D, k)

@@ -108,9 +108,9 @@ class ScreenedBlock:
         places = self.keys.take(at, mode="clip") & LAST_COLUMN
         return self.screen.layout[places.view(np.int64)]
 
-    def _end(self, prefix: Array, high: Array) -> Array:
-        """Return where the keys of these rows end, at the distances ``high``."""
-        return self.keys.searchsorted(prefix | _bits(high) | LAST_COLUMN, "right")
+    def _last_key(self, high: Array) -> Array:
+        """Return the largest key that a distance up to ``high`` can have."""
+        return self.prefix | _bits(high) | LAST_COLUMN
 
     def _allow(self, n_recomputed: int) -> None:
         if n_recomputed > MAX_RECOMPUTED * self.D.size:
@@ -130,12 +130,11 @@ class ScreenedBlock:
         """Return the ranks of entries whose bands have been sorted."""
         first = self.keys.searchsorted(self.prefix | _bits(low))
         result = (first - self.starts + 1) * wanted
-        i, q = np.nonzero(wanted)
-        following = self.keys.take(first[i, q] + 1, mode="clip")
-        shared = following <= self.prefix[i, 0] | _bits(high[i, q]) | LAST_COLUMN
+        last, (i, q) = self._last_key(high), np.nonzero(wanted)
+        shared = self.keys.take(first[i, q] + 1, mode="clip") <= last[i, q]
         i, q = i[shared], q[shared]
         if len(i):
-            end = self._end(self.prefix[i, 0], high[i, q])
+            end = self.keys.searchsorted(last[i, q], "right")
             sizes = end - first[i, q]
             self._allow(sizes.sum())
             entry = np.arange(len(i)).repeat(sizes)
@@ -173,7 +172,7 @@ class ScreenedBlock:
     def _first(self, k: int) -> Array:
         """Return the ``k`` nearest, once each row is sorted as far as ``_reach``."""
         reach = self._band_at(self._columns(self.starts + k - 1))[1]
-        counts = self._end(self.prefix, reach) - self.starts
+        counts = self.keys.searchsorted(self._last_key(reach), "right") - self.starts
         if counts.max() > 4 * k + 16:
             raise Crowded
         places = np.arange(counts.max())
