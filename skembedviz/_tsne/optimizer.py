@@ -11,7 +11,7 @@ import numpy as np
 from .._utils.blocks import slices
 from .._utils.validation import Array, Matrix
 from .attraction import split_attraction
-from .repulsion import MAX_EXACT_ROWS, MeshRepulsion, exact_repulsion
+from .repulsion import MAX_EXACT_ROWS, Repulsion
 
 EARLY_STEPS = 250
 MOMENTUM = 0.8
@@ -25,7 +25,7 @@ class Objective:
         n = P.shape[0]
         is_small = n <= MAX_EXACT_ROWS  # then threads cost more than they save
         self.P, self.map = P, pool.map if pool and not is_small else map
-        self.repulsion = exact_repulsion if is_small else MeshRepulsion(n)
+        self.repulsion = Repulsion(n)
         self.strong, self.weak = split_attraction(P)
         self.weak_pulls: list[Array] = []
         self.turn = 0

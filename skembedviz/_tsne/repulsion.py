@@ -9,11 +9,13 @@ import numpy as np
 import scipy.sparse as sp
 from scipy import fft
 
-from .._utils.blocks import slices
+from .._utils.blocks import aligned_empty, slices
 from .._utils.validation import Array
 
 STRIP = 128  # rows of the exact sum at a time
-MAX_EXACT_ROWS = 2000
+LINE = 16  # float32s in a cache line
+MIN_MESH_ROWS, MAX_EXACT_ROWS = 1000, 2000
+ROWS_PER_WIDTH = 40  # between those, a map narrower than n / this is faster on a mesh
 MAX_STEP = 0.5  # between grid points; the kernels are about 1 wide
 MIN_CELLS, MAX_CELLS = 32, 1536  # along a side. A wider map gets a coarser grid.
 # Row r holds the coefficients of t**r in the four cubic B-spline weights.
@@ -22,28 +24,37 @@ SPLINE = (
 )
 
 
-def exact_repulsion(y: Array) -> tuple[Array, float]:
+class ExactRepulsion:
     """Sum over all pairs, as matrix products on strips of the upper triangle."""
-    n, norms = len(y), np.abs(y) ** 2
-    dtype = np.float32 if norms.max() < 200**2 else np.float64  # the product cancels
-    right: Array = np.ones((4, n), dtype=dtype)
-    right[0], right[1] = y.real, y.imag
-    right[3] = right[0] ** 2 + right[1] ** 2
-    left = np.stack([-2 * right[0], -2 * right[1], right[3] + 1, right[2]], axis=1)
-    sums = np.zeros_like(right)
-    for rows in slices(n, STRIP):
-        size, later = rows.stop - rows.start, right[:, rows.start :]
-        squared = left[rows] @ later
-        np.square(squared, out=squared)
-        np.divide(1, squared, out=squared)  # np.reciprocal takes twice as long
-        squared.reshape(-1)[:: later.shape[1] + 1] = 0  # the diagonal
-        sums[:, rows] += later @ squared.T
-        sums[:, rows.stop :] += right[:, rows] @ squared[:, size:]
-    sums = sums.astype(float)
-    force = y * sums[2] - (sums[0] + 1j * sums[1])
-    # w = w² (1 + |y_i - y_j|²), so the normalizer follows from the same sums.
-    normalizer = sums[2].sum() + 2 * np.vdot(y, force).real
-    return force.astype(np.complex64), float(normalizer)
+
+    def __init__(self, n: int) -> None:
+        self.width = n + -n % LINE
+        self.room = aligned_empty((STRIP * self.width,))
+
+    def __call__(self, y: Array) -> tuple[Array, float]:
+        n, norms = len(y), np.abs(y) ** 2
+        # The product cancels, the more so the farther out the rows are.
+        dtype = np.float32 if norms.max() < 200**2 else np.float64
+        room, right = self.room.view(dtype), aligned_empty((4, self.width), dtype)
+        right[0, :n], right[1, :n], right[2, :n] = y.real, y.imag, 1
+        right[3, :n] = right[0, :n] ** 2 + right[1, :n] ** 2
+        right[:3, n:], right[3, n:] = 0, 1  # the padding weighs nothing
+        left = np.stack([-2 * right[0], -2 * right[1], right[3] + 1, right[2]], axis=1)
+        sums = np.zeros_like(right)
+        for rows in slices(n, STRIP):
+            size, later = rows.stop - rows.start, right[:, rows.start :]
+            flat = room[: size * later.shape[1]]
+            squared = np.matmul(left[rows], later, out=flat.reshape(size, -1))
+            np.square(flat, out=flat)
+            np.divide(1, flat, out=flat)  # np.reciprocal takes twice as long
+            flat[:: later.shape[1] + 1] = 0  # the diagonal
+            sums[:, rows] += later @ squared.T
+            sums[:, rows.stop :] += right[:, rows] @ squared[:, size:]
+        sums = sums[:3, :n].astype(float)
+        force = y * sums[2] - (sums[0] + 1j * sums[1])
+        # w = w² (1 + |y_i - y_j|²), so the normalizer follows from the same sums.
+        normalizer = sums[2].sum() + 2 * np.vdot(y, force).real
+        return force.astype(np.complex64), float(normalizer)
 
 
 class MeshRepulsion:
@@ -114,3 +125,19 @@ class MeshRepulsion:
         force.real, force.imag = (spread @ field.ravel() for field in fields)
         # No pair is farther apart than the corners, which bounds a coarse estimate.
         return force, max(float(energy) - n * self.own, n * (n - 1) / (1 + 2 * span**2))
+
+
+class Repulsion:
+    """Whichever method is faster: the mesh's cost grows with the area of the map."""
+
+    def __init__(self, n: int) -> None:
+        self.mesh = MeshRepulsion(n)
+        self.exact = ExactRepulsion(n) if n <= MAX_EXACT_ROWS else None
+
+    def __call__(self, y: Array) -> tuple[Array, float]:
+        if self.exact and (
+            len(y) < MIN_MESH_ROWS
+            or np.ptp(y.view(np.float32)) * ROWS_PER_WIDTH > len(y)
+        ):
+            return self.exact(y)
+        return self.mesh(y)

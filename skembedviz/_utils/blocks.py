@@ -1,15 +1,20 @@
 """Running a function over blocks of rows, through joblib and with a progress bar."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
+from .validation import Array
+
 T = TypeVar("T")
+CACHE_LINE = 64  # bytes
 
 _blas_lock = threading.Lock()
 
@@ -18,6 +23,17 @@ def slices(stop: int, size: int, start: int = 0) -> list[slice]:
     """Cut ``range(start, stop)`` into slices of ``size``, the last one shorter."""
     size = max(size, 1)
     return [slice(i, min(i + size, stop)) for i in range(start, stop, size)]
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
+    """Return an empty array that starts on a cache line, as NumPy's seldom do.
+
+    Wide loads then touch one line each, not two, and passes over it are faster.
+    """
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.empty(size + CACHE_LINE, dtype=np.uint8)
+    start = -room.ctypes.data % CACHE_LINE
+    return room[start : start + size].view(dtype).reshape(shape)
 
 
 @cache

@@ -71,10 +71,38 @@ def test_mesh_agrees_with_all_pairs(scale, flat):
     y = y.real.astype(np.complex64) if flat else y
     P = affinities(np.column_stack([y.real, y.imag]))
     objective = Objective(P)
-    assert isinstance(objective.repulsion, repulsion.MeshRepulsion)
+    assert objective.repulsion.exact is None
     divergence, push = obvious(P, y, exaggeration=0)
     assert np.linalg.norm(objective.gradient(y, 0) - push) < 0.03 * np.linalg.norm(push)
     assert objective.divergence(y) == pytest.approx(divergence, abs=2e-3)
+
+
+def obvious_push(y):
+    gaps = np.subtract.outer(*[y.astype(complex)] * 2)
+    w = 1 / (1 + abs(gaps) ** 2) - np.eye(len(y))
+    return (w * w * gaps).sum(axis=1), w.sum()
+
+
+@given(n=st.integers(2, 300))
+def test_exact_sum_with_any_padding_and_after_any_map(n):
+    exact = repulsion.ExactRepulsion(n)
+    for scale in (1, 500, 1e-4):  # float32, float64 and float32 share one buffer
+        y = clustered(n, scale)
+        (force, normalizer), (push, total) = exact(y), obvious_push(y)
+        assert_allclose(force, push, atol=1e-4 * abs(push).max())
+        assert normalizer == pytest.approx(total, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "n, scale, on_mesh, error",
+    [(999, 1, False, 1e-4), (1200, 1, True, 1e-3), (1200, 20, False, 2e-3)],
+)
+def test_few_rows_take_the_mesh_only_on_a_narrow_map(n, scale, on_mesh, error):
+    y, either = clustered(n, scale), repulsion.Repulsion(n)
+    (force, normalizer), (push, total) = either(y), obvious_push(y)
+    assert bool(either.mesh.key) == on_mesh
+    assert np.linalg.norm(force - push) < error * np.linalg.norm(push)
+    assert normalizer == pytest.approx(total, rel=error)
 
 
 def test_the_grid_is_bounded():

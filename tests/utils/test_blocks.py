@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from threadpoolctl import threadpool_info
 
-from skembedviz._utils.blocks import run_blocks, single_threaded_blas
+from skembedviz._utils.blocks import aligned_empty, run_blocks, single_threaded_blas
 
 
 def threads():
@@ -47,3 +47,11 @@ def test_overlapping_callers_restore_the_blas_threads():
         first.__exit__(None, None, None)
         other.submit(second.__exit__, None, None, None).result()
     assert threads() == before
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_aligned_arrays_start_on_a_cache_line(dtype):
+    arrays = [aligned_empty((3, n), dtype) for n in range(1, 40)]
+    for n, array in enumerate(arrays, 1):
+        assert (array.shape, array.dtype) == ((3, n), dtype)
+        assert array.ctypes.data % 64 == 0
