@@ -102,12 +102,9 @@ def _tally_strip(
     rows, span = strip
     total = _Tally()
     per_row = np.zeros(len(before) if by_row else 0, dtype=np.int64)
-    buffers = np.empty((2, TILE * TILE))
-    for columns in slices(span.stop, TILE, span.start):
-        shape = (rows.stop - rows.start, columns.stop - columns.start)
-        first, second = (b[: math.prod(shape)].reshape(shape) for b in buffers)
-        before.block(rows, columns, first)
-        after.block(rows, columns, second)
+    spans = slices(span.stop, TILE, span.start)
+    tiles = before.tiles(rows, spans), after.tiles(rows, spans)
+    for columns, first, second in zip(spans, *tiles, strict=True):
         with np.errstate(over="ignore", invalid="ignore"):
             tally, violates = _tally_tile(first, second, rows, columns, eps)
         total.add(tally)

@@ -1,13 +1,14 @@
 """Blocks of squared Euclidean distances: a matrix product, mended where it cancels."""
 
 import copy
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.spatial.distance import cdist
 
-from .._utils.blocks import slices
+from .._utils.blocks import aligned_empty, slices
 from .._utils.rows import dense
 from .._utils.validation import Array, Matrix
 
@@ -151,10 +152,32 @@ class EuclideanSpace:
     ) -> Array:
         """Return the distances from ``rows`` (of ``source``) to ``columns``."""
         source = self if source is None else source
+        return self._product(self._left(source, rows), source, rows, columns, out)
+
+    def tiles(self, rows: slice, spans: list[slice]) -> Iterator[Array]:
+        """Yield the distances from ``rows`` to each span, each over the last."""
+        left = self._left(self, rows)
+        room = aligned_empty((len(left) * max(s.stop - s.start for s in spans),))
+        for span in spans:
+            out = room[: len(left) * (span.stop - span.start)].reshape(len(left), -1)
+            yield self._product(left, self, rows, span, out)
+
+    def _left(self, source: Self, rows: slice | Array) -> Array:
+        """Return the factor whose product with the augmented rows is a distance."""
         chosen = source.augmented[rows]
         left = chosen * (-2 * self.gain)
         left[:, -2] = self.gain
         left[:, -1] = self.gain * chosen[:, -2]
+        return left
+
+    def _product(
+        self,
+        left: Array,
+        source: Self,
+        rows: slice | Array,
+        columns: slice,
+        out: Array | None,
+    ) -> Array:
         D = np.matmul(left, self.augmented[columns].T, out=out)
         if self.tail is not None and source.tail is not None:
             whole = D.shape[1] == len(self)
