@@ -9,11 +9,11 @@ import numpy as np
 import scipy.sparse as sp
 from scipy import fft
 
-from .._utils.blocks import aligned_empty, slices
+from .._utils.blocks import CACHE_LINE, aligned_empty, slices
 from .._utils.validation import Array
 
 STRIP = 128  # rows of the exact sum at a time
-LINE = 16  # float32s in a cache line
+LINE = CACHE_LINE // 4  # in float32s
 MIN_MESH_ROWS, MAX_EXACT_ROWS = 1000, 2000
 ROWS_PER_WIDTH = 40  # between those, a map narrower than n / this is faster on a mesh
 MAX_STEP = 0.5  # between grid points; the kernels are about 1 wide
@@ -32,9 +32,9 @@ class ExactRepulsion:
         self.room = aligned_empty((STRIP * self.width,))
 
     def __call__(self, y: Array) -> tuple[Array, float]:
-        n, norms = len(y), np.abs(y) ** 2
+        n = len(y)
         # The product cancels, the more so the farther out the rows are.
-        dtype = np.float32 if norms.max() < 200**2 else np.float64
+        dtype = np.float32 if np.abs(y).max() < 200 else np.float64
         room, right = self.room.view(dtype), aligned_empty((4, self.width), dtype)
         right[0, :n], right[1, :n], right[2, :n] = y.real, y.imag, 1
         right[3, :n] = right[0, :n] ** 2 + right[1, :n] ** 2

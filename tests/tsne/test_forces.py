@@ -11,13 +11,20 @@ from skembedviz._tsne.optimizer import Objective
 from tests.tsne.common import affinities
 
 
+def all_pairs(y):
+    gaps = np.subtract.outer(*[y.astype(complex)] * 2)
+    return gaps, 1 / (1 + abs(gaps) ** 2) - np.eye(len(y))
+
+
+def obvious_push(y):
+    gaps, w = all_pairs(y)
+    return (w * w * gaps).sum(axis=1), w.sum()
+
+
 def obvious(P, y, exaggeration=1):
     """Return the divergence and its gradient from full matrices."""
-    P, gaps = (
-        (P + P.T).toarray().astype(float),
-        np.subtract.outer(*[y.astype(complex)] * 2),
-    )
-    w = 1 / (1 + abs(gaps) ** 2) - np.eye(len(y))
+    P = (P + P.T).toarray().astype(float)
+    gaps, w = all_pairs(y)
     Q = w / w.sum()
     divergence = (xlogy(P, P) - xlogy(P, Q)).sum()
     return divergence, 4 * ((exaggeration * P - Q) * w * gaps).sum(axis=1)
@@ -75,12 +82,6 @@ def test_mesh_agrees_with_all_pairs(scale, flat):
     divergence, push = obvious(P, y, exaggeration=0)
     assert np.linalg.norm(objective.gradient(y, 0) - push) < 0.03 * np.linalg.norm(push)
     assert objective.divergence(y) == pytest.approx(divergence, abs=2e-3)
-
-
-def obvious_push(y):
-    gaps = np.subtract.outer(*[y.astype(complex)] * 2)
-    w = 1 / (1 + abs(gaps) ** 2) - np.eye(len(y))
-    return (w * w * gaps).sum(axis=1), w.sum()
 
 
 @given(n=st.integers(2, 300))
