@@ -1,60 +1,116 @@
 """What earlier releases stored still opens whole, and behaves as it did.
 
-Run this module to store the objects of the current release.
+``python -m tests.test_pickles NAME`` stores the objects of the current code.
 """
 
 import pickle
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from numpy.testing import assert_allclose
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-import skembedviz
 from skembedviz import FastTSNE, JLCheckTransformer, JLProjection
-from skembedviz.metrics import distortion_report, quality_report
+from skembedviz.metrics import distortion_report, make_quality_scorer, quality_report
 
 FOLDER = Path(__file__).parent / "pickles"
+FILES = sorted(FOLDER.glob("*.pickle"))
+# A scikit-learn estimator inside a pickle warns under any other scikit-learn.
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::sklearn.exceptions.InconsistentVersionWarning"
+)
 
 
-def store():
+def store(name):
     X, new = np.random.default_rng(0).normal(size=(2, 40, 30))
+    X, new = X * (abs(X) > 0.5), new * (abs(new) > 0.5)
+    rows = np.vstack([X[:3], new])
     check = {"eps": 0.9, "max_samples": 25, "on_violation": "ignore", "random_state": 0}
+    tsne = {"perplexity": 5, "random_state": 0}
     estimators = [
         JLProjection(5, random_state=0).fit(X),
         JLProjection(9, kind="sparse", random_state=0).fit(X),
         JLCheckTransformer(**check).fit(X),
         JLCheckTransformer(n_components=9, **check).partial_fit(X),
-        FastTSNE(perplexity=5, random_state=0).fit(X),
+        FastTSNE(**tsne).fit(X),
+        FastTSNE(metric="cosine", **tsne).fit(sp.csr_matrix(X)),
+        FastTSNE(max_samples=25, **tsne).fit(X),
+        FastTSNE(1, metric="manhattan", **tsne).fit(X.astype(np.float32)),
     ]
-    reports = [distortion_report(X, X[:, :9]), quality_report(X, X[:, :2])]
+    pipeline = make_pipeline(
+        StandardScaler(), JLCheckTransformer(n_components=20, **check), FastTSNE(**tsne)
+    ).fit(X)
+    search = GridSearchCV(
+        JLProjection(random_state=0),
+        {"n_components": [2, 9]},
+        scoring=make_quality_scorer("recall", n_neighbors=3, metric="cosine"),
+        cv=2,
+    ).fit(X)
+    reports = [
+        measure(X, X[:, :9], max_samples=max_samples)
+        for measure in (distortion_report, quality_report)
+        for max_samples in (None, 20)
+    ]
     stream = pickle.loads(pickle.dumps(estimators[3]))
     stored = {
-        "rows": np.vstack([X[:3], new]),
-        "estimators": [(e, e.transform(np.vstack([X[:3], new]))) for e in estimators],
+        "rows": rows,
+        "estimators": [
+            (estimator, estimator.transform(rows)) for estimator in estimators
+        ],
+        "composites": [(model, model.transform(rows)) for model in (pipeline, search)],
+        "search_score": search.score(rows),
         "reports": [(report, report.to_dict()) for report in reports],
-        "resumed": stream.partial_fit(np.vstack([X[:3], new])).report_.to_dict(),
+        "resumed": stream.partial_fit(rows).report_.to_dict(),
     }
-    FOLDER.mkdir(exist_ok=True)
-    with (FOLDER / f"{skembedviz.__version__}.pickle").open("xb") as file:
+    with (FOLDER / f"{name}.pickle").open("xb") as file:
         pickle.dump(stored, file, protocol=4)
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.pickle")), ids=lambda p: p.stem)
-def test_stored_objects(path):
-    stored = pickle.loads(path.read_bytes())
+@pytest.fixture(params=FILES, ids=lambda path: path.stem)
+def stored(request):
+    return pickle.loads(request.param.read_bytes())
+
+
+def test_estimators_transform_print_and_clone(stored):
     for estimator, expected in stored["estimators"]:
         assert_allclose(estimator.transform(stored["rows"]), expected, atol=1e-4)
         assert len(estimator.get_feature_names_out()) == expected.shape[1]
         assert type(estimator).__name__ in repr(estimator)
+        assert clone(estimator).get_params() == estimator.get_params()
+
+
+def test_reports(stored):
     for report, expected in stored["reports"]:
-        assert report.to_dict().items() >= expected.items() and "exact" in str(report)
-    checked, stream = (stored["estimators"][i][0] for i in (2, 3))
+        assert report.to_dict().items() >= expected.items()
+        assert ("exact" if expected["exact"] else "sampled") in str(report)
+    checked = stored["estimators"][2][0]
     assert checked.report_.n_components == checked.n_components_
+
+
+def test_a_stream_resumes(stored):
+    stream = stored["estimators"][3][0]
     resumed = stream.partial_fit(stored["rows"]).report_.to_dict()
     for name, value in stored["resumed"].items():
         assert resumed[name] == pytest.approx(value)
 
 
+# The first file holds none of these.
+@pytest.mark.parametrize(
+    "path", [p for p in FILES if p.stem != "0.1.0"], ids=lambda p: p.stem
+)
+def test_a_pipeline_and_a_search_with_our_scorer(path):
+    stored = pickle.loads(path.read_bytes())
+    for model, expected in stored["composites"]:
+        assert_allclose(model.transform(stored["rows"]), expected, atol=1e-4)
+    search = stored["composites"][1][0]
+    assert search.score(stored["rows"]) == pytest.approx(stored["search_score"])
+
+
 if __name__ == "__main__":
-    store()
+    store(sys.argv[1])
