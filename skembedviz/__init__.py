@@ -7,7 +7,7 @@ from ._jl import JLCheckTransformer, JLProjection
 from ._tsne import FastTSNE
 
 if TYPE_CHECKING:
-    from ._plot import (
+    from ._displays import (
         DistortionCurveDisplay,
         DistortionDisplay,
         EmbeddingComparisonDisplay,
@@ -32,9 +32,9 @@ def __getattr__(name: str) -> Any:
     # The Displays load on first use, so that a Pipeline does not pay for matplotlib.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from . import _plot
+    from . import _displays
 
-    return getattr(_plot, name)
+    return getattr(_displays, name)
 
 
 def __dir__() -> list[str]:

@@ -18,7 +18,7 @@ PUBLIC = {
     for name in module.__all__
     if not inspect.ismodule(getattr(module, name))
 }
-PAGES = [*ROOT.glob("doc/*.rst"), *ROOT.glob("doc/guide/*.rst")]
+PAGES = sorted([*ROOT.glob("doc/*.rst"), *ROOT.glob("doc/guide/*.rst")])
 # Not asked for: a summary on a line of its own, a longer one, and "See Also".
 OPTIONAL = {"GL01", "GL02", "ES01", "SA01"}
 
@@ -39,9 +39,15 @@ def test_docstring_example(name):
     run(PUBLIC[name].__doc__, name)
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if ">>>" in p.read_text("utf-8")], ids=lambda p: p.stem
-)
+def pages_with_code():
+    for page in PAGES:
+        text = page.read_text("utf-8")
+        marks = [pytest.mark.integration] if "import dask" in text else []
+        if ">>>" in text:
+            yield pytest.param(page, id=page.stem, marks=marks)
+
+
+@pytest.mark.parametrize("page", list(pages_with_code()))
 def test_manual_page(page):
     run(page.read_text("utf-8"), page.name)
 

@@ -1,6 +1,8 @@
 """The rules of the package as a whole."""
 
 import ast
+import importlib
+import inspect
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -10,15 +12,25 @@ import pytest
 
 import skembedviz
 
-LAYERS = ["_plot", "_jl", "_tsne", "metrics", "_utils", "exceptions"]
+# A package may import from those on later lines.
+LAYERS = [
+    {"_displays"},
+    {"_mpl", "_web"},
+    {"_scene"},
+    {"_jl", "_tsne"},
+    {"metrics"},
+    {"_reducers"},
+    {"_neighbors"},
+    {"_utils", "exceptions"},
+]
+DRAWING = set().union(*LAYERS[:3])  # these alone may know matplotlib
 SOURCE = Path(skembedviz.__file__).parent
 FILES = sorted(set(SOURCE.rglob("*.py")) - {SOURCE / "__init__.py"})
 
 
-def imports(path):
-    """Yield the dotted name of everything that a file imports, in parts."""
-    package = ".".join(path.relative_to(SOURCE.parent).parent.parts)
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+def imports(code, package):
+    """Yield the dotted name of everything that this code imports, in parts."""
+    for node in ast.walk(ast.parse(code)):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -26,16 +38,60 @@ def imports(path):
             yield from ([*module.split("."), alias.name] for alias in node.names)
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(SOURCE)))
-def test_imports_point_down_and_are_public(path):
-    layer = path.relative_to(SOURCE).parts[0].removesuffix(".py")
-    allowed = LAYERS[LAYERS.index(layer) :]
-    for top, *rest in imports(path):
+def is_exported(package, names):
+    """Tell whether ``names`` is one object, not a module, of a package's own front."""
+    front = vars(importlib.import_module(f"skembedviz.{package}"))
+    (name, *deeper) = names or ["_"]
+    is_named = not deeper and not name.startswith("_") and name in front
+    return is_named and not inspect.ismodule(front[name])
+
+
+def broken_rules(code, layer):
+    """Return the imports that code in this layer must not make."""
+    line = next(i for i, names in enumerate(LAYERS) if layer in names)
+    below = set().union(*LAYERS[line + 1 :])
+    broken = []
+    for top, *rest in imports(code, f"skembedviz.{layer}"):
         if top == "skembedviz":
-            assert rest[0] in allowed
+            package, *names = rest or [""]
+            fine = package == layer or (
+                package in below and is_exported(package, names)
+            )
+        elif top in ("matplotlib", "mpl_toolkits") and layer not in DRAWING:
+            fine = False
         else:
-            assert not any(part.startswith("_") for part in rest)
-            assert layer == "_plot" or top not in ("matplotlib", "mpl_toolkits")
+            has_axes = {"axes", "figure", "pyplot"} & set(rest)
+            is_private = any(part.startswith("_") for part in rest)
+            fine = not (is_private or (has_axes and layer == "_scene"))
+        if not fine:
+            broken.append(".".join([top, *rest]))
+    return broken
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(SOURCE)))
+def test_imports_point_down_and_are_exported(path):
+    layer = path.relative_to(SOURCE).parts[0].removesuffix(".py")
+    assert broken_rules(path.read_text("utf-8"), layer) == []
+
+
+@pytest.mark.parametrize(
+    ("layer", "code"),
+    [
+        ("_jl", "from ..metrics._reports import DistortionReport"),
+        ("_jl", "from ..metrics import _reports"),
+        ("_jl", "from .._utils import blocks"),
+        ("_jl", "from .._utils.blocks import slices"),
+        ("_jl", "import skembedviz._utils"),
+        ("_jl", "from .._tsne import FastTSNE"),
+        ("_web", "from .._mpl import draw_map"),
+        ("_neighbors", "from ..metrics import quality_report"),
+        ("metrics", "import matplotlib"),
+        ("_scene", "from matplotlib.axes import Axes"),
+        ("_utils", "from sklearn.utils import _safe_indexing"),
+    ],
+)
+def test_the_import_rules_catch_each_kind_of_breach(layer, code):
+    assert len(broken_rules(code, layer)) == 1
 
 
 def test_importing_changes_nothing_and_loads_nothing_optional():

@@ -1,6 +1,5 @@
 """The Pipeline step that measures its own distortion."""
 
-import copy
 import warnings
 from functools import partial
 from typing import Any, Self
@@ -14,28 +13,32 @@ from sklearn.base import (
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.blocks import progress
-from .._utils.rows import dense, is_lazy
-from .._utils.steps import requires_target
-from .._utils.validation import (
+from .._reducers import requires_target, with_dimension
+from .._utils import (
     Array,
+    ColumnLike,
     Matrix,
+    MatrixLike,
     Seed,
     check_choice,
     check_count,
     check_fraction,
     check_matrix,
+    dense,
     draw_seed,
+    is_lazy,
     make_rng,
+    progress,
+    unchanged_on_error,
 )
 from ..exceptions import DistortionError, DistortionWarning
-from ..metrics._reports import DistortionReport
+from ..metrics import DistortionReport
 from .diagnosis import failure_message, no_reduction_message
 from .inputs import map_lazily, validate_rows
 from .projection import JLProjection, jl_bound
 from .stream import StreamSample
-from .trials import Bench, measure
-from .wrapped import apply, input_for, seeded_clone, with_dimension
+from .trials import Trials, measure
+from .wrapped import apply, input_for, seeded_clone
 
 
 class JLCheckTransformer(
@@ -112,7 +115,7 @@ class JLCheckTransformer(
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: BaseEstimator | None = None,
         *,
         n_components: int | str = "auto",
         eps: float = 0.1,
@@ -133,8 +136,8 @@ class JLCheckTransformer(
         self.random_state = random_state
         self.verbose = verbose
 
-    def _start(self, X: Any, read: bool) -> tuple[Self, Any, Bench]:
-        """Validate a first fit, on a copy: a failure leaves this object as it was."""
+    def _start(self, X: MatrixLike, read: bool) -> tuple[BaseEstimator, Trials]:
+        """Validate a first fit; return the clone to fit, and the rows to try it on."""
         check_count(self.n_components, "n_components", also=("auto", "search"))
         check_fraction(self.eps, "eps")
         check_fraction(self.max_violation_rate, "max_violation_rate", closed=True)
@@ -143,17 +146,16 @@ class JLCheckTransformer(
         estimator = seeded_clone(self.estimator, self.random_state)
         if not isinstance(self.n_components, str):
             estimator = with_dimension(estimator, self.n_components)
-        fitted = copy.copy(self)
-        fitted._seed = draw_seed(self.random_state)
-        validated = validate_rows(fitted, X, reset=True, read=read)
-        return fitted, estimator, Bench(X, validated, self, make_rng(fitted._seed))
+        self._seed = draw_seed(self.random_state)
+        validated = validate_rows(self, X, reset=True, read=read)
+        return estimator, Trials(X, validated, self, make_rng(self._seed))
 
-    def _become(self, fitted: Self) -> Self:
-        self.__dict__ = fitted.__dict__
-        return self
-
-    def _object_to(
-        self, estimator: Any, report: DistortionReport, X: Matrix, searched: bool
+    def _warn_or_raise(
+        self,
+        estimator: BaseEstimator,
+        report: DistortionReport,
+        X: Matrix,
+        searched: bool,
     ) -> None:
         """Warn or raise, as ``on_violation`` says, if ``report`` is no pass."""
         if self.on_violation == "ignore":
@@ -167,7 +169,7 @@ class JLCheckTransformer(
         elif searched and report.n_components >= X.shape[1]:
             warnings.warn(no_reduction_message(report), DistortionWarning, stacklevel=3)
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
         """Fit the projection and check it.
 
         Parameters
@@ -183,23 +185,23 @@ class JLCheckTransformer(
         self
             The fitted transformer. It holds no training rows.
         """
-        fitted, estimator, bench = self._start(X, read=False)
-        searches = self.n_components == "search" or (
-            self.n_components == "auto" and self.estimator is None
-        )
-        with progress("Search", None, self.verbose and searches) as bench.advance:
-            trial = (
-                bench.search(estimator, y)
-                if searches
-                else bench.check(bench.fit(estimator, y))
+        with unchanged_on_error(self):
+            estimator, trials = self._start(X, read=False)
+            searches = self.n_components == "search" or (
+                self.n_components == "auto" and self.estimator is None
             )
-        self._object_to(trial.estimator, trial.report, bench.sample, searches)
-        fitted.estimator_, fitted._report = trial.estimator, trial.report
-        fitted.n_components_ = trial.report.n_components
-        fitted.search_results_, fitted._stream = bench.results(), None
-        return self._become(fitted)
+            with progress("Search", None, self.verbose and searches) as trials.advance:
+                if searches:
+                    trial = trials.search(estimator, y)
+                else:
+                    trial = trials.check(trials.fit(estimator, y))
+            self._warn_or_raise(trial.estimator, trial.report, trials.sample, searches)
+            self.estimator_, self._report = trial.estimator, trial.report
+            self.n_components_ = trial.report.n_components
+            self.search_results_, self._stream = trials.results(), None
+        return self
 
-    def partial_fit(self, X: Any, y: Any = None) -> Self:
+    def partial_fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
         """Take in one chunk of a stream.
 
         The first chunk, or an earlier :meth:`fit`, fixes the projection. One chunk
@@ -226,33 +228,33 @@ class JLCheckTransformer(
         if self.__sklearn_is_fitted__():
             chunk = validate_rows(self, X, reset=False)
         else:
-            chunk = self._fit_first_chunk(X, y)
+            with unchanged_on_error(self):
+                chunk = self._fit_first_chunk(X, y)
         if self._stream is None:
             self._stream = StreamSample(self.max_samples, self._seed)
         self._stream.add(chunk)
         return self
 
-    def _fit_first_chunk(self, X: Any, y: Any) -> Matrix:
+    def _fit_first_chunk(self, X: MatrixLike, y: ColumnLike) -> Matrix:
         if self.n_components == "search":
             raise ValueError(
                 'n_components="search" needs more than one chunk. Call fit on a sample '
                 "of the stream first, or pass an integer."
             )
-        fitted, estimator, bench = self._start(X, read=True)
+        estimator, trials = self._start(X, read=True)
         if self.n_components == "auto" and self.estimator is None:
             if self.max_samples is None:
                 raise ValueError(
                     'In partial_fit, n_components="auto" is the bound for max_samples '
                     "rows, so one of the two must be an integer."
                 )
-            bound = jl_bound(self.max_samples, bench.n_features, self.eps)
+            bound = jl_bound(self.max_samples, trials.n_features, self.eps)
             estimator = with_dimension(estimator, bound)
-        fitted.estimator_ = bench.fit(estimator, y)
-        output = apply(fitted.estimator_, input_for(estimator, X, bench.sample[:1]))
-        fitted.n_components_ = output.shape[1]
-        fitted.search_results_, fitted._stream = bench.results(), None
-        self._become(fitted)
-        return bench.validated
+        self.estimator_ = trials.fit(estimator, y)
+        output = apply(self.estimator_, input_for(estimator, X, trials.sample[:1]))
+        self.n_components_ = output.shape[1]
+        self.search_results_, self._stream = trials.results(), None
+        return trials.validated
 
     @property
     def report_(self) -> DistortionReport:
@@ -268,7 +270,7 @@ class JLCheckTransformer(
             report = measure(
                 self, self.estimator_, given, rows, positions, self._stream.n_seen
             )
-            self._object_to(self.estimator_, report, rows, searched=False)
+            self._warn_or_raise(self.estimator_, report, rows, searched=False)
             self._stream.report = report
         return self._stream.report
 
@@ -287,7 +289,7 @@ class JLCheckTransformer(
     def _n_features_out(self) -> int:
         return self.n_components_
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: MatrixLike) -> Any:
         """Transform the rows as ``estimator_`` does.
 
         Parameters
@@ -306,7 +308,7 @@ class JLCheckTransformer(
             return map_lazily(partial(apply, self.estimator_), X, self.n_components_)
         return apply(self.estimator_, input_for(self.estimator_, X, validated))
 
-    def check(self, X: Any) -> DistortionReport:
+    def check(self, X: MatrixLike) -> DistortionReport:
         """Measure the fitted projection on other rows, such as held-out ones.
 
         Parameters
@@ -321,10 +323,10 @@ class JLCheckTransformer(
         """
         check_is_fitted(self)
         validated = validate_rows(self, X, reset=False, read=False)
-        bench = Bench(X, validated, self, make_rng(self._seed))
-        return bench.check(self.estimator_).report
+        trials = Trials(X, validated, self, make_rng(self._seed))
+        return trials.check(self.estimator_).report
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: MatrixLike, y: ColumnLike = None) -> float:
         """Return the share of pairs of ``X`` that stay within ``eps``.
 
         Parameters

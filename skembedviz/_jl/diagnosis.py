@@ -1,17 +1,17 @@
 """Saying why a projection failed, and what to do about it."""
 
-from typing import Any
-
 import numpy as np
 import scipy.sparse as sp
+from sklearn.base import BaseEstimator
 
-from .._utils.text import format_count, format_share
-from .._utils.validation import Matrix
-from ..metrics._reports import DistortionReport
+from .._utils import Matrix, format_count, format_share
+from ..metrics import DistortionReport
 from .wrapped import is_oblivious
 
 
-def _cause(estimator: Any, report: DistortionReport, X: Matrix, searched: bool) -> str:
+def _cause(
+    estimator: BaseEstimator, report: DistortionReport, X: Matrix, searched: bool
+) -> str:
     more = "Raise eps or max_violation_rate"
     if not searched:
         more = 'Pass n_components="search", or raise eps or max_violation_rate'
@@ -43,7 +43,11 @@ def _cause(estimator: Any, report: DistortionReport, X: Matrix, searched: bool) 
 
 
 def failure_message(
-    estimator: Any, report: DistortionReport, X: Matrix, allowed: float, searched: bool
+    estimator: BaseEstimator,
+    report: DistortionReport,
+    X: Matrix,
+    allowed: float,
+    searched: bool,
 ) -> str:
     """Return the figures of a failed check, its likely cause and a way out."""
     pairs = format_count(report.n_pairs, "pair" if report.exact else "sampled pair")

@@ -11,8 +11,7 @@ import math
 import numpy as np
 import scipy.sparse as sp
 
-from .._utils.blocks import slices
-from .._utils.validation import Array, Matrix
+from .._utils import Array, Matrix, slices
 
 CHUNK = 2**16  # entries hashed at a time, so that they stay in cache
 

@@ -4,12 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from .._utils.rows import is_lazy
+from .._utils import MatrixLike, is_lazy
 
 
-def validate_rows(estimator: Any, X: Any, *, reset: bool, read: bool = True) -> Any:
+def validate_rows(
+    estimator: BaseEstimator, X: MatrixLike, *, reset: bool, read: bool = True
+) -> Any:
     """Validate ``X`` for ``estimator``, without converting its dtype.
 
     A Dask array stays lazy, and a memmap is not read unless ``read`` is true. Their
@@ -32,12 +35,12 @@ def validate_rows(estimator: Any, X: Any, *, reset: bool, read: bool = True) -> 
         )
 
 
-def output_dtype(X: Any) -> type:
+def output_dtype(X: MatrixLike) -> type:
     """Return float32 for float32 input, else float64."""
     return np.float32 if X.dtype == np.float32 else np.float64
 
 
-def map_lazily(function: Callable, X: Any, n_columns: int) -> Any:
+def map_lazily(function: Callable, X: MatrixLike, n_columns: int) -> Any:
     """Return the Dask array that applies ``function`` to each chunk of rows."""
     X = X.rechunk({1: -1})
     meta: Any = np.empty((0, n_columns), dtype=output_dtype(X))

@@ -15,17 +15,19 @@ from sklearn.random_projection import johnson_lindenstrauss_min_dim
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils.blocks import slices
-from .._utils.rows import is_lazy
-from .._utils.validation import (
+from .._utils import (
     Array,
+    ColumnLike,
     Matrix,
+    MatrixLike,
     Seed,
     check_choice,
     check_count,
     check_fraction,
     check_matrix,
+    is_lazy,
     make_rng,
+    slices,
 )
 from . import hashing
 from .inputs import map_lazily, output_dtype, validate_rows
@@ -135,7 +137,7 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.eps = eps
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
         """Draw the axes.
 
         Parameters
@@ -175,7 +177,7 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _n_features_out(self) -> int:
         return self.n_components_
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: MatrixLike) -> Any:
         """Project the rows.
 
         Parameters

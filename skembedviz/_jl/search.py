@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from scipy.special import betainc, gammainc
+from sklearn.base import BaseEstimator
 
-from .._utils.validation import Array
-from ..metrics._reports import DistortionReport, distortion_quantile
+from .._utils import Array
+from ..metrics import DistortionReport, distortion_quantile
 from .projection import JLProjection, resolve_kind
 from .wrapped import is_oblivious
 
@@ -21,7 +22,7 @@ BUDGET = 4  # checks after which a JLProjection's search settles for its best pa
 class Trial(NamedTuple):
     """One fitted estimator, and how it did."""
 
-    estimator: Any
+    estimator: BaseEstimator
     report: DistortionReport
     passed: bool
 
@@ -30,7 +31,7 @@ class Trial(NamedTuple):
 class Search:
     """The choice of which dimensions to try for ``estimator``."""
 
-    estimator: Any
+    estimator: BaseEstimator
     n_features: int
     n_rows: int  # that are checked
     eps: float

@@ -3,8 +3,8 @@
 import numpy as np
 import scipy.sparse as sp
 
-from .._utils.validation import Array, Matrix
-from ..metrics._reports import DistortionReport
+from .._utils import Array, Matrix
+from ..metrics import DistortionReport
 from .hashing import hash_integers
 
 

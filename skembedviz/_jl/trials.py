@@ -6,27 +6,35 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
+from sklearn.base import BaseEstimator
 from sklearn.random_projection import johnson_lindenstrauss_min_dim
 
-from .._utils.rows import is_lazy, sample_rows, take_rows
-from .._utils.steps import protected
-from .._utils.validation import Array, Matrix, check_matrix
-from ..metrics._distortion import measure_distortion
-from ..metrics._reports import DistortionReport
+from .._reducers import protected, with_dimension
+from .._utils import (
+    Array,
+    ColumnLike,
+    Matrix,
+    MatrixLike,
+    check_matrix,
+    is_lazy,
+    sample_rows,
+    take_rows,
+)
+from ..metrics import DistortionReport, measure_distortion
 from .projection import JLProjection, jl_bound
 from .search import Search, Trial
-from .wrapped import apply, input_for, is_oblivious, with_dimension
+from .wrapped import apply, input_for, is_oblivious
 
 RESULT_FIELDS = ("n_components", "violation_rate", "max_distortion")
 
 
 @dataclass
-class Bench:
+class Trials:
     """The rows of one call, the sample of them to check, and the trials so far."""
 
-    X: Any  # as the user gave it
+    X: MatrixLike  # as the user gave it
     validated: Any
-    settings: Any  # the JLCheckTransformer, for its parameters
+    settings: BaseEstimator  # the JLCheckTransformer, for its parameters
     rng: np.random.Generator
     advance: Callable = lambda: None
     history: list[tuple] = field(default_factory=list)
@@ -36,11 +44,11 @@ class Bench:
         self.rows = sample_rows(self.n_samples, self.settings.max_samples, self.rng)
         self.sample = check_matrix(self._take(self.validated, self.rows), "X")
 
-    def _take(self, X: Any, rows: Array) -> Matrix:
+    def _take(self, X: MatrixLike, rows: Array) -> Matrix:
         whole = len(rows) == self.n_samples and not is_lazy(X)
         return X if whole else take_rows(X, rows)
 
-    def fit(self, estimator: Any, y: Any) -> Any:
+    def fit(self, estimator: BaseEstimator, y: ColumnLike) -> BaseEstimator:
         """Fit ``estimator``: on the sample alone where only the shape matters."""
         if not is_oblivious(estimator):
             X = protected(estimator, input_for(estimator, self.X, self.validated))
@@ -58,7 +66,7 @@ class Bench:
             estimator.set_params(n_components=min(int(bound), self.n_features))
         return estimator.fit(self.sample)
 
-    def check(self, estimator: Any, rows: Array | None = None) -> Trial:
+    def check(self, estimator: BaseEstimator, rows: Array | None = None) -> Trial:
         """Measure a fitted estimator on ``rows``, by default those of the sample."""
         fresh = rows is not None
         if rows is None:
@@ -84,7 +92,7 @@ class Bench:
         again = self.rng.choice(self.rows, size - len(picks), replace=False)
         return np.sort(np.append(picks, again))
 
-    def search(self, estimator: Any, y: Any) -> Trial:
+    def search(self, estimator: BaseEstimator, y: ColumnLike) -> Trial:
         """Return the trial with the fewest components that pass, if any does."""
         with_dimension(estimator, 1)  # refuses an estimator that has none
         eps, size = self.settings.eps, len(self.rows)
@@ -112,8 +120,8 @@ class Bench:
 
 
 def measure(
-    settings: Any,
-    estimator: Any,
+    settings: BaseEstimator,
+    estimator: BaseEstimator,
     given: Any,
     sample: Matrix,
     rows: Array,

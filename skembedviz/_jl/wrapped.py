@@ -4,22 +4,21 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 from sklearn import config_context
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
+from sklearn.base import BaseEstimator, clone
 from sklearn.random_projection import GaussianRandomProjection, SparseRandomProjection
 
-from .._utils.steps import parameters, protected
-from .._utils.validation import Seed, fixed_seed
+from .._reducers import parameters, protected
+from .._utils import MatrixLike, Seed, fixed_seed
 from .projection import JLProjection
 
 
-def is_oblivious(estimator: Any) -> bool:
+def is_oblivious(estimator: BaseEstimator) -> bool:
     """Tell whether ``estimator`` is fitted from the shape of the data alone."""
     kinds = (JLProjection, GaussianRandomProjection, SparseRandomProjection)
     return type(estimator) in kinds
 
 
-def seeded_clone(estimator: Any, random_state: Seed) -> Any:
+def seeded_clone(estimator: BaseEstimator, random_state: Seed) -> BaseEstimator:
     """Return a clone (by default a ``JLProjection``) with its unset seeds filled."""
     estimator = JLProjection() if estimator is None else estimator
     if not (hasattr(estimator, "fit") and hasattr(estimator, "transform")):
@@ -37,27 +36,13 @@ def seeded_clone(estimator: Any, random_state: Seed) -> Any:
     return estimator.set_params(**dict.fromkeys(unset, seed)) if unset else estimator
 
 
-def with_dimension(estimator: Any, n_components: int) -> Any:
-    """Return a clone with this dimension; in a Pipeline, at the last step with one."""
-    names = ["n_components"]
-    if isinstance(estimator, Pipeline):
-        names = [f"{step}__n_components" for step, _ in reversed(estimator.steps)]
-    for name in names:
-        if name in parameters(estimator):
-            return clone(estimator).set_params(**{name: int(n_components)})
-    raise ValueError(
-        f"{type(estimator).__name__} has no n_components to set. Leave "
-        'n_components="auto" to check it as it is.'
-    )
-
-
-def input_for(estimator: Any, X: Any, validated: Any) -> Any:
+def input_for(estimator: BaseEstimator, X: MatrixLike, validated: Any) -> Any:
     """Return the form of ``X`` to hand on: a table keeps its column names."""
     by_name = nw.dependencies.is_into_dataframe(X) and not is_oblivious(estimator)
     return X if by_name else validated
 
 
-def apply(estimator: Any, X: Any) -> Any:
+def apply(estimator: BaseEstimator, X: MatrixLike) -> Any:
     """Transform ``X``, leaving the type of the output to the outer estimator."""
     with config_context(transform_output="default"):
         return estimator.transform(protected(estimator, X))

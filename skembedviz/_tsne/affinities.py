@@ -3,9 +3,8 @@
 import numpy as np
 import scipy.sparse as sp
 
-from .._utils.blocks import slices
-from .._utils.validation import Array, Matrix
-from ..metrics._ranks import TIE
+from .._neighbors import TIE
+from .._utils import Array, Matrix, slices
 
 BISECTIONS = 22  # of 64 octaves, which leaves the precision to five digits
 

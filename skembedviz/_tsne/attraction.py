@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._utils.validation import Array, Matrix
+from .._utils import Array, Matrix
 
 CHUNK = 2**16  # edges at a time, so that their temporaries stay in cache
 MAX_PARTS = 2  # of the strong edges

@@ -14,20 +14,23 @@ from sklearn.base import (
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from .._utils.blocks import progress, single_threaded_blas
-from .._utils.metric import check_metric
-from .._utils.rows import dense, sample_rows
-from .._utils.validation import (
+from .._neighbors import Metric, check_metric, check_metric_input
+from .._utils import (
     Array,
+    ColumnLike,
     Matrix,
+    MatrixLike,
     Seed,
     check_choice,
     check_count,
     check_matrix,
     check_positive,
+    dense,
     make_rng,
+    progress,
+    sample_rows,
+    single_threaded_blas,
 )
-from ..metrics._spaces import check_metric_input
 from .affinities import joint_probabilities
 from .initialization import principal_components, starting_map
 from .neighbors import fingerprints, is_graph, nearest_rows
@@ -114,7 +117,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         early_exaggeration: float = 12.0,
         learning_rate: float | str = "auto",
         max_iter: int = 750,
-        metric: Any = "euclidean",
+        metric: Metric = "euclidean",
         init: Any = "pca",
         max_samples: int | None = None,
         n_jobs: int | None = None,
@@ -149,7 +152,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if isinstance(self.init, str):
             check_choice(self.init, "init", ("pca", "random"))
 
-    def _validate(self, X: Any, reset: bool) -> Matrix:
+    def _validate(self, X: MatrixLike, reset: bool) -> Matrix:
         finite = "allow-nan" if self.metric == "nan_euclidean" else True
         with np.errstate(over="ignore", invalid="ignore"):
             X = validate_data(
@@ -221,7 +224,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             descend(objective, y, self.max_iter - early, 1.0, rate, advance)
         self.kl_divergence_, self.n_iter_ = objective.divergence(y), self.max_iter
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
         """Lay out the rows.
 
         Parameters
@@ -284,7 +287,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             placed[new] = places[copies]
         return placed
 
-    def fit_transform(self, X: Any, y: Any = None) -> Array:
+    def fit_transform(self, X: MatrixLike, y: ColumnLike = None) -> Array:
         """Lay out the rows, and return the map.
 
         Parameters
@@ -301,7 +304,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         """
         return self.fit(X).embedding_.copy()
 
-    def transform(self, X: Any) -> Array:
+    def transform(self, X: MatrixLike) -> Array:
         """Place rows on the fitted map, each independently of the others.
 
         A training row returns to its own place. Any other joins the training rows

@@ -8,8 +8,7 @@ from sklearn import config_context
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import normalize
 
-from .._utils.rows import dense
-from .._utils.validation import Array, Matrix
+from .._utils import Array, Matrix, dense
 
 SPREAD = 1e-4
 MAX_WIDTH = 1000.0  # of a start that the user gives

@@ -1,16 +1,12 @@
 """The training rows of a map, and which of them are nearest to a row."""
 
 import hashlib
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
-from .._utils.metric import EUCLIDEAN_METRICS
-from .._utils.rows import dense
-from .._utils.validation import Array, Matrix
-from ..metrics._search import find_neighbors
-from ..metrics._spaces import make_space
+from .._neighbors import EUCLIDEAN_METRICS, Metric, find_neighbors, make_space
+from .._utils import Array, Matrix, dense
 
 
 def fingerprints(X: Matrix) -> Array:
@@ -29,7 +25,7 @@ def fingerprints(X: Matrix) -> Array:
     return np.array(digests, dtype="S16")
 
 
-def is_graph(X: Matrix, metric: Any) -> bool:
+def is_graph(X: Matrix, metric: Metric) -> bool:
     """Tell whether ``X`` holds only each row's distances to its neighbors."""
     return metric == "precomputed" and sp.issparse(X)
 
@@ -52,7 +48,7 @@ def nearest_rows(
     train: Matrix,
     kept: Array,
     queries: Matrix | None,
-    metric: Any,
+    metric: Metric,
     k: int,
     n_jobs: int | None,
     verbose: bool,

@@ -8,8 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from .._utils.blocks import slices
-from .._utils.validation import Array, Matrix
+from .._utils import Array, Matrix, slices
 from .attraction import split_attraction
 from .repulsion import MAX_EXACT_ROWS, Repulsion
 

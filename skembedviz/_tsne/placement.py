@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from .._utils.blocks import run_blocks, slices
-from .._utils.validation import Array
+from .._utils import Array, run_blocks, slices
 from .affinities import conditional_probabilities
 
 PERPLEXITY = 8.0

@@ -9,8 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy import fft
 
-from .._utils.blocks import CACHE_LINE, aligned_empty, slices
-from .._utils.validation import Array
+from .._utils import CACHE_LINE, Array, aligned_empty, slices
 
 STRIP = 128  # rows of the exact sum at a time
 LINE = CACHE_LINE // 4  # in float32s

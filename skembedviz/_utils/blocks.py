@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
+from numpy.typing import DTypeLike
 from threadpoolctl import ThreadpoolController
 
 from .validation import Array
@@ -25,15 +26,15 @@ def slices(stop: int, size: int, start: int = 0) -> list[slice]:
     return [slice(i, min(i + size, stop)) for i in range(start, stop, size)]
 
 
-def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:
     """Return an empty array that starts on a cache line, as NumPy's seldom do.
 
     Wide loads then touch one line each, not two, and passes over it are faster.
     """
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    room = np.empty(size + CACHE_LINE, dtype=np.uint8)
-    start = -room.ctypes.data % CACHE_LINE
-    return room[start : start + size].view(dtype).reshape(shape)
+    buffer = np.empty(size + CACHE_LINE, dtype=np.uint8)
+    start = -buffer.ctypes.data % CACHE_LINE
+    return buffer[start : start + size].view(dtype).reshape(shape)
 
 
 @cache

@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def format_count(count: int, noun: str) -> str:
+def format_count(count: int | np.integer, noun: str) -> str:
     """Format a count with its noun: ``1 row``, ``2,000 rows``."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -13,3 +13,9 @@ def format_share(share: float) -> str:
     if 0 < share < 0.001:
         return f"{np.format_float_positional(100 * share, 2, fractional=False)}%"
     return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def format_number(value: float) -> str:
+    """Format a whole number in full, and any other to six digits."""
+    is_whole = float(value).is_integer() and abs(value) < 1e15
+    return f"{value:.0f}" if is_whole else f"{value:.6g}"

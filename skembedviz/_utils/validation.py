@@ -13,10 +13,13 @@ from .text import format_count
 
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any  # a 2-D NumPy array or a SciPy CSR matrix
+# What users may pass, before it is validated. No static type covers all of it.
+MatrixLike: TypeAlias = Any  # an array, nested lists, a frame or a sparse matrix
+ColumnLike: TypeAlias = Any  # one value for each row: an array, a list or a Series
 Seed: TypeAlias = int | np.random.RandomState | None
 
 
-def check_matrix(X: Any, name: str, *, finite: bool | str = True) -> Matrix:
+def check_matrix(X: MatrixLike, name: str, *, finite: bool | str = True) -> Matrix:
     """Return ``X`` as a numeric array or as CSR without repeated entries.
 
     A numeric array is neither copied nor converted, so that a memmap stays on disk.

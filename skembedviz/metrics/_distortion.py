@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 from sklearn.random_projection import johnson_lindenstrauss_min_dim
 
-from .._utils.blocks import run_blocks, single_threaded_blas, slices
-from .._utils.rows import sample_rows
-from .._utils.validation import (
+from .._neighbors import EuclideanSpace, paired_spaces
+from .._utils import (
     Array,
     Matrix,
+    MatrixLike,
     Seed,
     check_count,
     check_fraction,
     check_matrix,
     check_same_length,
     make_rng,
+    run_blocks,
+    sample_rows,
+    slices,
 )
-from ._euclidean import EPSILON, EuclideanSpace
 from ._histogram import Histogram
 from ._intervals import mean_margins
 from ._reports import DistortionReport
@@ -114,30 +116,6 @@ def _tally_strip(
     return total, per_row
 
 
-def paired_spaces(
-    X: Matrix, X_embedded: Matrix, rescale: bool
-) -> tuple[EuclideanSpace, EuclideanSpace]:
-    """Prepare both sides, so that their blocks are in one unit."""
-    rows = np.arange(X.shape[0])
-    epsilon = float(np.finfo(X.dtype).eps) if X.dtype.kind == "f" else EPSILON
-    before = EuclideanSpace(X, rows, epsilon=epsilon)
-    after = EuclideanSpace(X_embedded, rows, epsilon=0.0)
-    with single_threaded_blas():
-        variance = after.total_variance()
-        if variance <= 0:
-            return before, after
-        if rescale:
-            after.gain = before.total_variance() / variance
-        elif abs(before.exponent - after.exponent) > 250:
-            raise ValueError(
-                "X and X_embedded differ in scale by more than 1e75, so their ratios "
-                "mean nothing. Pass rescale=True."
-            )
-        else:
-            after.gain = 4.0 ** (before.exponent - after.exponent)
-    return before, after
-
-
 def _histogram_arrays(tally: _Tally) -> tuple[Array, Array]:
     counts, edges = np.zeros(0, dtype=np.int64), np.zeros(1)
     if tally.histogram:
@@ -224,8 +202,8 @@ def measure_distortion(
 
 
 def distortion_report(
-    X: Any,
-    X_embedded: Any,
+    X: MatrixLike,
+    X_embedded: MatrixLike,
     *,
     eps: float = 0.1,
     rescale: bool = False,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._utils.validation import Array
+from .._utils import Array
 
 MAX_BINS = 4096
 

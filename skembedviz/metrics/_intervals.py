@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import betaincinv
 
-from .._utils.validation import Array
+from .._utils import Array
 
 
 def mean_margins(values: Array, population: int) -> tuple[float, float]:

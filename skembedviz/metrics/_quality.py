@@ -5,25 +5,30 @@ from typing import Any
 
 import numpy as np
 
-from .._utils.metric import Metric
-from .._utils.rows import sample_rows
-from .._utils.validation import (
+from .._neighbors import (
+    EuclideanSpace,
+    Metric,
+    check_metric_input,
+    compare_neighborhoods,
+    make_space,
+)
+from .._utils import (
+    MatrixLike,
     Seed,
     check_count,
     check_matrix,
     check_same_length,
     make_rng,
+    sample_rows,
 )
-from ._euclidean import EuclideanSpace
 from ._intervals import mean_interval
-from ._neighborhoods import compare_neighborhoods, distance_spearman
 from ._reports import QualityReport
-from ._spaces import check_metric_input, make_space
+from ._spearman import distance_spearman
 
 
 def quality_report(
-    X: Any,
-    X_embedded: Any,
+    X: MatrixLike,
+    X_embedded: MatrixLike,
     *,
     n_neighbors: int = 10,
     metric: Metric = "euclidean",
@@ -139,8 +144,8 @@ def quality_report(
 
 
 def trustworthiness(
-    X: Any,
-    X_embedded: Any,
+    X: MatrixLike,
+    X_embedded: MatrixLike,
     *,
     n_neighbors: int = 5,
     metric: Metric = "euclidean",
@@ -185,8 +190,8 @@ def trustworthiness(
 
 
 def continuity(
-    X: Any,
-    X_embedded: Any,
+    X: MatrixLike,
+    X_embedded: MatrixLike,
     *,
     n_neighbors: int = 5,
     metric: Metric = "euclidean",

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._utils.text import format_count, format_share
-from .._utils.validation import Array
+from .._utils import Array, format_count, format_share
 
 
 def _plain(value: Any) -> Any:

@@ -4,8 +4,11 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
-from .._utils.embedding import REFERENCES, embed
-from .._utils.validation import check_choice
+from sklearn.base import BaseEstimator
+
+from .._neighbors import Metric
+from .._reducers import REFERENCES, embed
+from .._utils import ColumnLike, MatrixLike, check_choice
 from ._quality import quality_report
 
 SCORES = ("trustworthiness", "continuity", "recall", "distance_spearman")
@@ -17,10 +20,12 @@ class QualityScorer:
 
     name: str
     reference: str
-    metric: Any
+    metric: Metric
     params: dict[str, Any]
 
-    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
+    def __call__(
+        self, estimator: BaseEstimator, X: MatrixLike, y: ColumnLike = None
+    ) -> float:
         result = embed(estimator, X, y, reference=self.reference, metric=self.metric)
         report = quality_report(
             result.reference, result.embedding, metric=result.metric, **self.params

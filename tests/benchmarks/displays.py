@@ -19,7 +19,7 @@ from sklearn.datasets import load_digits
 
 import skembedviz
 from skembedviz import EmbeddingDisplay, FastTSNE
-from skembedviz._plot.hover import Probe
+from skembedviz._mpl.hover import Probe
 
 from .harness import case, measure, race, speedup, target
 

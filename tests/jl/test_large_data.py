@@ -124,6 +124,7 @@ def test_fit_holds_only_the_sampled_rows_of_a_memmap(tmp_path):
 @pytest.mark.parametrize(
     "estimator", [make(), JLProjection(9, random_state=0)], ids=repr
 )
+@pytest.mark.integration
 def test_dask_array_on_a_cluster(client, wide, estimator):
     import dask.array as da
 
@@ -137,8 +138,10 @@ def test_dask_array_on_a_cluster(client, wide, estimator):
         estimator.fit(X[X[:, 0] > 0])
 
 
+@pytest.mark.integration
 def test_dask_chunks_without_a_sampled_row_are_not_computed():
-    da = pytest.importorskip("dask.array")
+    import dask.array as da
+
     computed = []
 
     def load(block_id=None):

@@ -10,8 +10,8 @@ import polars as pl
 import pytest
 import scipy.sparse as sp
 
+from skembedviz._neighbors.euclidean import EuclideanSpace
 from skembedviz.metrics import distortion_report, quality_report
-from skembedviz.metrics._euclidean import EuclideanSpace
 
 pytestmark = pytest.mark.parametrize("measure", [distortion_report, quality_report])
 
@@ -120,6 +120,7 @@ def test_n_jobs_changes_nothing(measure, large, capsys):
     assert measure(*large, max_samples=50) != report
 
 
+@pytest.mark.integration
 def test_dask_cluster_gets_the_data_once(measure, large, client, monkeypatch):
     expected, sent = measure(*large), []
 

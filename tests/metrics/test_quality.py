@@ -220,9 +220,9 @@ def test_float32_screening_changes_nothing(kind, monkeypatch):
         ),
     }[kind]()
     Z = X[:, :2] + 0.3 * rng.normal(size=(len(X), 2))
-    monkeypatch.setattr("skembedviz.metrics._screening.MAX_RECOMPUTED", 1)
+    monkeypatch.setattr("skembedviz._neighbors.screening.MAX_RECOMPUTED", 1)
     screened = quality_report(X, Z, max_samples=300)
-    monkeypatch.setattr("skembedviz.metrics._screening.Screen.of", lambda *_: None)
+    monkeypatch.setattr("skembedviz._neighbors.screening.Screen.of", lambda *_: None)
     assert quality_report(X, Z, max_samples=300) == screened
 
 
@@ -236,9 +236,9 @@ def test_each_way_to_a_rank_equals_a_full_sort(
     X = rng.integers(levels, size=(2051, 4))  # more columns than one byte can count
     X[:12] = X[12]  # and duplicates, whose rounded distances may be negative
     Z = X[:, :2] + rng.integers(levels, size=(len(X), 2)) * 40
-    monkeypatch.setattr("skembedviz.metrics._counting.SORT_COST", sort_cost)
-    monkeypatch.setattr("skembedviz.metrics._counting.FLAGS_AT_ONCE", 2**18)
-    monkeypatch.setattr("skembedviz.metrics._screening.MAX_RECOMPUTED", 99 * screened)
+    monkeypatch.setattr("skembedviz._neighbors.counting.SORT_COST", sort_cost)
+    monkeypatch.setattr("skembedviz._neighbors.counting.FLAGS_AT_ONCE", 2**18)
+    monkeypatch.setattr("skembedviz._neighbors.screening.MAX_RECOMPUTED", 99 * screened)
     report = quality_report(X / 10, Z / 10)
     assert_rows_match(report, cdist(X, X, "sqeuclidean"), Z)
 
@@ -249,7 +249,7 @@ def test_rows_taken_along_the_map_come_back_in_order(kind, max_samples, monkeypa
     rng = np.random.default_rng(0)
     X = rng.integers(400, size=(1500, 3))  # with ties, which the layout must not decide
     Z = {"perfect": X, "linear": X[:, :2], "random": rng.random((1500, 2))}[kind]
-    monkeypatch.setattr("skembedviz.metrics._neighborhoods.PAIRS_PER_TASK", 1)
+    monkeypatch.setattr("skembedviz._neighbors.neighborhoods.PAIRS_PER_TASK", 1)
     report = quality_report(X, Z, max_samples=max_samples)
     assert_rows_match(report, cdist(X, X, "sqeuclidean"), Z)
 
@@ -261,5 +261,5 @@ def test_the_tree_of_a_map_changes_nothing(n_columns, copies, monkeypatch):
     Z = 1e9 + rng.normal(size=(420 // copies, n_columns)).repeat(copies, axis=0)
     X = rng.normal(size=(420, 5))
     with_tree = quality_report(X, Z, n_neighbors=20)
-    monkeypatch.setattr("skembedviz.metrics._tree.MAX_COLUMNS", 0)
+    monkeypatch.setattr("skembedviz._neighbors.tree.MAX_COLUMNS", 0)
     assert quality_report(X, Z, n_neighbors=20) == with_tree

@@ -5,7 +5,6 @@ import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
-from sklearn.manifold import TSNE
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
@@ -35,9 +34,9 @@ def fitted():
     return make().fit(X[:200])
 
 
-def test_as_good_as_scikit_learn(digits):
+def test_as_good_as_scikit_learn(digits, their_tsne):
     data = digits.data
-    ours, theirs = FastTSNE(random_state=0).fit(data), TSNE(random_state=0).fit(data)
+    ours, theirs = FastTSNE(random_state=0).fit(data), their_tsne
     assert ours.n_iter_ == 750
     # One routine judges both maps, for scikit-learn only approximates its own KL.
     maps = ours.embedding_, theirs.embedding_

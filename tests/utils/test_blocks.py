@@ -4,13 +4,22 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from skembedviz._utils.blocks import aligned_empty, run_blocks, single_threaded_blas
 
 
 def threads():
-    return [library["num_threads"] for library in threadpool_info()]
+    libraries = threadpool_info()
+    return {each["num_threads"] for each in libraries if each["user_api"] == "blas"}
+
+
+@pytest.fixture(autouse=True)
+def three_blas_threads():
+    """Start from more than one thread, or a limit that stuck would not show."""
+    with threadpool_limits(3, user_api="blas"):
+        assert threads() == {3}
+        yield
 
 
 @pytest.fixture
@@ -44,6 +53,7 @@ def test_overlapping_callers_restore_the_blas_threads():
     with ThreadPoolExecutor(1) as other:
         first.__enter__()
         other.submit(second.__enter__).result()
+        assert threads() == {1}
         first.__exit__(None, None, None)
         other.submit(second.__exit__, None, None, None).result()
     assert threads() == before

@@ -1,0 +1,13 @@
+"""The public Displays: they check, compute, store, and hand a scene to a renderer."""
+
+from .comparison import EmbeddingComparisonDisplay
+from .distortion import DistortionDisplay
+from .distortion_curve import DistortionCurveDisplay
+from .embedding import EmbeddingDisplay
+
+__all__ = [
+    "DistortionCurveDisplay",
+    "DistortionDisplay",
+    "EmbeddingComparisonDisplay",
+    "EmbeddingDisplay",
+]

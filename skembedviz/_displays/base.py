@@ -1,0 +1,23 @@
+"""What the Displays share: each owns one drawing, which ``plot`` replaces."""
+
+from matplotlib.axes import Axes
+
+from .._mpl import Drawing, check_axes
+
+
+class Display:
+    """Base of the Displays that draw on one axes."""
+
+    _drawing: Drawing | None = None
+
+    def _own_axes(self, ax: Axes | None) -> Axes | None:
+        """Return ``ax``, or else the axes of the last drawing if they are open."""
+        check_axes(ax)
+        if ax is None and self._drawing and self._drawing.is_open():
+            return self._drawing.ax
+        return ax
+
+    def _keep(self, drawing: Drawing) -> None:
+        """Make ``drawing`` the one that this Display owns."""
+        self._drawing = drawing
+        self.ax_, self.figure_ = drawing.ax, drawing.ax.figure

@@ -1,0 +1,212 @@
+"""Several embeddings of the same rows, side by side."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from matplotlib.axes import Axes
+from sklearn.base import BaseEstimator
+
+from .._mpl import Panel, check_panel_axes, new_panel_axes, top_right
+from .._neighbors import Metric
+from .._reducers import check_reducer
+from .._scene import SCORES, Images, MapOptions
+from .._utils import Array, ColumnLike, MatrixLike, Seed
+from .embedding import EmbeddingDisplay
+from .inputs import check_before_fit
+from .scoring import Scoring
+
+
+def _score_table(displays: Mapping[str, EmbeddingDisplay]) -> dict[str, Array]:
+    reports = [display.report for display in displays.values()]
+    table = {"name": np.array(list(displays))}
+    for name in (*SCORES, "distance_spearman"):
+        table[name] = np.array([getattr(report, name, np.nan) for report in reports])
+    table["fit_time"] = np.array([d.fit_time for d in displays.values()], dtype=float)
+    table["exact"] = np.array([getattr(report, "exact", False) for report in reports])
+    return table
+
+
+class EmbeddingComparisonDisplay:
+    """Maps of the same rows in panels with shared colors, scales and legend.
+
+    Each panel shows local scores (neighbors kept) and a global one (the rank
+    correlation of distances). Make one with :meth:`from_estimators`.
+
+    Parameters
+    ----------
+    displays : dict of str to EmbeddingDisplay
+        The maps by title. Each is drawn with its own options, and stays as it is.
+
+    Attributes
+    ----------
+    displays_ : dict of str to EmbeddingDisplay
+        The drawn panels by name.
+    axes_ : ndarray of matplotlib Axes, shape (n_panels,)
+        Their axes.
+    figure_ : matplotlib Figure
+        The figure.
+    legend_ : matplotlib Artist or None
+        The shared legend.
+    colorbar_ : matplotlib Colorbar or None
+        The shared colorbar.
+    scores_ : dict of ndarray
+        For each panel: "name", "trustworthiness", "continuity", "recall",
+        "distance_spearman" and "fit_time" (NaN where unknown), and "exact".
+
+    See Also
+    --------
+    EmbeddingDisplay : One map, and the options of every panel.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.decomposition import PCA
+    >>> from skembedviz import EmbeddingComparisonDisplay, JLProjection
+    >>> X, y = load_wine(return_X_y=True)
+    >>> methods = {"PCA": PCA(2), "Random": JLProjection(2, random_state=0)}
+    >>> display = EmbeddingComparisonDisplay.from_estimators(methods, X, y)
+    >>> display.scores_["name"].tolist()
+    ['PCA', 'Random']
+    """
+
+    _plot_params: Mapping[str, Any] = {}  # those given so far, for every panel
+    _panels: Mapping[str, tuple[EmbeddingDisplay, EmbeddingDisplay]] = {}
+
+    def __init__(self, displays: Mapping[str, EmbeddingDisplay]) -> None:
+        self.displays = displays
+
+    @classmethod
+    def from_estimators(
+        cls,
+        estimators: Mapping[str, BaseEstimator],
+        X: MatrixLike,
+        y: ColumnLike = None,
+        *,
+        images: Images = None,
+        n_neighbors: int | None = 10,
+        reference: str = "auto",
+        metric: Metric = "auto",
+        max_samples: int | str | None = "auto",
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+        verbose: bool = False,
+        ax: Sequence[Axes] | Array | None = None,
+        **plot_params: Any,
+    ) -> Self:
+        """Embed ``X`` with each estimator, then score and draw the maps.
+
+        The parameters are those of :meth:`EmbeddingDisplay.from_estimator`.
+
+        Parameters
+        ----------
+        estimators : dict of str to estimator
+            The reducers, by the title of their panel.
+        X : array-like, sparse matrix or sequence
+            Whatever the estimators take.
+        y : array-like of shape (n_samples,), default=None
+            Labels or values to color by.
+        images : array-like, sequence or callable, default=None
+            One image for each row.
+        n_neighbors : int or None, default=10
+            The size of a neighborhood. None skips scoring.
+        reference : {"auto", "input", "last_step"}, default="auto"
+            What each map is scored against.
+        metric : str or callable, default="auto"
+            The metric of the reference.
+        max_samples : int, "auto" or None, default="auto"
+            The rows to score.
+        n_jobs : int, default=None
+            Number of threads for scoring. The fits run one by one, to be timed.
+        random_state : int, RandomState instance or None, default=0
+            Seeds the scoring.
+        verbose : bool, default=False
+            Whether scoring shows a progress bar.
+        ax : array-like of matplotlib Axes, default=None
+            One for each estimator; by default in a new figure.
+        **plot_params : dict
+            Options of :meth:`EmbeddingDisplay.plot`, for every panel.
+
+        Returns
+        -------
+        EmbeddingComparisonDisplay
+            The drawn Display.
+        """
+        if not isinstance(estimators, Mapping) or not estimators:
+            raise TypeError(
+                'estimators must be a dict such as {"PCA": PCA(2)}, and not empty.'
+            )
+        options = MapOptions().updated(**plot_params)
+        scoring = Scoring(
+            n_neighbors, metric, max_samples, n_jobs, random_state, verbose
+        )
+        if ax is not None:
+            check_panel_axes(ax, [options] * len(estimators))
+        source = check_before_fit(X, y, images, options, n_neighbors)
+        for estimator in estimators.values():
+            check_reducer(estimator, max(options.components) + 1)
+        display = cls(
+            {
+                name: EmbeddingDisplay._computed(
+                    estimator, X, y, source, name, reference, scoring, options
+                )
+                for name, estimator in estimators.items()
+            }
+        )
+        display._panels = {name: (own, own) for name, own in display.displays.items()}
+        return display.plot(ax)
+
+    def _panel_of(self, name: str, display: EmbeddingDisplay) -> EmbeddingDisplay:
+        """Return the Display that is drawn for one of ``displays``.
+
+        One that the user made is left alone, so its panel is a copy. ``_panels``
+        holds each with its panel, by name.
+        """
+        given, panel = self._panels.get(name, (None, display))
+        return panel if given is display else display._undrawn_copy(name)
+
+    def plot(
+        self, ax: Sequence[Axes] | Array | None = None, **plot_params: Any
+    ) -> Self:
+        """Draw the panels, in place of this Display's last drawing.
+
+        Parameters
+        ----------
+        ax : array-like of matplotlib Axes, default=None
+            One for each panel. By default the Display's own while their figure is
+            open, else a new figure.
+        **plot_params : dict
+            Options of :meth:`EmbeddingDisplay.plot`, for every panel. Those left
+            out keep their last value.
+
+        Returns
+        -------
+        self
+            The Display, with its artists as attributes.
+        """
+        params = {**self._plot_params, **plot_params}
+        named = {name: self._panel_of(name, d) for name, d in self.displays.items()}
+        panels = list(named.values())
+        options = [panel._panel_options(params) for panel in panels]
+        axes = None if ax is None else check_panel_axes(ax, options)
+        # All scenes come first, so that a refusal leaves every panel as it was.
+        scenes = [
+            panel._scene(own, is_panel=True)
+            for panel, own in zip(panels, options, strict=True)
+        ]
+        if axes is None:
+            last = [own for panel in panels if (own := panel._own_axes(None))]
+            axes = last if len(last) == len(panels) else new_panel_axes(options)
+        key_holder = top_right(axes)
+        for i, panel in enumerate(panels):
+            role = Panel(shows_side_key=i == key_holder)
+            panel._draw(scenes[i], axes[i], options[i], role)
+
+        self._plot_params, self.displays_ = params, named
+        self._panels = {name: (self.displays[name], named[name]) for name in named}
+        self.axes_ = np.array([panel.ax_ for panel in panels])
+        self.figure_ = panels[key_holder].figure_
+        self.legend_ = panels[key_holder].legend_
+        self.colorbar_ = panels[key_holder].colorbar_
+        self.scores_ = _score_table(named)
+        return self

@@ -1,0 +1,130 @@
+"""Scoring a map for a Display, where a failure must not cost the picture."""
+
+import dataclasses
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from .._neighbors import (
+    Metric,
+    check_metric,
+    check_metric_input,
+    find_neighbors,
+    make_space,
+)
+from .._utils import (
+    Array,
+    MatrixLike,
+    Seed,
+    check_count,
+    check_matrix,
+    make_rng,
+    take_rows,
+)
+from ..metrics import QualityReport, quality_report
+from .coordinates import check_embedding
+
+MAX_EXACT_ROWS = 10_000
+MIN_SAMPLED_ROWS = 100
+
+
+def _finite_part(
+    X: MatrixLike, embedding: MatrixLike, metric: Metric
+) -> tuple[Any, Array, Array | None]:
+    embedding, rows = check_embedding(embedding)
+    if rows is None:
+        return X, embedding, None
+    X = take_rows(X, rows)
+    if metric == "precomputed":
+        X = check_matrix(X, "X")[:, rows]
+    return X, embedding[rows], rows
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """The arguments of a Display's ``from_*`` methods that concern its scores."""
+
+    n_neighbors: int | None
+    metric: Metric
+    max_samples: int | str | None
+    n_jobs: int | None
+    random_state: Seed
+    verbose: bool
+
+    def __post_init__(self) -> None:
+        check_count(self.n_neighbors, "n_neighbors", also=(None,))
+        check_count(self.max_samples, "max_samples", also=("auto", None))
+        check_random_state(self.random_state)
+        if self.metric != "auto":
+            check_metric(self.metric)
+
+    def report(
+        self, X: MatrixLike, embedding: MatrixLike, metric: Metric, strict: bool
+    ) -> QualityReport | None:
+        """Score the finite rows. Unless ``strict``, unscorable input only warns."""
+        if X is None or self.n_neighbors is None:
+            return None
+        X, embedding, rows = _finite_part(X, embedding, metric)
+        n = len(embedding)
+        if n < 3:
+            return None
+        size = self.max_samples
+        if isinstance(size, str):  # as many pairs as the largest exact report has
+            size = max(MAX_EXACT_ROWS**2 // n, MIN_SAMPLED_ROWS)
+        try:
+            report = quality_report(
+                X,
+                embedding,
+                n_neighbors=min(self.n_neighbors, (n - 1) // 2),
+                metric=metric,
+                max_samples=size,
+                n_jobs=self.n_jobs,
+                random_state=self.random_state,
+                verbose=self.verbose,
+            )
+        except (ValueError, TypeError) as error:
+            if strict:
+                raise
+            warnings.warn(
+                "The map is drawn without scores; pass another reference or metric, or "
+                f"n_neighbors=None. {error}",
+                stacklevel=4,
+            )
+            return None
+        if rows is None:
+            return report
+        return dataclasses.replace(
+            report,
+            sample_indices=rows[report.sample_indices],
+            input_neighbors=rows[report.input_neighbors],
+        )
+
+
+def both_neighbors(
+    X: MatrixLike,
+    embedding: MatrixLike,
+    metric: Metric,
+    row: int,
+    k: int,
+    random_state: Seed,
+) -> list[Array]:
+    """Return the nearest rows in the input and on the map, ties as in a report."""
+    X, embedding, rows = _finite_part(X, embedding, metric)
+    rows = np.arange(len(embedding)) if rows is None else rows
+    if row not in rows:
+        raise ValueError(
+            f"Row {row} is not on the map: its coordinates are not finite."
+        )
+    if len(rows) < 2:
+        raise ValueError("A map of one row has no neighbors.")
+    order = make_rng(random_state).permutation(len(rows))
+    place = np.flatnonzero(rows[order] == row)
+    spaces = (
+        make_space(check_metric_input(X, metric), order, metric),
+        make_space(embedding, order, "euclidean"),
+    )
+    k = min(k, len(rows) - 1)
+    return [rows[order[find_neighbors(space, k, place)[0][0]]] for space in spaces]

@@ -1,0 +1,26 @@
+"""The renderer that turns a scene into matplotlib artists."""
+
+from .contact_sheet import draw_contact_sheet
+from .distortion import DistortionOptions, draw_distortion
+from .distortion_curve import CurveOptions, draw_curve
+from .drawing import Drawing, check_axes, check_dimensions
+from .keywords import check_map_keywords
+from .map import Panel, draw_map
+from .panels import check_panel_axes, new_panel_axes, top_right
+
+__all__ = [
+    "CurveOptions",
+    "DistortionOptions",
+    "Drawing",
+    "Panel",
+    "check_axes",
+    "check_dimensions",
+    "check_map_keywords",
+    "check_panel_axes",
+    "draw_contact_sheet",
+    "draw_curve",
+    "draw_distortion",
+    "draw_map",
+    "new_panel_axes",
+    "top_right",
+]

@@ -1,0 +1,115 @@
+"""Figures, and the record of what one Display drew in them."""
+
+from typing import TypeVar
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
+
+from .._scene import MapOptions
+
+ArtistT = TypeVar("ArtistT", bound=Artist)
+OWN_FIGURE = "skembedviz"  # the gid of figures whose size the package chose
+
+
+def new_figure(size: tuple[float, float] | None = None) -> Figure:
+    """Return a pyplot figure that makes room for its own labels."""
+    import matplotlib.pyplot as plt
+
+    figure = plt.figure(figsize=size, layout="constrained")
+    figure.set_gid(OWN_FIGURE)
+    return figure
+
+
+def root_figure(ax: Axes) -> Figure:
+    """Return the figure that holds ``ax``, past any subfigure."""
+    return ax.figure.figure
+
+
+def projection_for(n_dimensions: int) -> str | None:
+    """Return the ``projection`` of axes that show this many components."""
+    return "3d" if n_dimensions == 3 else None
+
+
+def check_axes(ax: object) -> None:
+    """Raise unless ``ax`` is None or one matplotlib axes."""
+    if ax is not None and not hasattr(ax, "scatter"):
+        raise TypeError(f"ax must be one matplotlib Axes; got {type(ax).__name__}.")
+
+
+class Drawing:
+    """The axes that a Display drew on, and what it put there.
+
+    It takes the place of the drawing ``replacing``, if that is on the same axes.
+    """
+
+    def __init__(self, ax: Axes, replacing: "Drawing | None" = None) -> None:
+        if replacing is not None and replacing.ax is ax:
+            replacing.erase()
+        self.ax: Axes = ax
+        self.figure = root_figure(ax)
+        self.had_window = self.figure.canvas.manager is not None
+        self.artists: list[Artist] = []
+        self.position: Bbox | None = (
+            None  # of the axes, before they made room for a key
+        )
+
+    def add(self, artist: ArtistT) -> ArtistT:
+        """Note an artist, to be removed when the Display draws again."""
+        self.artists.append(artist)
+        return artist
+
+    def add_artist(self, artist: ArtistT) -> ArtistT:
+        """Put an artist on the axes, and note it."""
+        self.ax.add_artist(artist)
+        return self.add(artist)
+
+    def is_open(self) -> bool:
+        """Tell whether the axes are still in a figure that has not been closed."""
+        figure, manager = self.figure, self.figure.canvas.manager
+        if not any(self.ax is ax or self.ax in ax.child_axes for ax in figure.axes):
+            return False
+        if not self.had_window:
+            return True
+        import matplotlib.pyplot as plt
+
+        if manager is None or not plt.fignum_exists(manager.num):
+            return False
+        current = plt.gcf()  # pyplot gives the number of a closed figure to a new one
+        is_same = plt.figure(manager.num) is figure
+        plt.figure(current)
+        return is_same
+
+    def make_room(self, pixels: float) -> None:
+        """Free this much space to the right, unless a layout engine will."""
+        if self.figure.get_layout_engine() is not None or not self.ax.get_subplotspec():
+            return
+        box = self.position = self.ax.get_position(original=True)
+        width = max(box.width - pixels / self.ax.figure.bbox.width, box.width / 2)
+        self._move(Bbox.from_bounds(box.x0, box.y0, width, box.height))
+
+    def _move(self, position: Bbox) -> None:
+        self.ax.set_position(position)
+        self.ax.set_in_layout(True)
+
+    def erase(self) -> None:
+        """Remove what the Display drew, and nothing else."""
+        children = set(self.ax.get_children())  # the user may have cleared the axes
+        for artist in reversed(self.artists):
+            if artist in children:
+                artist.remove()
+        self.artists = []
+        if self.position is not None:
+            self._move(self.position)
+            self.position = None
+
+
+def check_dimensions(ax: Axes | None, options: MapOptions) -> None:
+    """Raise unless ``ax``, if given, has one dimension for each component."""
+    check_axes(ax)
+    if ax is not None and (ax.name == "3d") != (len(options.components) == 3):
+        raise ValueError(
+            f"components={tuple(options.components)} does not fit ax: three components "
+            'need axes made with projection="3d", and two need ordinary ones.'
+        )

@@ -1,0 +1,50 @@
+"""The mark that a map leaves on its axes, by which later maps can join it.
+
+The first map on the axes is their *host*: it has the title and the frame. A later one
+is a *guest*, drawn over it.
+"""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.transforms import Bbox
+
+from .._scene import Coloring
+from .._utils import Array
+from .drawing import Drawing, root_figure
+
+
+class Footprint(Artist):
+    """An invisible artist that holds the extent and the colors of one map."""
+
+    axes: Axes
+
+    def __init__(self, extent: Array, coloring: Coloring, is_host: bool) -> None:
+        super().__init__()
+        self.extent, self.coloring, self.is_host = extent, coloring, is_host
+        self.set(in_layout=is_host, clip_on=False)
+
+    def get_tightbbox(self, renderer: RendererBase | None = None) -> Bbox | None:
+        """Return the room that the axes would need if they filled their cell.
+
+        An equal aspect leaves slack, in which constrained layout believes the title
+        and the keys to fit. It then takes the slack away, and they are cut off.
+        """
+        ax = self.axes
+        if root_figure(ax).get_layout_engine() is None or ax.name == "3d":
+            return None
+        cell = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
+        self.set_in_layout(False)
+        needed = ax.get_tightbbox(renderer) or ax.bbox
+        self.set_in_layout(True)
+        return Bbox.from_extents(
+            *(cell.extents + np.subtract(needed.extents, ax.bbox.extents))
+        )
+
+
+def other_maps(ax: Axes | None, own: Drawing | None) -> list[Footprint]:
+    """Return the footprints on ``ax`` that are not part of the drawing ``own``."""
+    artists = [] if ax is None else list(ax.artists)
+    ignored = own.artists if own else []
+    return [a for a in artists if isinstance(a, Footprint) and a not in ignored]

@@ -1,0 +1,137 @@
+"""The keys to the colors: where they go, and those that stand beside the axes."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+from scipy.spatial import KDTree
+
+from .._scene import FEW_CLASSES, Classes, Coloring, LegendEntry, MapOptions, Scene
+from .drawing import Drawing
+from .style import ink, literal
+
+COLORBAR_INCHES = 0.9
+MAX_LABEL_LENGTH = 28  # characters of a name that can stand on the data
+
+
+def _classes_are_apart(scene: Scene, target: Classes) -> bool:
+    """Tell whether nearly every class has a region of its own to be labelled in."""
+    rows = scene.sample[:2000]
+    if len(rows) < 2:
+        return False
+    codes, points = target.codes[rows], scene.points[rows].astype(float)
+    points = points / max(np.abs(points).max(), 1e-300)
+    neighbors = KDTree(points).query(points, min(6, len(rows)))[1][:, 1:]
+    agreement = (codes[neighbors] == codes[:, None]).mean(axis=1)
+    sizes = np.bincount(codes)
+    by_class = np.bincount(codes, agreement)[sizes > 0] / sizes[sizes > 0]
+    above_chance = by_class - sizes[sizes > 0] / len(rows)
+    return bool(agreement.mean() > 0.55 and np.mean(above_chance > 0.1) >= 0.85)
+
+
+def legend_place(
+    scene: Scene, options: MapOptions, host: Coloring | None
+) -> str | bool:
+    """Return what ``legend="auto"`` stands for, or else the user's choice.
+
+    ``host`` is the coloring of the map that this one is drawn over.
+    """
+    target = scene.target
+    if options.legend != "auto":
+        return options.legend
+    if host is not None:
+        return False if scene.coloring.is_explained_by(host) else "side"
+    if not isinstance(target, Classes) or target.counts[-1]:
+        return "side"
+    if options.kind == "text":  # every point already bears its name
+        return "side" if scene.color_by != "y" else False
+    names = [target.names[code].strip() for code in target.present]
+    fits = 1 < len(names) <= FEW_CLASSES and all(
+        0 < len(name) <= MAX_LABEL_LENGTH for name in names
+    )
+    return "on_data" if fits and _classes_are_apart(scene, target) else "side"
+
+
+def needs_side_key(scene: Scene, place: str | bool) -> bool:
+    """Tell whether a legend in this place leaves something to say beside the axes."""
+    if not place:
+        return False
+    if scene.coloring.scale is not None:
+        return True
+    entries = scene.coloring.legend_entries()
+    has_unnamed_classes = any(entry.color is None for entry in entries)
+    return has_unnamed_classes or (place == "side" and bool(entries))
+
+
+def _add_legend(drawing: Drawing, entries: list[LegendEntry], low: bool) -> Legend:
+    """Put a legend to the right of the axes, at the top or else at the bottom."""
+    ax = drawing.ax
+    handles = [
+        Line2D(
+            [], [], ls="", marker="" if color is None else "o", color=color, ms=6, mew=0
+        )
+        for _, color, _ in entries
+    ]
+    height = ax.bbox.height * 72 / ax.figure.dpi
+    size = float(np.clip(height / (1.4 * len(entries) + 1), 6, 9.5))
+    place: dict[str, Any] = {
+        "loc": "lower left" if low else "upper left",
+        "bbox_to_anchor": (1.11 if ax.name == "3d" else 1.01, 0 if low else 1),
+        "ncols": int(np.ceil(1.4 * size * len(entries) / max(height, 1.4 * size))),
+        "fontsize": size,
+        "frameon": False,
+        "borderaxespad": 0,
+        "handlelength": 1,
+        "handletextpad": 0.4,
+        "labelspacing": 0.35,
+        "columnspacing": 0.8,
+        "numpoints": 1,
+    }
+    # The names come later, for matplotlib drops those that start with "_".
+    placeholders = ["x"] * len(entries)
+    if ax.get_legend() is None:
+        legend = ax.legend(handles, placeholders, **place)
+    else:
+        legend = Legend(ax, handles, placeholders, **place)
+        ax.add_artist(legend).set_clip_on(False)
+    for text, entry in zip(legend.get_texts(), entries, strict=True):
+        text.set(text=entry.name, **literal([entry.name]))
+    return drawing.add(legend)
+
+
+def _add_colorbar(
+    drawing: Drawing, coloring: Coloring, scale: ScalarMappable
+) -> Colorbar:
+    """Put a colorbar to the right of the axes; that of a score marks chance."""
+    ax = drawing.ax
+    cax = drawing.add(
+        ax.inset_axes((1.11 if ax.name == "3d" else 1.03, 0.2, 0.03, 0.7))
+    )
+    colorbar = ax.figure.colorbar(scale, cax=cax)
+    cax.spines["outline"].set_visible(False)
+    cax.tick_params(labelsize="small")
+    colorbar.set_label(coloring.label, **literal([coloring.label]))
+    if ticks := coloring.ticks():
+        colorbar.set_ticks(list(ticks), labels=list(ticks.values()))
+    if coloring.chance is not None:
+        cax.axhline(coloring.chance, color=ink(ax), linewidth=1.2, clip_on=False)
+    return colorbar
+
+
+def add_side_keys(
+    drawing: Drawing, coloring: Coloring, low: bool
+) -> tuple[Legend | None, Colorbar | None]:
+    """Add what ``coloring`` has of a legend and a colorbar, beside the axes."""
+    legend, colorbar, width = None, None, 0.0
+    if coloring.scale is not None:
+        colorbar = _add_colorbar(drawing, coloring, coloring.scale)
+        width = COLORBAR_INCHES * drawing.figure.dpi
+    if entries := coloring.legend_entries():
+        legend = _add_legend(drawing, entries, low=low or colorbar is not None)
+        if drawing.figure.get_layout_engine() is None:
+            width = max(width, legend.get_window_extent().width)
+    drawing.make_room(width)
+    return legend, colorbar

@@ -1,0 +1,144 @@
+"""Drawing the scene of a map."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.colorbar import Colorbar
+from matplotlib.legend import Legend
+from matplotlib.text import Text
+
+from .._scene import SCORES, Classes, MapOptions, Scene, data_extent, is_within
+from .._utils import format_count
+from .caption import add_footnote, set_heading
+from .density import Density
+from .drawing import Drawing
+from .footprint import Footprint, other_maps
+from .hover import Probe, Tooltip, update_tooltip
+from .labels import ClassLabels
+from .legends import add_side_keys, legend_place, needs_side_key
+from .map_axes import axes_for, dress_axes, show_extent
+from .points import add_glyphs, add_markers
+from .thumbnails import Thumbnails
+
+
+class Panel(NamedTuple):
+    """The role of a map among others that are compared with it."""
+
+    shows_side_key: bool
+
+
+class MapArtists(NamedTuple):
+    """What ``draw_map`` made; None for each that the map does not have."""
+
+    drawing: Drawing
+    caption: Text
+    scatter: PathCollection | None
+    density: Density | None
+    thumbnails: Thumbnails | None
+    legend: ClassLabels | Legend | None
+    colorbar: Colorbar | None
+    tooltip: Tooltip | None
+    class_colors: dict[Any, tuple[float, ...]] | None
+
+
+def _draw_frame(
+    drawing: Drawing,
+    scene: Scene,
+    options: MapOptions,
+    footprint: Footprint,
+    others: list[Footprint],
+    is_panel: bool,
+) -> Text:
+    """Bring all maps on the axes into view, title this one, and return its caption."""
+    ax, lines = drawing.ax, list(scene.caption)
+    corners = np.vstack([each.extent for each in (footprint, *others)])
+    limits = show_extent(ax, data_extent(corners, robust=False), is_square=is_panel)
+    if options.limits == "robust":
+        shown = is_within(scene.points, limits) | np.isnan(scene.points[:, 0])
+        if n_hidden := np.count_nonzero(~shown):
+            lines.append(f"{format_count(n_hidden, 'row')} out of view")
+    drawing.add_artist(footprint)
+    if footprint.is_host:
+        dress_axes(ax, scene.axis_labels, boxed=is_panel)
+        return drawing.add(set_heading(ax, scene.title, lines))
+    text = ": ".join(filter(None, [scene.title, " · ".join(lines)]))
+    return drawing.add(add_footnote(ax, text, len(others) - 1))
+
+
+def _draw_density(drawing: Drawing, scene: Scene, options: MapOptions) -> Density:
+    style = options.scatter_kwargs
+    density = drawing.add_artist(Density(scene.points, scene.coloring))
+    density.set(**{key: style[key] for key in ("alpha", "zorder") if key in style})
+    return density
+
+
+def _draw_markers(
+    drawing: Drawing, scene: Scene, options: MapOptions, kind: str, is_guest: bool
+) -> PathCollection | None:
+    """Draw the rows as markers or glyphs; over a density, only those of a sample."""
+    if kind != "density":
+        rows = scene.drawn_rows()
+    elif scene.color_by in SCORES and scene.report and not scene.report.exact:
+        rows = scene.report.sample_indices  # single pixels would be lost in the gray
+    else:
+        return None
+    rows = scene.in_drawing_order(rows)
+    if kind == "text" and isinstance(scene.target, Classes):
+        return drawing.add(add_glyphs(drawing.ax, scene, scene.target, rows, options))
+    return drawing.add(add_markers(drawing.ax, scene, rows, options, outlined=is_guest))
+
+
+def draw_map(
+    scene: Scene,
+    ax: Axes | None,
+    options: MapOptions,
+    *,
+    replacing: Drawing | None = None,
+    panel: Panel | None = None,
+) -> MapArtists:
+    """Draw ``scene`` on ``ax``, or in a new figure, and return the artists.
+
+    On axes that hold another map it is a guest, and takes that map's colors.
+    """
+    extent = data_extent(scene.points, options.limits == "robust")
+    others = other_maps(ax, replacing)
+    if any(other.extent.shape != extent.shape for other in others):
+        raise ValueError("Maps on the same axes need the same number of components.")
+    host = next((other.coloring for other in others if other.is_host), None)
+    is_guest = host is not None
+    if host is not None and options.colors is None:
+        scene = scene.recolored(scene.coloring.adapted_to(host))
+
+    place = legend_place(scene, options, host)
+    has_side_key = needs_side_key(scene, place) and (not panel or panel.shows_side_key)
+    drawing = Drawing(axes_for(ax, extent, has_side_key), replacing)
+    footprint = Footprint(extent, scene.coloring, is_host=not is_guest)
+    caption = _draw_frame(drawing, scene, options, footprint, others, panel is not None)
+
+    kind = options.resolved_kind(len(scene.points))
+    density = _draw_density(drawing, scene, options) if kind == "density" else None
+    scatter = _draw_markers(drawing, scene, options, kind, is_guest)
+    thumbnails = labels = side_legend = colorbar = None
+    if scene.images is not None:
+        thumbnails = drawing.add_artist(Thumbnails(scene, scene.images, options))
+    if place == "on_data" and isinstance(scene.target, Classes):
+        labels = ClassLabels(drawing.ax, scene, scene.target, options.text_kwargs)
+        drawing.add_artist(labels)
+    if has_side_key:
+        side_legend, colorbar = add_side_keys(drawing, scene.coloring, low=is_guest)
+    if options.hover:
+        drawing.add_artist(Probe(scene, thumbnails, options.image_kwargs))
+    tooltip = update_tooltip(drawing.figure)
+    return MapArtists(
+        drawing=drawing,
+        caption=caption,
+        scatter=scatter,
+        density=density,
+        thumbnails=thumbnails,
+        legend=labels or side_legend,
+        colorbar=colorbar,
+        tooltip=tooltip if options.hover else None,
+        class_colors=scene.class_colors(),
+    )

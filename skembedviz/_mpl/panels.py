@@ -1,0 +1,50 @@
+"""The axes of several maps in one figure."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from .._scene import MapOptions
+from .._utils import Array
+from .drawing import check_dimensions, new_figure, projection_for
+from .map_axes import KEY_INCHES
+
+PANEL_INCHES = 4.2
+
+
+def check_panel_axes(
+    ax: Sequence[Axes] | Array, options: Sequence[MapOptions]
+) -> list[Axes]:
+    """Return the user's axes as a list, if each suits the options of its panel."""
+    axes = np.ravel(np.asarray(ax)).tolist()
+    if len(axes) != len(options):
+        raise ValueError(
+            f"ax must hold {len(options)} axes, one for each map; got {len(axes)}."
+        )
+    for panel_ax, panel_options in zip(axes, options, strict=True):
+        check_dimensions(panel_ax, panel_options)
+    return axes
+
+
+def new_panel_axes(options: Sequence[MapOptions]) -> list[Axes]:
+    """Return the axes of a new figure, one for the options of each panel."""
+    n_columns = 2 if len(options) == 4 else min(len(options), 3)
+    n_rows = math.ceil(len(options) / n_columns)
+    figure = new_figure(
+        (PANEL_INCHES * n_columns + KEY_INCHES / 2, (PANEL_INCHES + 0.6) * n_rows)
+    )
+    return [
+        figure.add_subplot(
+            n_rows, n_columns, place, projection=projection_for(len(panel.components))
+        )
+        for place, panel in enumerate(options, start=1)
+    ]
+
+
+def top_right(axes: Sequence[Axes]) -> int:
+    """Return the position in ``axes`` of the highest of those farthest to the right."""
+    boxes = [ax.get_position(original=True) for ax in axes]
+    corners = [(round(box.x0, 3), box.y1) for box in boxes]
+    return corners.index(max(corners))

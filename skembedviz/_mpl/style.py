@@ -1,0 +1,86 @@
+"""Ink that suits the user's style, and text that stays as typed."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.ticker import LogLocator, NullFormatter
+from numpy.typing import ArrayLike
+
+from .._utils import Array
+
+CJK_FAMILIES = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "PingFang SC",
+    "Microsoft YaHei",
+    "Arial Unicode MS",
+    "WenQuanYi Zen Hei",
+)
+
+
+def background(ax: Axes) -> Array:
+    """Return the RGB color that shows behind the points."""
+    for color in (ax.get_facecolor(), ax.figure.get_facecolor()):
+        if to_rgba(color)[3] > 0:
+            return np.array(to_rgba(color)[:3])
+    return np.ones(3)
+
+
+def luminance(rgb: ArrayLike) -> float:
+    """Return how light a color looks, from 0 to 1."""
+    return float(np.dot(np.asarray(rgb)[:3], [0.299, 0.587, 0.114]))
+
+
+def is_dark(ax: Axes) -> bool:
+    """Tell whether the axes have a dark background."""
+    return luminance(background(ax)) < 0.5
+
+
+def ink(ax: Axes, strength: float = 1.0) -> tuple[float, float, float]:
+    """Return a neutral color, from the background (0) to its opposite (1)."""
+    return tuple(background(ax) * (1 - strength) + strength * is_dark(ax))
+
+
+def legible(color: Array | tuple[float, ...], ax: Axes) -> tuple[float, float, float]:
+    """Return ``color``, darkened or lightened until text in it is easy to read."""
+    rgb, lightness = np.array(color[:3]), luminance(color)
+    if is_dark(ax):
+        return tuple(1 - (1 - rgb) * min(1, 0.34 / max(1 - lightness, 1e-9)))
+    return tuple(rgb * min(1, 0.36 / max(lightness, 1e-9)))
+
+
+def literal(texts: Iterable[str]) -> dict[str, Any]:
+    """Return the properties under which a ``Text`` shows these strings as typed."""
+    properties: dict[str, Any] = {"parse_math": False, "usetex": False}
+    if any(max(text, default="") >= "\u2e80" for text in texts):
+        from matplotlib.font_manager import get_font_names
+
+        installed = [name for name in CJK_FAMILIES if name in get_font_names()]
+        properties["fontfamily"] = [*mpl.rcParams["font.family"], *installed]
+    return properties
+
+
+def round_numbers(low: float, high: float) -> Array:
+    """Return ticks for a logarithmic axis: 1, 2 and 5, or decades on a long one."""
+    ticks = LogLocator(
+        subs=(1, 2, 5) if high < 2000 * low else (1,), numticks=12
+    ).tick_values(low, high)
+    return np.array([tick for tick in ticks if low <= tick <= high])
+
+
+def dress_chart(
+    ax: Axes, xlabel: str, ylabel: str, xlim: tuple[float, float], log_x: bool = False
+) -> None:
+    """Label and scale the axes of an ordinary chart, with plain numbers as ticks."""
+    ax.set_xscale("log" if log_x else "linear")
+    ax.set_yscale("linear")
+    ax.set(xlabel=xlabel, ylabel=ylabel, xlim=xlim)
+    if log_x:
+        ax.set_xticks(round_numbers(*xlim))
+        ax.xaxis.set_major_formatter("{x:,g}")
+        ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.spines[["top", "right"]].set_visible(False)

@@ -1,0 +1,120 @@
+"""Framed images on a map, laid out anew at every draw."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.colors import to_rgba
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, Bbox, BboxTransformTo
+from matplotlib.typing import ColorType
+from PIL import Image
+
+from .._scene import ImageSource, MapOptions, Scene
+from .screen import Layer, axes_side, clear_of, rows_in_view, to_pixels
+from .selection import choose_thumbnails
+from .style import background, is_dark
+
+
+def _draw_image(
+    renderer: RendererBase,
+    gc: GraphicsContextBase,
+    image: Image.Image,
+    box: Bbox,
+    style: Mapping,
+) -> None:
+    """Draw ``image`` so that it fills ``box``, in display coordinates."""
+    # Vector formats scale an image themselves, so they get enough pixels for print.
+    is_vector = renderer.option_scale_image()
+    zoom = 4 if is_vector else renderer.get_image_magnification()
+    size = max(round(box.width * zoom), 1), max(round(box.height * zoom), 1)
+    interpolation = style.get("interpolation", "auto")
+    crisp = interpolation in ("nearest", "none")
+    if interpolation == "auto":
+        crisp = size[0] >= 2 * image.width
+    resample = Image.Resampling.NEAREST if crisp else Image.Resampling.LANCZOS
+    pixels = np.array(image.resize(size, resample))[::-1]
+    pixels[..., 3] = pixels[..., 3] * style.get("alpha", 1)
+    scale = (Affine2D().scale(box.width, box.height),) if is_vector else ()
+    renderer.draw_image(gc, box.x0, box.y0, np.ascontiguousarray(pixels), *scale)
+
+
+def draw_framed(
+    renderer: RendererBase,
+    image: Image.Image,
+    box: Bbox,
+    color: ColorType,
+    ground: ColorType,
+    style: Mapping,
+) -> Bbox:
+    """Draw ``image`` in the largest frame that fits in ``box``; return that frame."""
+    auto = np.clip(box.width / to_pixels(renderer, 19), 0.7, 1.4)
+    edge = to_pixels(renderer, style.get("linewidth", auto))
+    if edge and not renderer.option_scale_image():
+        edge = max(round(edge), 1)
+    side = max(box.width - 2 * edge, 1)
+    margins = np.floor((side - np.multiply(image.size, side / max(image.size))) / 2)
+    margins = np.minimum(margins, (side - 1) // 2)
+    box = Bbox([box.p0 + margins, box.p1 - margins])
+    inner = box.padded(-edge)
+    gc = renderer.new_gc()
+    gc.set_linewidth(0)
+    gc.set_snap(False)
+    for area, fill in ((box, style.get("edgecolor", color)), (inner, ground)):
+        if to_rgba(fill)[3] and (area is inner or edge):
+            renderer.draw_path(
+                gc, Path.unit_rectangle(), BboxTransformTo(area), to_rgba(fill)
+            )
+    _draw_image(renderer, gc, image, inner, style)
+    gc.restore()
+    return box
+
+
+class Thumbnails(Layer):
+    """The images of typical rows, clear of each other, of labels and of the edges.
+
+    Attributes
+    ----------
+    indices : ndarray
+        The positions of the rows shown in the last draw.
+    bboxes : list of Bbox
+        Their frames, in display coordinates.
+    """
+
+    def __init__(self, scene: Scene, images: ImageSource, options: MapOptions) -> None:
+        super().__init__()
+        self.set_zorder(11)
+        self.scene, self.images, self.style = scene, images, options.image_kwargs
+        count, size = options.max_thumbnails, options.thumbnail_size
+        self.count = None if count == "auto" else int(count)
+        self.size = None if size == "auto" else float(size)
+        self.indices = np.zeros(0, dtype=np.intp)
+
+    def draw(self, renderer: RendererBase) -> None:
+        self.indices, self.bboxes = np.zeros(0, dtype=np.intp), []
+        if not self.get_visible():
+            return
+        ax = self.axes
+        rows, xy = rows_in_view(ax, self.scene)
+        across = np.clip(1.5 * np.sqrt(len(rows)), 11, 21)  # larger when there are few
+        points = self.size or max(axes_side(ax) / across, 14)
+        size = max(round(to_pixels(renderer, points)), 3)
+        # The margin covers the rounding to whole pixels, and leaves a gap.
+        slot = size + 1 + max(to_pixels(renderer, 1.5), 1)
+        clear = clear_of(xy, slot / 2, ax.bbox, self.obstacles(renderer))
+        chosen = choose_thumbnails(rows, xy, clear, self.scene.target, slot, self.count)
+        rows, corners = rows[chosen], np.round(xy[chosen] - size / 2)
+        images = self.images.load(rows.tolist(), is_dark(ax), self.style)
+        ground = tuple(background(ax))
+        renderer.open_group("thumbnails", self.get_gid())
+        for image, corner, color in zip(
+            images, corners, self.scene.coloring.rgba(rows), strict=True
+        ):
+            if image is not None:
+                box = Bbox([corner, corner + size])
+                self.bboxes.append(
+                    draw_framed(renderer, image, box, color, ground, self.style)
+                )
+        renderer.close_group("thumbnails")
+        self.indices = rows[[image is not None for image in images]]
+        self.stale = False

@@ -1,0 +1,23 @@
+"""Distances between rows, their nearest neighbors, and ranks."""
+
+from .euclidean import EuclideanSpace, paired_spaces
+from .metric import EUCLIDEAN_METRICS, Metric, TunedMetric, check_metric
+from .neighborhoods import compare_neighborhoods
+from .ranks import TIE
+from .search import find_neighbors
+from .spaces import Space, check_metric_input, make_space
+
+__all__ = [
+    "EUCLIDEAN_METRICS",
+    "TIE",
+    "EuclideanSpace",
+    "Metric",
+    "Space",
+    "TunedMetric",
+    "check_metric",
+    "check_metric_input",
+    "compare_neighborhoods",
+    "find_neighbors",
+    "make_space",
+    "paired_spaces",
+]

@@ -1,0 +1,17 @@
+"""Running any estimator or Pipeline, and choosing what to score it against."""
+
+from .checks import check_reducer
+from .embedding import embed
+from .reference import REFERENCES
+from .steps import flatten, parameters, protected, requires_target, with_dimension
+
+__all__ = [
+    "REFERENCES",
+    "check_reducer",
+    "embed",
+    "flatten",
+    "parameters",
+    "protected",
+    "requires_target",
+    "with_dimension",
+]

@@ -1,0 +1,119 @@
+"""How a step is fitted and used: scikit-learn's way, and where other libraries differ.
+
+No library is imported here. A step is matched by the package its class comes from.
+"""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
+
+from .._neighbors import Metric, TunedMetric
+from .._utils import ColumnLike
+from .steps import parameters, requires_target
+
+
+class Adapter:
+    """A step that follows scikit-learn's conventions."""
+
+    def __init__(self, step: BaseEstimator) -> None:
+        self.step = step
+
+    def is_usable(self) -> bool:
+        """Tell whether the step is an estimator at all."""
+        return hasattr(self.step, "fit") and not isinstance(self.step, type)
+
+    def is_fitted(self) -> bool:
+        """Tell whether the step is ready for use."""
+        if not hasattr(self.step, "__sklearn_tags__"):
+            return any(name.endswith("_") for name in vars(self.step))
+        try:
+            check_is_fitted(self.step)
+        except NotFittedError:
+            return False
+        return True
+
+    def fit_transform(self, X: Any, y: ColumnLike) -> Any:
+        """Fit the step, with ``y`` only if it needs it; return its output for ``X``."""
+        step = self.step
+        arguments = (X, y) if requires_target(step) else (X,)
+        if hasattr(step, "fit_transform"):
+            return step.fit_transform(*arguments)
+        step.fit(*arguments)
+        return step.transform(X) if hasattr(step, "transform") else step.embedding_
+
+    def can_transform(self) -> bool:
+        """Tell whether the fitted step can place rows by itself."""
+        return hasattr(self.step, "transform")
+
+    def stale_parameters(self) -> tuple[str, ...]:
+        """Name the parameters that a fit overwrote, which a clone must not keep."""
+        return ()
+
+    def metric(self) -> Metric:
+        """Return the metric in which the step compares its input rows."""
+        params = parameters(self.step)
+        if params.get("dissimilarity") == "precomputed":
+            return "precomputed"
+        if params.get("affinity") == "precomputed_nearest_neighbors":
+            return "precomputed"
+        if "precomputed" in (params.get("affinity"), params.get("kernel")):
+            return "precomputed similarities"
+        name = params.get("metric")
+        if not (isinstance(name, str) or callable(name)):  # a flag in older MDS
+            return "euclidean"
+        extra = dict(params.get("metric_params") or {})
+        if name == "minkowski" and params.get("p", 2) != 2:
+            extra.setdefault("p", params["p"])
+        return TunedMetric(name, extra) if extra else name
+
+
+class OpenTSNEAdapter(Adapter):
+    """openTSNE's ``fit`` returns the map, as an array that has ``transform``."""
+
+    def is_usable(self) -> bool:
+        return isinstance(self.step, np.ndarray) or super().is_usable()
+
+    def is_fitted(self) -> bool:
+        return isinstance(self.step, np.ndarray) or super().is_fitted()
+
+    def fit_transform(self, X: Any, y: ColumnLike) -> Any:
+        if hasattr(self.step, "fit_transform"):
+            return self.step.fit_transform(X)
+        return self.step.fit(X)
+
+
+class PaCMAPAdapter(Adapter):
+    """PaCMAP stores its fitted pairs as parameters, and may keep no search tree."""
+
+    def can_transform(self) -> bool:
+        return bool(self.step.save_tree)
+
+    def stale_parameters(self) -> tuple[str, ...]:
+        is_fitted = hasattr(self.step, "embedding_")
+        return ("pair_neighbors", "pair_MN", "pair_FP") if is_fitted else ()
+
+    def metric(self) -> Metric:
+        return "cosine" if self.step.distance == "angular" else self.step.distance
+
+
+class UMAPAdapter(Adapter):
+    """UMAP has its own name for the parameters of a metric."""
+
+    def metric(self) -> Metric:
+        name, extra = self.step.metric, self.step.metric_kwds
+        return TunedMetric(name, dict(extra)) if extra else name
+
+
+ADAPTERS = {"openTSNE": OpenTSNEAdapter, "pacmap": PaCMAPAdapter, "umap": UMAPAdapter}
+
+
+def adapt(step: BaseEstimator) -> Adapter:
+    """Return ``step`` behind the adapter of its library."""
+    for cls in type(step).__mro__:
+        package = cls.__module__.partition(".")[0]
+        if package in ADAPTERS:
+            return ADAPTERS[package](step)
+    return Adapter(step)

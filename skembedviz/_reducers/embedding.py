@@ -1,0 +1,81 @@
+"""Getting an embedding, and what to score it against, out of any estimator."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from .._neighbors import Metric
+from .._utils import ColumnLike
+from .adapters import adapt
+from .checks import check_reducer
+from .reference import ReferenceChoice
+from .running import fresh_clone, needs_fit, run_steps
+
+NEAR_CHANCE = 0.6
+
+
+@dataclass
+class Embedded:
+    """The output of an estimator, with what is known of how it came about."""
+
+    embedding: Any
+    estimator: BaseEstimator  # fitted: the one given, or its clone
+    last_step: BaseEstimator
+    name: str  # of the last step that reduced, else of the last
+    reference: Any
+    reference_name: str | None  # None when the reference is X itself
+    metric: Metric
+    fit_time: float | None
+    is_stored: bool  # read from ``embedding_``, so X was taken on trust
+
+    def warn_if_other_rows(self, trustworthiness: float) -> None:
+        """Warn if a stored embedding scores as one of other rows would."""
+        if self.is_stored and trustworthiness < NEAR_CHANCE:
+            warnings.warn(
+                f"Trustworthiness is {trustworthiness:.2f}, close to chance. "
+                f"{type(self.last_step).__name__} cannot place new rows, so its "
+                "embedding_ was used: is X the rows it was fitted on, in that order?",
+                stacklevel=3,
+            )
+
+
+def embed(
+    estimator: BaseEstimator,
+    X: Any,
+    y: ColumnLike = None,
+    *,
+    reference: str = "auto",
+    metric: Metric = "auto",
+    min_components: int = 1,
+) -> Embedded:
+    """Run ``X`` through ``estimator``, or through a clone of it if it is unfitted."""
+    choice = ReferenceChoice(reference)
+    check_reducer(estimator, min_components)
+    fit = needs_fit(estimator)
+    if fit:
+        estimator = fresh_clone(estimator)
+
+    seconds, is_stored, reducer = 0.0, False, None
+    for run in run_steps(estimator, X, y, fit):
+        choice.consider(run)
+        seconds += run.seconds
+        is_stored |= run.is_stored
+        if run.reduces:
+            reducer = run.step
+
+    receiver, received = choice.run.step, choice.run.received
+    is_array = isinstance(run.output, np.ndarray)  # which may be of a subclass
+    return Embedded(
+        embedding=np.asarray(run.output) if is_array else run.output,
+        estimator=estimator,
+        last_step=run.step,
+        name=type(run.step if reducer is None else reducer).__name__,
+        reference=received,
+        reference_name=None if received is X else f"{type(receiver).__name__}'s input",
+        metric=adapt(receiver).metric() if metric == "auto" else metric,
+        fit_time=seconds if fit else None,
+        is_stored=is_stored,
+    )

@@ -1,0 +1,118 @@
+"""Running data through the steps of an estimator, one at a time."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.compose import ColumnTransformer
+
+from .._utils import ColumnLike, Matrix, check_matrix, is_constant, n_rows
+from .adapters import adapt
+from .steps import flatten, is_search, protected, requires_target
+
+
+@dataclass
+class StepRun:
+    """What one step received and returned."""
+
+    step: BaseEstimator
+    received: Any
+    output: Any
+    reduces: bool  # it turned a table of finite numbers into fewer columns
+    seconds: float  # spent fitting
+    is_stored: bool  # the output is ``embedding_``, so the input was taken on trust
+
+
+def needs_fit(estimator: BaseEstimator) -> bool:
+    """Tell whether any step is not ready for use."""
+    return not all(
+        is_frozen or adapt(step).is_fitted() for step, is_frozen in flatten(estimator)
+    )
+
+
+def fresh_clone(estimator: BaseEstimator) -> BaseEstimator:
+    """Return a clone that remembers nothing of an earlier fit."""
+    fresh = clone(estimator)
+    for old, new in zip(flatten(estimator), flatten(fresh), strict=False):
+        stale = adapt(old.estimator).stale_parameters()
+        if stale and not new.is_frozen:
+            new.estimator.set_params(**dict.fromkeys(stale))
+    return fresh
+
+
+def _as_numbers(X: Any) -> Matrix | None:
+    """Return ``X`` as a matrix if it is a table of finite numbers, else None."""
+    if len(getattr(X, "shape", (0, 0))) != 2:
+        return None
+    if isinstance(X, list | tuple) and X and isinstance(X[0], str):
+        return None
+    try:
+        return check_matrix(X, "X")
+    except (ValueError, TypeError):
+        return None
+
+
+def _stored_embedding(step: BaseEstimator, n_samples: int) -> Any:
+    name = type(step).__name__
+    if not hasattr(step, "embedding_"):
+        raise ValueError(
+            f"{name} has neither transform nor embedding_; pass a reducer."
+        )
+    if len(step.embedding_) != n_samples:
+        raise ValueError(
+            f"{name} was fitted on {len(step.embedding_):,} rows and cannot place new "
+            f"ones, but X has {n_samples:,}. Pass the rows it was fitted on, pass an "
+            "unfitted estimator, or use one with transform, such as FastTSNE."
+        )
+    return step.embedding_
+
+
+def _fit_search(search: BaseEstimator, X: Any, y: ColumnLike) -> None:
+    # A search may score against y, but must not hand it to UMAP.
+    search.fit(X, y if requires_target(search) else None)
+    if not hasattr(search, "best_estimator_"):
+        raise ValueError(f"{type(search).__name__} needs refit=True.")
+
+
+def run_steps(
+    estimator: BaseEstimator, X: Any, y: ColumnLike, fit: bool
+) -> Iterator[StepRun]:
+    """Yield the run of each step; with ``fit``, those not frozen are fitted first.
+
+    A search is fitted, and then stands for the steps of its best estimator.
+    """
+    pending, data, search_seconds = flatten(estimator), X, 0.0
+    while pending:
+        step, is_frozen = pending.pop(0)
+        fits = fit and not is_frozen
+        numbers = _as_numbers(data)
+        if fits and numbers is not None and is_constant(numbers):
+            raise ValueError(
+                f"The data that reaches {type(step).__name__} is constant: all its "
+                "rows are equal, so there is nothing to embed."
+            )
+        adapter, given = adapt(step), protected(step, data)
+        start = time.perf_counter()
+        if fits and is_search(step):
+            _fit_search(step, given, y)
+            search_seconds += time.perf_counter() - start
+            pending = flatten(step) + pending
+            continue
+        is_stored = not (fits or adapter.can_transform())
+        if fits:
+            output = adapter.fit_transform(given, y)
+        elif is_stored:
+            output = _stored_embedding(step, n_rows(data))
+        else:
+            output = step.transform(given)
+        seconds = search_seconds + (time.perf_counter() - start if fits else 0.0)
+        reduces = (
+            numbers is not None
+            and not isinstance(step, ColumnTransformer)
+            and np.shape(output)[-1] < numbers.shape[1]
+        )
+        yield StepRun(step, data, output, reduces, seconds, is_stored)
+        data, search_seconds = output, 0.0

@@ -1,0 +1,39 @@
+"""The lines under the title of a map, and along its axes."""
+
+from collections.abc import Sequence
+
+from .._utils import Array, format_count
+from ..metrics import QualityReport
+
+
+def score_lines(
+    report: QualityReport | None, fit_time: float | None, with_global: bool
+) -> list[str]:
+    """Return the scores and the time as they stand under a title."""
+    lines: list[list[str]] = [[]]
+    if report is not None:
+        about = "" if report.exact else "≈"
+        neighbors = format_count(report.n_neighbors, "neighbor")
+        score = f"{report.trustworthiness:.2f}"
+        if score == "1.00" and report.trustworthiness < 1:  # good is not perfect
+            score = f"{min(report.trustworthiness, 0.999):.3f}"
+        lines[0].append(f"trustworthiness {about}{score}")
+        lines[0].append(f"{about}{report.recall:.0%} of {neighbors} kept")
+        if with_global:
+            lines[0][0] = f"local: {lines[0][0]}"
+            lines.append(
+                [f"global: distance correlation {report.distance_spearman:.2f}"]
+            )
+    if fit_time is not None:
+        short = f"{max(fit_time * 1000, 1):.0f} ms"
+        lines[-1].append(f"fit {short if fit_time < 0.1 else f'{fit_time:.1f} s'}")
+    return [" · ".join(parts) for parts in lines if parts]
+
+
+def variance_labels(
+    ratios: Array | None, components: Sequence[int]
+) -> list[str] | None:
+    """Return the label of each axis, if the variance that it explains is known."""
+    if ratios is None or len(ratios) <= max(components):
+        return None
+    return [f"Component {i + 1} ({ratios[i]:.1%} of variance)" for i in components]

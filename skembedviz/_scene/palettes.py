@@ -1,0 +1,92 @@
+"""The colors themselves: ours, or those that the user asks for."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import colors as mcolors
+from matplotlib.colors import Colormap
+
+from .._utils import Array, format_count
+from .targets import Classes
+
+Colors: TypeAlias = Any  # a colormap or its name, a list, a mapping by class, or None
+
+# The first ten stay apart from each other and from gray under the three kinds of
+# color blindness. The others fill the widest gaps that remain in normal vision.
+PALETTE = mcolors.to_rgba_array(
+    """#326cf8 #ff6c00 #00b05c #cb005d #753abf #5cc6f6 #cb70ca #7e4e00 #d4c930 #006c89
+    #0d730d #26e6a6 #e6b2e6 #a67f0d #8c597f #0d99cc #f2a67f #bf4c1a #f2597f #4c8c73
+    #b233a6 #9999f2 #73cc26 #8c66e6 #99b266 #0dbfb2 #993340 #0d4ccc #b27373 #8c7fb2
+    """.split()  # noqa: SIM905
+)
+GRAY = (0.62, 0.62, 0.62, 1.0)
+# Neither ramp comes close to black or white, so both suit light and dark styles.
+RAMP = mcolors.ListedColormap(mpl.colormaps["viridis"](np.linspace(0.12, 0.94, 256)))
+SCORE_RAMP = mcolors.LinearSegmentedColormap.from_list(
+    "scores",
+    list(
+        zip(
+            [0, 0.3, 0.52, 0.68, 0.84, 1],
+            ["#8a0f55", "#d81e4a", "#ff8420", "#d9c62b", "#2fb9a5", "#2f62e0"],
+            strict=True,
+        )
+    ),
+)
+
+
+def as_colormap(colors: Colors) -> Colormap | None:
+    """Return the colormap that ``colors`` is or names, if it does."""
+    if isinstance(colors, str) and colors not in mpl.colormaps:
+        raise ValueError(
+            f"colors={colors!r} is not a colormap. For single colors, pass a list."
+        )
+    if isinstance(colors, str):
+        return mpl.colormaps[colors]
+    return colors if isinstance(colors, Colormap) else None
+
+
+def is_ramp(colormap: Colormap | None) -> bool:
+    """Tell whether ``colormap`` is a gradient, and not a few distinct colors."""
+    return colormap is not None and colormap.N > 32
+
+
+def _default_palette(n: int) -> Array:
+    # Past the fixed colors, steps of irrational size never repeat one.
+    steps = np.outer(np.arange(1, n - len(PALETTE) + 1), [0.618034, 0.754878, 0.56984])
+    hsv = steps % 1 * [1, 0.45, 0.35] + [0, 0.45, 0.58]
+    return np.vstack([PALETTE, mcolors.to_rgba_array(mcolors.hsv_to_rgb(hsv))])[:n]
+
+
+def class_palette(target: Classes, colors: Colors) -> Array:
+    """Return the RGBA color of each class, of shape (n_classes, 4)."""
+    n = len(target.classes)
+    if isinstance(colors, Mapping):
+        present = [target.classes[code] for code in target.present]
+        if absent := [value for value in present if value not in colors]:
+            raise ValueError(
+                f"colors has no color for the classes {absent[:10]} of y. Add them, as "
+                f"in colors | {{{absent[0]!r}: 'black'}}."
+            )
+        return mcolors.to_rgba_array(
+            [colors.get(value, GRAY) for value in target.classes]
+        )
+    colormap = RAMP if colors is None and target.ordered else as_colormap(colors)
+    if colormap is not None and is_ramp(colormap):
+        # Interpolated, so that classes outnumbering its entries still differ.
+        table = colormap(np.arange(colormap.N))
+        at = np.linspace(0, colormap.N - 1, n)
+        return np.transpose([np.interp(at, np.arange(colormap.N), c) for c in table.T])
+    if colors is None:
+        palette = _default_palette(n)
+        if n > len(PALETTE) and not target.declared:  # the best colors for the largest
+            palette[np.argsort(-target.counts[:-1], kind="stable")] = palette.copy()
+        return palette
+    palette = mcolors.to_rgba_array(
+        colormap(np.arange(colormap.N)) if colormap else colors
+    )
+    if len(palette) < n:
+        given = format_count(len(palette), "color")
+        raise ValueError(f"colors has {given}, but y has {n} classes.")
+    return palette[:n]

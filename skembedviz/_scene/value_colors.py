@@ -1,0 +1,159 @@
+"""Rows colored by a number: a value of ``y``, or a score."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import colors as mcolors
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Colormap, Normalize
+
+from .._utils import Array
+from ..metrics import QualityReport
+from .coloring import Coloring, LegendEntry, Rows
+from .palettes import GRAY, RAMP, SCORE_RAMP, Colors, as_colormap, is_ramp
+from .targets import Values
+
+SCORES = ("trustworthiness", "continuity", "recall")
+RANK_TICKS = (0, 0.5, 0.8, 0.9, 0.95, 0.99, 1)
+RECALL_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+
+
+class ValueColors(Coloring):
+    """A color scale for a number, with gray for the rows that lack it."""
+
+    scale: ScalarMappable
+    missing_name = "missing"
+
+    def __init__(self, target: Values, scale: ScalarMappable) -> None:
+        self.target, self.scale, self.label = target, scale, target.name
+
+    def rgba(self, rows: Rows) -> Array:
+        return self.scale.to_rgba(self.target.values[rows])
+
+    def is_missing(self, rows: Rows) -> Array:
+        return np.isnan(self.target.values[rows])
+
+    def legend_entries(self) -> list[LegendEntry]:
+        n = np.count_nonzero(self.is_missing(slice(None)))
+        return [LegendEntry(f"{self.missing_name} ({n:,})", GRAY)] if n else []
+
+    def ticks(self) -> dict[float, str]:
+        return self.target.ticks(*self.scale.get_clim())
+
+    def summands(self, rows: Rows) -> tuple[Array, Array]:
+        values, (low, high) = self.target.values[rows], self.scale.get_clim()
+        bounded = np.nan_to_num(values, posinf=high, neginf=low)
+        return bounded + 1j * ~np.isnan(values), np.full(len(values), 1j)
+
+    def mixture(self, sums: Array) -> tuple[Array, Array]:
+        total, n_known, count = sums[0].real, sums[0].imag, sums[1].imag
+        known = n_known > 0
+        rgb = np.tile(GRAY[:3], (len(count), 1))
+        rgb[known] = self.scale.to_rgba(total[known] / n_known[known])[:, :3]
+        return rgb, np.where(known, count, np.minimum(count, 1.5))  # gray stays faint
+
+    def _measures_the_same(self, other: Coloring) -> bool:
+        """Tell whether one scale can serve both."""
+        return type(other) is type(self)
+
+    def adapted_to(self, other: Coloring) -> Coloring:
+        if other.scale is None or not self._measures_the_same(other):
+            return self
+        adapted = copy.copy(self)
+        adapted.scale = other.scale
+        return adapted
+
+    def is_explained_by(self, other: Coloring) -> bool:
+        return other.scale is self.scale
+
+    def scatter_keywords(self, rows: Rows) -> dict[str, Any]:
+        return {
+            "c": self.target.values[rows],
+            "cmap": self.scale.cmap,
+            "norm": self.scale.norm,
+            "plotnonfinite": True,
+        }
+
+
+class ScoreColors(ValueColors):
+    """A score, on a scale that is the same in every figure and that marks chance."""
+
+    chance: float
+    missing_name = "not scored"
+
+    def __init__(self, target: Values, scale: ScalarMappable, chance: float) -> None:
+        super().__init__(target, scale)
+        self.chance = chance
+
+    def ticks(self) -> dict[float, str]:
+        usual = RECALL_TICKS if self.label == "recall" else RANK_TICKS
+        ticks = {tick: f"{tick:g}" for tick in usual if abs(tick - self.chance) > 0.04}
+        return dict(sorted((ticks | {self.chance: "chance"}).items()))
+
+    def _measures_the_same(self, other: Coloring) -> bool:
+        return super()._measures_the_same(other) and other.label == self.label
+
+
+def _scale(colormap: Colormap, norm: Normalize, given: Mapping) -> ScalarMappable:
+    """Return a scale, with what the user gave in ``scatter_kwargs`` winning."""
+    colormap = mpl.colormaps.get_cmap(given.get("cmap", colormap)).with_extremes(
+        bad=GRAY
+    )
+    scale = ScalarMappable(given.get("norm", norm), colormap)
+    if not scale.norm.scaled():
+        scale.norm.autoscale_None(np.array([norm.vmin, norm.vmax]))
+    if "vmin" in given or "vmax" in given:
+        scale.set_clim(given.get("vmin"), given.get("vmax"))
+    return scale
+
+
+def _stretch(score: Array) -> Array:
+    return 1 - np.sign(1 - score) * np.sqrt(np.abs(1 - score))
+
+
+def _unstretch(position: Array) -> Array:
+    return 1 - (1 - position) * np.abs(1 - position)
+
+
+def row_scores(report: QualityReport, name: str, n_samples: int) -> Array:
+    """Return one score for every row, NaN where the report has none."""
+    scores = np.full(n_samples, np.nan)
+    scores[report.sample_indices] = getattr(report, f"sample_{name}")
+    return scores
+
+
+def color_values(target: Values, colors: Colors, given: Mapping) -> ValueColors:
+    """Color the rows by their values, on a scale that spans the finite ones."""
+    if isinstance(colors, Mapping):
+        raise ValueError(
+            "colors maps classes, but y is continuous. Pass a colormap, or "
+            'y_type="categorical".'
+        )
+    colormap = RAMP if colors is None else as_colormap(colors)
+    if colormap is None:
+        colormap = mcolors.LinearSegmentedColormap.from_list("colors", colors)
+    finite = np.isfinite(target.values)
+    low = float(np.min(target.values, where=finite, initial=np.inf))
+    high = float(np.max(target.values, where=finite, initial=-np.inf))
+    if not low < high:
+        low, high = (low - 1, low + 1) if low == high else (0, 1)
+    return ValueColors(target, _scale(colormap, Normalize(low, high), given))
+
+
+def color_score(
+    report: QualityReport, name: str, n_samples: int, colors: Colors, given: Mapping
+) -> ScoreColors:
+    """Color the rows by one of the ``SCORES`` of a report."""
+    norm: Normalize
+    if name == "recall":
+        norm, chance = Normalize(0, 1), report.n_neighbors / (report.n_samples - 1)
+    else:  # most rank scores are above 0.9, so that end gets more of the colors
+        norm, chance = mcolors.FuncNorm((_stretch, _unstretch), 0, 1), 0.5
+    colormap = as_colormap(colors)
+    if colormap is None or not is_ramp(colormap):
+        colormap = SCORE_RAMP
+    target = Values(row_scores(report, name, n_samples), name)
+    return ScoreColors(target, _scale(colormap, norm, given), chance)

@@ -1,0 +1,152 @@
+"""From ``y``, in any container, to classes or values."""
+
+import datetime
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from skembedviz._scene.palettes import GRAY, PALETTE
+from skembedviz._scene.targets import read_target
+from tests.helpers import (
+    names,
+    row_colors,
+    show_labels,
+)
+
+
+@pytest.mark.parametrize(
+    ("y", "expected"),
+    [
+        (["g", "b"], ["b", "g"]),
+        (np.array([True, False]), ["False", "True"]),
+        (np.array([1, -1]), ["-1", "1"]),
+        (np.array([200, 1], dtype=np.uint8), ["1", "200"]),
+        (np.array([10.0, 2.0]), ["2", "10"]),
+        (np.array([[2], [1]]), ["1", "2"]),
+        (pd.DataFrame({"y": ["b", "a"]}), ["a", "b"]),
+        (pd.Series(["b", "a"], index=[1, 0]), ["a", "b"]),
+        (pl.Series(["b", "a"], dtype=pl.Categorical), ["a", "b"]),
+        (["1", 1], ["1", "'1'"]),
+        (np.array([2**60 + 1, 2**60]), [str(2**60), str(2**60 + 1)]),
+    ],
+)
+def test_classes(y, expected):
+    display = show_labels(y)
+    assert names(display) == expected and display.colorbar_ is None
+    assert_allclose(list(display.colors_.values()), PALETTE[:2])
+    assert_allclose(row_colors(display), PALETTE[[1, 0], :3])
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        ["a", None, np.nan],
+        np.array([1, np.nan, np.nan]),
+        np.ma.masked_array([1, 2, 3], mask=[0, 1, 1]),
+        pd.Series([1, pd.NA, pd.NA], dtype="Int64"),
+        pd.Series(["a", pd.NA, pd.NA], dtype="string"),
+        pd.Series([True, pd.NA, pd.NA], dtype="boolean"),
+        pd.Categorical(["a", None, None]),
+        pd.Series(pd.to_datetime(["2020-01-01", None, None])),
+        pd.Series(pd.to_datetime(["2020-01-01", None, None], utc=True)),
+        pl.Series(["a", None, None]),
+        pl.Series([1, None, None]),
+        pl.Series([0.5, None, None]),
+        pl.Series(["a", None, None], dtype=pl.Enum(["a"])),
+        pl.Series([datetime.date(2020, 1, 1), None, None]),
+    ],
+)
+def test_missing_is_gray_and_counted(y):
+    display = show_labels(y, legend="auto")
+    assert names(display)[-1] == "missing (2)"
+    assert [np.allclose(c, GRAY[:3]) for c in row_colors(display)] == [
+        False,
+        True,
+        True,
+    ]
+
+
+@pytest.mark.parametrize("y", [[None] * 3, np.full(3, np.nan)])
+def test_all_missing(y):
+    assert names(show_labels(y)) == ["missing (3)"]
+
+
+@given(
+    st.lists(
+        st.one_of(st.none(), st.integers(-3, 3), st.text("ab1", max_size=2)), min_size=1
+    )
+)
+def test_each_row_keeps_its_own_label(y):
+    target = read_target(y, "auto", None)
+    assert [[*target.classes, None][code] for code in target.codes] == y
+    assert len(set(target.names)) == len(target.classes)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda values, order: pd.Series(pd.Categorical(values, order, ordered=True)),
+        lambda values, order: pl.Series(values, dtype=pl.Enum(order)),
+    ],
+)
+def test_ordered_categories_keep_order_and_color(make):
+    order = ["low", "mid", "high", "top"]
+    whole, part = (
+        show_labels(make(order[::-1], order)),
+        show_labels(make(["top", "mid"], order)),
+    )
+    assert names(whole) == order and names(part) == ["mid", "top"]
+    assert whole.colors_ == part.colors_
+    assert (
+        np.diff(np.array(list(whole.colors_.values()))[:, :3] @ [0.3, 0.6, 0.1]) > 0
+    ).all()
+
+
+@pytest.mark.parametrize(
+    "y", [np.linspace(0, 1, 40), np.arange(40), list(np.arange(40) * 3.0)]
+)
+def test_quantities_get_a_colorbar(y):
+    display = show_labels(y)
+    assert display.colors_ is None and display.legend_ is None
+    assert display.colorbar_.mappable.get_clim() == (min(y), max(y))
+    assert_allclose(
+        row_colors(display), display.colorbar_.mappable.to_rgba(np.array(y))[:, :3]
+    )
+    assert (
+        len(display.plot(y_type="categorical").colors_) == 40
+        and display.colorbar_ is None
+    )
+
+
+@pytest.mark.parametrize(
+    "convert", [pd.Series, pl.Series, list, lambda d: d.tz_localize("UTC")]
+)
+def test_dates_are_shown_as_dates(convert):
+    display = show_labels(convert(pd.date_range("2001", periods=8, freq="YS")))
+    assert "2004" in [
+        text.get_text() for text in display.colorbar_.ax.get_yticklabels()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("y", "params", "message"),
+    [
+        ([1, 2], {"display_labels": ["a"]}, "each of the 2 classes"),
+        ([1, 2], {"display_labels": {"1": "a"}}, "No key"),
+        ([1, 2], {"colors": ["red"]}, "1 color, but y has 2"),
+        ([1, 2], {"colors": {1: "red"}}, r"no color for the classes \[2\]"),
+        ([1, 2], {"colors": "red"}, "not a colormap"),
+        ([0.5, 2], {"colors": {1: "red"}}, "continuous"),
+        ([0.5, 2], {"kind": "text"}, "needs classes"),
+        (["a", "b"], {"y_type": "continuous"}, "needs numbers or dates"),
+        (np.eye(2), {}, "one-hot"),
+    ],
+)
+def test_bad_input(y, params, message):
+    with pytest.raises(ValueError, match=message):
+        show_labels(y, **params)
