@@ -85,3 +85,8 @@ def Z():
 def their_tsne(digits):
     """scikit-learn's t-SNE of the digits, which takes seconds to fit."""
     return TSNE(random_state=0).fit(digits.data)
+
+
+@pytest.fixture
+def G():
+    return np.random.default_rng(0).normal(size=(300, 5))

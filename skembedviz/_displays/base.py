@@ -8,7 +8,16 @@ from .._mpl import Drawing, check_axes
 class Display:
     """Base of the Displays that draw on one axes."""
 
+    name: str | None
     _drawing: Drawing | None = None
+
+    def _summary(self) -> list[str]:
+        """Return the few facts that stand for this Display in a notebook or a shell."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        title = "" if self.name is None else f" {str(self.name)!r}"
+        return f"<{type(self).__name__}{title}: {' · '.join(self._summary())}>"
 
     def _own_axes(self, ax: Axes | None) -> Axes | None:
         """Return ``ax``, or else the axes of the last drawing if they are open."""

@@ -47,7 +47,8 @@ class EmbeddingComparisonDisplay:
     figure_ : matplotlib Figure
         The figure.
     legend_ : matplotlib Artist or None
-        The shared legend.
+        The shared legend. Panels whose colors mean different things
+        each have their own.
     colorbar_ : matplotlib Colorbar or None
         The shared colorbar.
     scores_ : dict of ndarray
@@ -75,6 +76,10 @@ class EmbeddingComparisonDisplay:
 
     def __init__(self, displays: Mapping[str, EmbeddingDisplay]) -> None:
         self.displays = displays
+
+    def __repr__(self) -> str:
+        names = ", ".join(repr(str(name)) for name in self.displays)
+        return f"<{type(self).__name__} of {names}>"
 
     @classmethod
     def from_estimators(
@@ -184,6 +189,8 @@ class EmbeddingComparisonDisplay:
         self
             The Display, with its artists as attributes.
         """
+        if not self.displays:
+            raise ValueError("displays is empty: there is no map to draw.")
         params = {**self._plot_params, **plot_params}
         named = {name: self._panel_of(name, d) for name, d in self.displays.items()}
         panels = list(named.values())
@@ -194,12 +201,15 @@ class EmbeddingComparisonDisplay:
             panel._scene(own, is_panel=True)
             for panel, own in zip(panels, options, strict=True)
         ]
+        key = scenes[0].coloring
+        shares_key = all(scene.coloring.has_same_key(key) for scene in scenes)
         if axes is None:
             last = [own for panel in panels if (own := panel._own_axes(None))]
-            axes = last if len(last) == len(panels) else new_panel_axes(options)
+            is_open = len(last) == len(panels)
+            axes = last if is_open else new_panel_axes(options, shares_key)
         key_holder = top_right(axes)
         for i, panel in enumerate(panels):
-            role = Panel(shows_side_key=i == key_holder)
+            role = Panel(shows_side_key=i == key_holder or not shares_key)
             panel._draw(scenes[i], axes[i], options[i], role)
 
         self._plot_params, self.displays_ = params, named

@@ -17,6 +17,7 @@ from .._utils import (
     MatrixLike,
     Seed,
     check_matrix,
+    fixed_seed,
     make_rng,
     sample_rows,
 )
@@ -41,7 +42,7 @@ def _sample_distances(
     size = report.n_samples_checked
     checked = sample_rows(X.shape[0], size, rng)  # as the report drew them
     rows = np.union1d(checked, report.worst_pair)
-    before, after = paired_spaces(X[rows], Z[rows], rescale)
+    before, after = paired_spaces(X, Z, rows, rescale)
     n = len(rows)
     if n * (n - 1) // 2 <= SHEPARD_PAIRS:
         i, j = np.triu_indices(n, 1)
@@ -114,6 +115,9 @@ class DistortionDisplay(Display):
         self.report = report
         self.distances = distances
         self.name = name
+
+    def _summary(self) -> list[str]:
+        return DistortionScene(self.report, None, None, self._notes).caption()
 
     @classmethod
     def from_estimator(
@@ -259,6 +263,7 @@ class DistortionDisplay(Display):
     ) -> Self:
         X, Z = check_matrix(X, "X"), check_matrix(Z, "embedding")
         check_lengths(X.shape[0], "X", embedding=Z)
+        params["random_state"] = fixed_seed(params["random_state"])
         report = distortion_report(X, Z, **params)
         distances = _sample_distances(
             X, Z, report, params["rescale"], params["random_state"]

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 
 from .._jl import JLCheckTransformer
 from .._mpl import CurveOptions, draw_curve
-from .._reducers import embed, flatten, with_dimension
+from .._reducers import embed, flatten, resizable_step, with_dimension
 from .._scene import KEEP, CurveScene
 from .._utils import ColumnLike, MatrixLike, Seed, check_count, fixed_seed, progress
 from ..metrics import DistortionReport, distortion_report
@@ -73,6 +73,10 @@ class DistortionCurveDisplay(Display):
         self.reports = reports
         self.name = name
 
+    def _summary(self) -> list[str]:
+        scene = CurveScene(self.reports, None, self._notes)
+        return scene.caption() if self.reports else ["no reports"]
+
     @classmethod
     def from_estimator(
         cls,
@@ -113,6 +117,7 @@ class DistortionCurveDisplay(Display):
             every dimension; None checks all.
         reference : {"auto", "input", "last_step"}, default="auto"
             What counts as before, as in :meth:`EmbeddingDisplay.from_estimator`.
+            It is the same at every dimension.
         name : str, default=None
             The title; by default the class name of the reducer.
         n_jobs : int, default=None
@@ -139,6 +144,12 @@ class DistortionCurveDisplay(Display):
             )
         for k in n_components:
             check_count(k, "Each of n_components")
+        position = resizable_step(estimator)
+        if reference == "last_step" and position < len(flatten(estimator)) - 1:
+            raise ValueError(
+                'reference="last_step" would change with the dimension, for the step '
+                'with n_components is not the last. Pass reference="auto" or "input".'
+            )
         seed = fixed_seed(random_state)
         dimensions, reports = sorted(set(n_components), reverse=True), []
         with progress("Dimensions", len(dimensions), verbose) as advance:
@@ -148,7 +159,9 @@ class DistortionCurveDisplay(Display):
                     if isinstance(step, JLCheckTransformer) and not frozen:
                         # Failures are what the picture shows.
                         step.set_params(on_violation="ignore")
-                result = embed(candidate, X, y, reference=reference)
+                result = embed(
+                    candidate, X, y, reference=reference, reducer_position=position
+                )
                 reports.append(
                     distortion_report(
                         result.reference,

@@ -30,6 +30,7 @@ from .._scene import (
     Scene,
     as_column,
     as_supervision,
+    exact_array,
     read_colors,
     row_scores,
     score_colors,
@@ -50,7 +51,7 @@ from ..metrics import QualityReport
 from .base import Display
 from .coordinates import check_embedding, drawn_points, warn_of_rows_left_out
 from .inputs import check_before_fit, check_lengths, index_of
-from .scoring import Scoring, both_neighbors
+from .scoring import Scored, Scoring, both_neighbors, columns_note
 
 
 class EmbeddingDisplay(Display):
@@ -67,14 +68,15 @@ class EmbeddingDisplay(Display):
         Labels or values to color by, taken by position.
     images : array-like, sequence or callable, default=None
         One image for each row: an array of shape (n, h, w), (n, h, w, 1/3/4),
-        (n, 1/3/4, h, w) or (n, h * h); a sequence of arrays, PIL images or paths;
-        or a function from a row position to one of these.
+        (n, 1/3/4, h, w) or (n, h * h); a sequence of arrays, PIL images, paths
+        or the bytes of files; or a function from a row position to one of these.
     name : str, default=None
         The title.
     fit_time : float, default=None
         Seconds that the fit took.
     report : QualityReport, default=None
-        The scores.
+        The scores. Where they may be of other columns than those drawn, ``plot``
+        computes them anew from ``X``; without ``X`` the caption says so.
     X : {array-like, sparse matrix}, default=None
         What the map is scored against. Kept uncopied, for :meth:`plot_neighbors`.
     metric : str or callable, default="euclidean"
@@ -130,7 +132,8 @@ class EmbeddingDisplay(Display):
     estimator_: BaseEstimator
     _options = MapOptions()
     _source: ImageSource | None = None
-    _random_state: Seed = 0
+    _scoring: Scoring | None = None
+    _scored: Scored | None = None
     _variance_ratios: Array | None = None
     _reference_name: str | None = None
     _panel: Panel | None = None  # its role, if it is drawn in a comparison
@@ -157,6 +160,10 @@ class EmbeddingDisplay(Display):
         self.X = X
         self.metric = metric
         self.index = index
+
+    def _summary(self) -> list[str]:
+        rows = format_count(n_rows(self.embedding), "row")
+        return [rows, *score_lines(self.report, self.fit_time, with_global=False)]
 
     @classmethod
     def from_estimator(
@@ -188,8 +195,8 @@ class EmbeddingDisplay(Display):
         X : array-like, sparse matrix or sequence
             Whatever the estimator takes.
         y : array-like of shape (n_samples,), default=None
-            Labels or values to color by. A step is fitted with them only if its
-            tags require a target, so UMAP stays unsupervised.
+            Labels or values to color by. A step is fitted with them only if it
+            cannot do without, so UMAP stays unsupervised.
         images : array-like, sequence or callable, default=None
             One image for each row, in any form that the class takes.
         name : str, default=None
@@ -255,9 +262,8 @@ class EmbeddingDisplay(Display):
             min_components=max(options.components) + 1,
         )
         embedding = check_embedding(result.embedding, options.components)[0]
-        report = scoring.report(
-            result.reference, embedding, result.metric, strict=False
-        )
+        points = drawn_points(embedding, options.components)
+        report = scoring.report(result.reference, points, result.metric, strict=False)
         display = cls(
             embedding,
             y=y,
@@ -277,7 +283,8 @@ class EmbeddingDisplay(Display):
             result.last_step, "explained_variance_ratio_", None
         )
         display._options, display._source = options, source
-        display._random_state = scoring.random_state
+        display._scoring = scoring
+        display._scored = Scored(report, frozenset(options.components))
         return display
 
     @classmethod
@@ -343,12 +350,14 @@ class EmbeddingDisplay(Display):
         display = cls(
             embedding, y=y, images=images, name=name, X=X, metric=metric, index=index
         )
-        display._options, display._random_state = options, random_state
+        display._options, display._scoring = options, scoring
         if X is not None:
             check_dimensions(ax, options)
             check_lengths(n_rows(embedding), "the embedding", X=X)
             display._source = check_before_fit(X, y, images, options, n_neighbors)
-            display.report = scoring.report(X, embedding, metric, strict=True)
+            points = drawn_points(embedding, options.components)
+            display.report = scoring.report(X, points, metric, strict=True)
+            display._scored = Scored(display.report, frozenset(options.components))
         return display.plot(ax)
 
     def _image_source(self) -> ImageSource | None:
@@ -358,6 +367,27 @@ class EmbeddingDisplay(Display):
         elif self._source is None or self._source.given is not self.images:
             self._source = ImageSource(self.images)
         return self._source
+
+    def _report_of(
+        self, points: Array, components: Sequence[int]
+    ) -> tuple[QualityReport | None, list[str]]:
+        """Return the scores of the drawn columns, and what to say if they are not.
+
+        Every score that a Display shows comes from here.
+        """
+        report, n_columns = self.report, np.shape(self.embedding)[1]
+        if report is None:
+            return None, []
+        if self._scored and self._scored.report is report:
+            is_of_these = self._scored.columns == frozenset(components)
+        else:
+            is_of_these = len(components) == n_columns
+        if is_of_these:
+            return report, []
+        if self.X is None:
+            return report, [columns_note(report, n_columns)]
+        scoring = self._scoring or Scoring.like(report, self.metric)
+        return scoring.report(self.X, points, self.metric, strict=True), []
 
     def _scene(self, options: MapOptions, is_panel: bool = False) -> Scene:
         """Return what these options would show, or raise if they cannot."""
@@ -371,10 +401,11 @@ class EmbeddingDisplay(Display):
             )
         check_map_keywords(options, n)
         target, target_colors = read_colors(self.y, n, options)
+        report, notes = self._report_of(points, options.components)
         colorings = {"y": target_colors}
         if options.color_by != "y":
             colorings[options.color_by] = score_colors(report, n, options)
-        caption = score_lines(report, self.fit_time, with_global=is_panel)
+        caption = score_lines(report, self.fit_time, with_global=is_panel) + notes
         if self._reference_name:
             caption.append(f"scored against {self._reference_name}")
         if n_left_out:
@@ -401,6 +432,9 @@ class EmbeddingDisplay(Display):
             warn_of_rows_left_out(scene.points)
         artists = draw_map(scene, ax, options, replacing=self._drawing, panel=panel)
         self._options, self._panel = options, panel
+        if scene.report is not self.report:
+            self.report = scene.report
+            self._scored = Scored(scene.report, frozenset(options.components))
         self._keep(artists.drawing)
         self.scatter_, self.density_ = artists.scatter, artists.density
         self.legend_, self.colorbar_ = artists.legend, artists.colorbar
@@ -464,7 +498,7 @@ class EmbeddingDisplay(Display):
         legend : {"auto", "on_data", "side", False}, default="auto"
             "auto" puts names on the data where the classes lie apart.
         components : sequence of int, default=(0, 1)
-            The columns to draw; three are drawn on 3-D axes.
+            The columns to draw and to score; three are drawn on 3-D axes.
         limits : {"full", "robust"}, default="full"
             "robust" ignores far outliers, and says how many are out of view.
         max_thumbnails : int or "auto", default="auto"
@@ -527,9 +561,8 @@ class EmbeddingDisplay(Display):
             )
         row = int(index) % n
         k = n_neighbors or (self.report.n_neighbors if self.report else 10)
-        found = both_neighbors(
-            self.X, self.embedding, self.metric, row, k, self._random_state
-        )
+        seed = self._scoring.random_state if self._scoring else 0
+        found = both_neighbors(self.X, scene.points, self.metric, row, k, seed)
         return draw_contact_sheet(scene, self._options, row, *found)
 
     def to_frame(self) -> Any:
@@ -544,18 +577,19 @@ class EmbeddingDisplay(Display):
         """
         import pandas as pd
 
-        target = self._scene(self._options).target
+        scene = self._scene(self._options)
+        target = scene.target
         embedding = check_embedding(self.embedding)[0]
         frame = pd.DataFrame(embedding, copy=True).add_prefix("component_")
         if target is not None:
             y = as_column(self.y)
-            by_position = y if index_of(y) is None else y.array
+            by_position = exact_array(y) if index_of(y) is None else y.array
             frame["y"] = pd.Series(by_position).infer_objects()
         if isinstance(target, Classes) and self._options.display_labels is not None:
             frame["label"] = np.array([*target.names, None])[target.codes]
-        if self.report is not None:
+        if scene.report is not None:
             for name in SCORES:
-                frame[name] = row_scores(self.report, name, len(frame))
+                frame[name] = row_scores(scene.report, name, len(frame))
         return frame if self.index is None else frame.set_axis(self.index)
 
     def save_html(

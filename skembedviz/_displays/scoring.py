@@ -3,7 +3,7 @@
 import dataclasses
 import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -21,6 +21,7 @@ from .._utils import (
     Seed,
     check_count,
     check_matrix,
+    fixed_seed,
     make_rng,
     take_rows,
 )
@@ -57,9 +58,17 @@ class Scoring:
     def __post_init__(self) -> None:
         check_count(self.n_neighbors, "n_neighbors", also=(None,))
         check_count(self.max_samples, "max_samples", also=("auto", None))
+        # One seed for good, so that other columns are scored on the same rows.
+        object.__setattr__(self, "random_state", fixed_seed(self.random_state))
         check_random_state(self.random_state)
         if self.metric != "auto":
             check_metric(self.metric)
+
+    @classmethod
+    def like(cls, report: QualityReport, metric: Metric) -> Self:
+        """Return the settings that make a report of this kind."""
+        max_samples = None if report.exact else len(report.sample_indices)
+        return cls(report.n_neighbors, metric, max_samples, None, 0, False)
 
     def report(
         self, X: MatrixLike, embedding: MatrixLike, metric: Metric, strict: bool
@@ -128,3 +137,17 @@ def both_neighbors(
     )
     k = min(k, len(rows) - 1)
     return [rows[order[find_neighbors(space, k, place)[0][0]]] for space in spaces]
+
+
+class Scored(NamedTuple):
+    """A report that a Display computed, and the columns that it is of."""
+
+    report: QualityReport | None
+    columns: frozenset[int]
+
+
+def columns_note(report: QualityReport, n_columns: int) -> str:
+    """Say which of an embedding's columns a report is of, as far as it knows."""
+    if report.n_components in (None, n_columns):
+        return f"scores are of all {n_columns:,} columns, not only of those drawn"
+    return f"scores are of {report.n_components} of the {n_columns:,} columns"

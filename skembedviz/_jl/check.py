@@ -27,6 +27,7 @@ from .._utils import (
     dense,
     draw_seed,
     is_lazy,
+    listed_attributes,
     make_rng,
     progress,
     unchanged_on_error,
@@ -38,7 +39,7 @@ from .inputs import map_lazily, validate_rows
 from .projection import JLProjection, jl_bound
 from .stream import StreamSample
 from .trials import Trials, measure
-from .wrapped import apply, input_for, seeded_clone
+from .wrapped import apply, input_for, is_oblivious, seeded_clone
 
 
 class JLCheckTransformer(
@@ -227,6 +228,7 @@ class JLCheckTransformer(
         X = X.compute() if is_lazy(X) else X
         if self.__sklearn_is_fitted__():
             chunk = validate_rows(self, X, reset=False)
+            self._try_chunk(X, chunk)
         else:
             with unchanged_on_error(self):
                 chunk = self._fit_first_chunk(X, y)
@@ -234,6 +236,12 @@ class JLCheckTransformer(
             self._stream = StreamSample(self.max_samples, self._seed)
         self._stream.add(chunk)
         return self
+
+    def _try_chunk(self, X: MatrixLike, chunk: Matrix) -> None:
+        """Raise now if the estimator rejects these rows, not once they are sampled."""
+        if not is_oblivious(self.estimator_):
+            output = apply(self.estimator_, input_for(self.estimator_, X, chunk))
+            check_matrix(output, f"The output of {type(self.estimator_).__name__}")
 
     def _fit_first_chunk(self, X: MatrixLike, y: ColumnLike) -> Matrix:
         if self.n_components == "search":
@@ -252,6 +260,7 @@ class JLCheckTransformer(
             estimator = with_dimension(estimator, bound)
         self.estimator_ = trials.fit(estimator, y)
         output = apply(self.estimator_, input_for(estimator, X, trials.sample[:1]))
+        self._try_chunk(X, trials.validated)
         self.n_components_ = output.shape[1]
         self.search_results_, self._stream = trials.results(), None
         return trials.validated
@@ -342,6 +351,10 @@ class JLCheckTransformer(
             One minus the violation rate.
         """
         return 1 - self.check(X).violation_rate
+
+    def __dir__(self) -> list[str]:
+        stream = getattr(self, "_stream", None)
+        return listed_attributes(self, () if stream is None else ("report_", "passed_"))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "estimator_")

@@ -1,12 +1,23 @@
 """Saying why a projection failed, and what to do about it."""
 
+import math
+
 import numpy as np
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator
 
-from .._utils import Matrix, format_count, format_share
+from .._utils import Matrix, format_count, format_share, log_spread
 from ..metrics import DistortionReport
+from .inputs import output_dtype
 from .wrapped import is_oblivious
+
+
+def _is_lost_in_rounding(X: Matrix, eps: float) -> bool:
+    """Tell whether an offset makes the rounding of a projection matter beside eps."""
+    log_largest = math.log2(max(abs(float(X.max())), abs(float(X.min())), 1e-300))
+    log_offset = log_largest - log_spread(X)  # in units of the spread
+    log_rounding = log_offset + math.log2(np.finfo(output_dtype(X)).eps)
+    return log_offset > 6 and log_rounding > math.log2(eps) - 5
 
 
 def _cause(
@@ -15,6 +26,12 @@ def _cause(
     more = "Raise eps or max_violation_rate"
     if not searched:
         more = 'Pass n_components="search", or raise eps or max_violation_rate'
+    if _is_lost_in_rounding(X, report.eps):
+        wider = ", or use float64" if X.dtype == np.float32 else ""
+        return (
+            f"the rows lie so far from the origin that {X.dtype} cannot carry their "
+            f"differences through a projection. Center the columns{wider}."
+        )
     density = getattr(estimator, "density_", 1.0)
     per_row = (X.nnz if sp.issparse(X) else np.count_nonzero(X)) / X.shape[0]
     # A Gaussian matrix gives the ratio a variance of 2 / n_components.
@@ -31,8 +48,10 @@ def _cause(
         if report.max_ratio <= 1 + 1e-5:
             return (
                 "it only shrinks distances (no ratio is above 1), so the "
-                f"Johnson-Lindenstrauss lemma does not cover it. {more}, or "
-                "use JLProjection."
+                f"Johnson-Lindenstrauss lemma does not cover it. {more}. If every "
+                "distance must hold, use JLProjection. If it is nearest neighbors that "
+                "matter, this kind of reduction usually keeps more of them: see the "
+                "recall of metrics.quality_report."
             )
         if abs(report.mean_ratio - 1) > report.eps:
             return (

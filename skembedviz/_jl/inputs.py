@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from .._utils import MatrixLike, is_lazy
+from .._utils import MatrixLike, dense, is_lazy
 
 
 def validate_rows(
@@ -46,6 +46,10 @@ def map_lazily(function: Callable, X: MatrixLike, n_columns: int) -> Any:
     meta: Any = np.empty((0, n_columns), dtype=output_dtype(X))
 
     def apply(chunk: Any) -> Any:
-        return np.asarray(function(chunk), meta.dtype) if chunk.shape[0] else meta
+        return (
+            dense(function(chunk)).astype(meta.dtype, copy=False)
+            if chunk.shape[0]
+            else meta
+        )
 
     return X.map_blocks(apply, chunks=(X.chunks[0], (n_columns,)), meta=meta)

@@ -11,7 +11,6 @@ from sklearn.base import (
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
 )
-from sklearn.random_projection import johnson_lindenstrauss_min_dim
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -26,8 +25,11 @@ from .._utils import (
     check_fraction,
     check_matrix,
     is_lazy,
+    jl_min_dim,
+    listed_attributes,
     make_rng,
     slices,
+    unchanged_on_error,
 )
 from . import hashing
 from .inputs import map_lazily, output_dtype, validate_rows
@@ -39,8 +41,7 @@ MAX_ENTRIES = 2**30
 
 def jl_bound(n_samples: int, n_features: int, eps: float) -> int:
     """Return the Johnson-Lindenstrauss bound, from 1 to ``n_features``."""
-    bound = johnson_lindenstrauss_min_dim(n_samples, eps=eps)
-    return int(np.clip(bound, 1, n_features))
+    return min(max(jl_min_dim(n_samples, eps), 1), n_features)
 
 
 def resolve_kind(kind: str, n_components: int, n_features: int) -> str:
@@ -155,13 +156,14 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         check_count(self.n_components, "n_components", also=("auto",))
         check_choice(self.kind, "kind", KINDS)
         check_fraction(self.eps, "eps")
-        n, d = validate_rows(self, X, reset=True, read=False).shape
-        auto = self.n_components == "auto"
-        k = jl_bound(n, d, self.eps) if auto else int(self.n_components)
-        kind, rng = resolve_kind(self.kind, k, d), make_rng(self.random_state)
-        self._axes = None if kind == "sparse" else _axes(kind, k, d, rng)
-        self._seed = int(rng.integers(2**63))
-        self.n_components_, self.kind_ = k, kind
+        with unchanged_on_error(self):
+            n, d = validate_rows(self, X, reset=True, read=False).shape
+            auto = self.n_components == "auto"
+            k = jl_bound(n, d, self.eps) if auto else int(self.n_components)
+            kind, rng = resolve_kind(self.kind, k, d), make_rng(self.random_state)
+            self._axes = None if kind == "sparse" else _axes(kind, k, d, rng)
+            self._seed = int(rng.integers(2**63))
+            self.n_components_, self.kind_ = k, kind
         return self
 
     @property
@@ -210,6 +212,10 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         for rows in slices(n, 2**22 // d):  # so that integers are not converted at once
             np.matmul(X[rows].astype(dtype, copy=False), axes, out=out[rows])
         return out
+
+    def __dir__(self) -> list[str]:
+        is_built_when_read = getattr(self, "kind_", None) == "sparse"
+        return listed_attributes(self, ["components_"] if is_built_when_read else [])
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "n_components_")

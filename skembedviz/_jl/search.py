@@ -82,7 +82,7 @@ class Search:
         if not is_oblivious(self.estimator):
             return k // 2 if trial.passed else 2 * k
         reached = distortion_quantile(trial.report, 1 - self.max_violation_rate)
-        excess = (reached / self.eps) ** 2 if trial.report.n_pairs else 0.0
+        excess = min(reached / self.eps, 1e9) ** 2 if trial.report.n_pairs else 0.0
         if 1 / JUMP < excess < JUMP:
             step = STEP ** max(n_trials - BUDGET + 1, 1)
             excess = 1 / step if trial.passed else step

@@ -1,5 +1,7 @@
 """A uniform sample of a stream of rows."""
 
+from typing import Any
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -23,6 +25,10 @@ class StreamSample:
         self.pieces: list[tuple[Array, Matrix]] = []
         self.report: DistortionReport | None = None  # of the rows so far, once read
 
+    def __getstate__(self) -> dict[str, Any]:
+        # What is stored does not depend on whether the report has been read.
+        return vars(self) | {"report": None}
+
     def add(self, X: Matrix) -> None:
         """Take in the next rows of the stream."""
         positions = self.n_seen + np.arange(X.shape[0])
@@ -33,15 +39,16 @@ class StreamSample:
         self.n_held += len(keep)
         self.report = None
         if self.size is not None and self.n_held > 2 * self.size:
-            self.read()
+            self.pieces = [self.read()]
+            self.n_held = self.size
+            self.cutoff = hash_integers(self.pieces[0][0], self.seed).max()
 
     def _smallest(self, positions: Array) -> Array:
         keys = hash_integers(positions, self.seed)
+        cutoff = self.cutoff
         if self.size is not None and len(keys) > self.size:
-            self.cutoff = min(
-                self.cutoff, np.partition(keys, self.size - 1)[self.size - 1]
-            )
-        return np.flatnonzero(keys <= self.cutoff)
+            cutoff = min(cutoff, np.partition(keys, self.size - 1)[self.size - 1])
+        return np.flatnonzero(keys <= cutoff)
 
     def read(self) -> tuple[Array, Matrix]:
         """Return the positions of the sampled rows in the stream, and those rows."""
@@ -52,5 +59,4 @@ class StreamSample:
         else:
             rows = np.concatenate(parts)
         keep = self._smallest(positions)
-        self.pieces, self.n_held = [(positions[keep], rows[keep])], len(keep)
-        return self.pieces[0]
+        return positions[keep], rows[keep]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator
-from sklearn.random_projection import johnson_lindenstrauss_min_dim
 
+from .._neighbors import paired_spaces
 from .._reducers import protected, with_dimension
 from .._utils import (
     Array,
@@ -17,6 +17,7 @@ from .._utils import (
     MatrixLike,
     check_matrix,
     is_lazy,
+    jl_min_dim,
     sample_rows,
     take_rows,
 )
@@ -56,14 +57,14 @@ class Trials:
                 return estimator.fit(X, y)
         if estimator.n_components == "auto" and len(self.rows) < self.n_samples:
             # The bound is for all rows, not for the sample that the estimator sees.
-            bound = johnson_lindenstrauss_min_dim(self.n_samples, eps=estimator.eps)
+            bound = jl_min_dim(self.n_samples, estimator.eps)
             if bound > self.n_features and type(estimator) is not JLProjection:
                 raise ValueError(
                     f"{type(estimator).__name__} needs {bound:,} components for its "
                     f"eps, but X has only {self.n_features:,} features. Pass "
                     'n_components="search".'
                 )
-            estimator.set_params(n_components=min(int(bound), self.n_features))
+            estimator.set_params(n_components=min(bound, self.n_features))
         return estimator.fit(self.sample)
 
     def check(self, estimator: BaseEstimator, rows: Array | None = None) -> Trial:
@@ -129,9 +130,9 @@ def measure(
 ) -> DistortionReport:
     """Report on ``sample``, which ``estimator`` takes in the form ``given``."""
     name = f"The output of {type(estimator).__name__}"
+    output = check_matrix(apply(estimator, given), name)
     return measure_distortion(
-        sample,
-        check_matrix(apply(estimator, given), name),
+        *paired_spaces(sample, output, np.arange(len(rows)), rescale=False),
         rows,
         n_samples,
         eps=settings.eps,

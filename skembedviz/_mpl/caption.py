@@ -16,13 +16,30 @@ GAP = 4  # points between the axes, the caption and the title
 
 
 class Caption(Text):
-    """Text that shrinks, when drawn, to the width of its axes."""
+    """Text that shrinks, when drawn, to the width of its axes.
 
+    With a ``title_pad``, it also keeps the title that many points above the axes.
+    """
+
+    title_pad = 0.0
     axes: Axes
     full_size: float
     _fitted_to: tuple | None = None
 
+    def _hold_up_titles(self) -> None:
+        """Undo what ``set_title`` does to the place of a title: it resets the pad."""
+        ax = self.axes
+        above = offset_copy(
+            ax.transAxes, root_figure(ax), y=self.title_pad, units="points"
+        )
+        for title in set(ax.get_children()) - set(ax.texts):
+            if isinstance(title, Text) and self.title_pad:
+                height = title.get_transform().transform(title.get_position())[1]
+                if height < above.transform((0, 1))[1] - 1:
+                    title.set(transform=above, y=1.0)
+
     def _fit(self, renderer: RendererBase | None) -> None:
+        self._hold_up_titles()
         available = self.axes.bbox.width
         state = (available, self.get_text(), self.figure.dpi)
         if state == self._fitted_to:
@@ -73,7 +90,7 @@ def set_heading(ax: Axes, name: str | None, lines: list[str]) -> Caption:
     x = {"left": 0.0, "center": 0.5, "right": 1.0}[side]
     caption = _add(ax, lines, 1.0, GAP, x=x, horizontalalignment=side)
     title = ax.get_title(side) if name is None else str(name)
-    pad = 2 * GAP + 1.3 * caption.full_size * len(lines)
+    pad = caption.title_pad = 2 * GAP + 1.3 * caption.full_size * len(lines)
     # Not through ax, for 3-D axes would lower the title into the caption.
     Axes.set_title(ax, title, pad=pad, y=1.0, **literal([title]))
     return caption

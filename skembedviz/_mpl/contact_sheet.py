@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from .._scene import MapOptions, Scene
 from .._utils import Array
-from .drawing import new_figure
+from .drawing import ReturnedFigure, new_figure
 from .style import ink, is_dark, legible, literal
 
 ALERT = (0.84, 0.1, 0.2, 1.0)
@@ -62,7 +62,7 @@ def draw_contact_sheet(
 ) -> Figure:
     """Return a figure of the sample beside its neighbors in both spaces."""
     k, style = len(in_input), options.image_kwargs
-    figure = new_figure((CELL_INCHES * (max(k, 4) + 2), 3.4))
+    figure = new_figure((CELL_INCHES * (max(k, 4) + 2), 3.4), ReturnedFigure)
     left, right = figure.subfigures(
         1, 2, squeeze=False, width_ratios=[1.6, max(k, 4)], wspace=0.02
     )[0]

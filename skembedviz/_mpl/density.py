@@ -6,6 +6,7 @@ from matplotlib.backend_bases import RendererBase
 from .._scene import Coloring, Rows
 from .._utils import Array, slices
 from .screen import CHUNK, Layer, marker_diameter, to_pixels, to_screen
+from .style import without_transparency
 
 LONE_DIAMETER = 2.4  # points; a row with nothing around it is never smaller
 LONE_REACH = 4.0  # points around it that count as its surroundings
@@ -122,6 +123,11 @@ class Density(Layer):
             pixels[..., 3] = pixels[..., 3] * alpha
         gc = renderer.new_gc()
         gc.set_clip_rectangle(ax.bbox)
-        renderer.draw_image(gc, origin[0], origin[1], np.ascontiguousarray(pixels))
+        renderer.draw_image(
+            gc,
+            origin[0],
+            origin[1],
+            np.ascontiguousarray(without_transparency(pixels, ax)),
+        )
         gc.restore()
         self.stale = False

@@ -16,7 +16,7 @@ from .._utils import check_choice
 from .caption import set_heading
 from .drawing import Drawing, new_figure
 from .keywords import check_keywords, merged
-from .style import dress_chart, ink
+from .style import dress_chart, ink, is_filled
 
 BAND = {"facecolor": PALETTE[2], "alpha": 0.2, "linewidth": 0}
 
@@ -69,6 +69,7 @@ def _draw_histogram(
         else (edges[0] - margin, edges[-1] + margin)
     )
     dress_chart(ax, "Squared distance after / before", "Share of pairs", limits, is_log)
+    ax.set_aspect("auto")
     ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter("{x:.1%}")
     ax.set_ylim(0, 1.15 * (shares.max() or 1))
@@ -81,7 +82,7 @@ def _draw_shepard(
     """Draw the band and distance after against before, and return both."""
     distances = np.asarray(scene.distances)
     ax, eps = drawing.ax, scene.report.eps
-    right, top = 1.04 * distances.max(axis=0) if len(distances) else (1.0, 1.0)
+    right = 1.04 * distances.max() if len(distances) else 1.0
     wedge = np.sqrt([0, 1 - eps, 1 + eps]) * right
     band_style = merged(BAND, options.band_kwargs, Patch)
     band = drawing.add(*ax.fill([0, right, right], wedge, **band_style))
@@ -90,7 +91,9 @@ def _draw_shepard(
     defaults: dict[str, Any] = {
         "s": 4 if many else 14,
         "alpha": 0.35 if many else 0.8,
-        "linewidth": 0,
+        "linewidth": 0
+        if is_filled((options.scatter_kwargs or {}).get("marker"))
+        else 1,
         "rasterized": many,
         "zorder": 1.5,
     }
@@ -99,7 +102,7 @@ def _draw_shepard(
     style = merged(defaults, options.scatter_kwargs, PathCollection)
     scatter = drawing.add(ax.scatter(*distances.T, **style))
     dress_chart(ax, "Distance before", "Distance after", (0, right))
-    ax.set_ylim(0, max(top, wedge[2]))
+    ax.set(ylim=(0, right), aspect="equal")  # so that no distortion is the diagonal
     return band, scatter
 
 

@@ -9,9 +9,9 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from numpy.typing import ArrayLike
-from sklearn.random_projection import johnson_lindenstrauss_min_dim
 
 from .._scene import PALETTE, CurveScene, Options
+from .._utils import jl_min_dim
 from ..metrics import distortion_quantile
 from .caption import set_heading
 from .drawing import Drawing, new_figure
@@ -64,7 +64,8 @@ def draw_curve(
     worst = np.array([report.max_distortion for report in reports])
     typical = np.array([distortion_quantile(report, 0.99) for report in reports])
     promised = np.geomspace(eps / 30, 0.999, 200)
-    needed = johnson_lindenstrauss_min_dim(max(reports[0].n_samples, 2), eps=promised)
+    n_samples = max(reports[0].n_samples, 2)
+    needed = [float(jl_min_dim(n_samples, each)) for each in promised]
     left = dimensions[0] / 1.25
     right = max(dimensions[-1], reports[0].jl_min_dim) * 1.25
     worst_line = line(

@@ -2,9 +2,11 @@
 
 from typing import TypeVar
 
+import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import PlaceHolderLayoutEngine
 from matplotlib.transforms import Bbox
 
 from .._scene import MapOptions
@@ -13,11 +15,24 @@ ArtistT = TypeVar("ArtistT", bound=Artist)
 OWN_FIGURE = "skembedviz"  # the gid of figures whose size the package chose
 
 
-def new_figure(size: tuple[float, float] | None = None) -> Figure:
+class ReturnedFigure(Figure):
+    """A figure that a method returns, which a notebook would otherwise show twice."""
+
+    def _repr_html_(self) -> None:
+        # A cell shows its value, and then every figure that pyplot still has open.
+        if "inline" in mpl.get_backend():
+            import matplotlib.pyplot as plt
+
+            plt.close(self)
+
+
+def new_figure(
+    size: tuple[float, float] | None = None, cls: type[Figure] = Figure
+) -> Figure:
     """Return a pyplot figure that makes room for its own labels."""
     import matplotlib.pyplot as plt
 
-    figure = plt.figure(figsize=size, layout="constrained")
+    figure = plt.figure(figsize=size, layout="constrained", FigureClass=cls)
     figure.set_gid(OWN_FIGURE)
     return figure
 
@@ -81,13 +96,22 @@ class Drawing:
         plt.figure(current)
         return is_same
 
+    def has_live_layout(self) -> bool:
+        """Tell whether the figure lays itself out at every draw.
+
+        ``tight_layout()`` works once, and leaves behind an engine that does nothing.
+        """
+        engine = self.figure.get_layout_engine()
+        return not isinstance(engine, PlaceHolderLayoutEngine | None)
+
     def make_room(self, pixels: float) -> None:
         """Free this much space to the right, unless a layout engine will."""
-        if self.figure.get_layout_engine() is not None or not self.ax.get_subplotspec():
+        if self.has_live_layout() or not self.ax.get_subplotspec():
             return
         box = self.position = self.ax.get_position(original=True)
-        width = max(box.width - pixels / self.ax.figure.bbox.width, box.width / 2)
-        self._move(Bbox.from_bounds(box.x0, box.y0, width, box.height))
+        width = max(box.width - pixels / self.ax.figure.bbox.width, box.width / 3)
+        self.narrowed = Bbox.from_bounds(box.x0, box.y0, width, box.height)
+        self._move(self.narrowed)
 
     def _move(self, position: Bbox) -> None:
         self.ax.set_position(position)
@@ -101,7 +125,9 @@ class Drawing:
                 artist.remove()
         self.artists = []
         if self.position is not None:
-            self._move(self.position)
+            now = self.ax.get_position(original=True)
+            if now.bounds == self.narrowed.bounds:  # else the user has moved them since
+                self._move(self.position)
             self.position = None
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.transforms import Bbox
 
 from .._scene import Coloring
@@ -32,9 +33,13 @@ class Footprint(Artist):
         and the keys to fit. It then takes the slack away, and they are cut off.
         """
         ax = self.axes
-        if root_figure(ax).get_layout_engine() is None or ax.name == "3d":
+        engine, place = root_figure(ax).get_layout_engine(), ax.get_subplotspec()
+        if engine is None or ax.name == "3d":
             return None
-        cell = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
+        cell = ax.get_position(original=True)
+        if place and isinstance(engine, TightLayoutEngine):  # it ignores ``make_room``
+            cell = place.get_position(root_figure(ax))
+        cell = cell.transformed(ax.figure.transSubfigure)
         self.set_in_layout(False)
         needed = ax.get_tightbbox(renderer) or ax.bbox
         self.set_in_layout(True)
@@ -48,3 +53,10 @@ def other_maps(ax: Axes | None, own: Drawing | None) -> list[Footprint]:
     artists = [] if ax is None else list(ax.artists)
     ignored = own.artists if own else []
     return [a for a in artists if isinstance(a, Footprint) and a not in ignored]
+
+
+def linked_maps(ax: Axes) -> list[Footprint]:
+    """Return the footprints on the other axes that share limits with ``ax``."""
+    groups = ax.get_shared_x_axes(), ax.get_shared_y_axes()
+    siblings = {other for group in groups for other in group.get_siblings(ax)} - {ax}
+    return [footprint for other in siblings for footprint in other_maps(other, None)]

@@ -183,7 +183,7 @@ class Tooltip(Artist):
             bottom = round(box.y1 + 2 if up else box.y0 - size - 2)
             place = Bbox.from_bounds(left, bottom, size, size)
             color = scene.coloring.rgba([row])[0]
-            draw_framed(renderer, image, place, color, tuple(background(ax)), style)
+            draw_framed(renderer, image, place, color, ax, style)
 
 
 def update_tooltip(figure: Figure) -> Tooltip | None:

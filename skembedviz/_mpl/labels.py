@@ -27,21 +27,31 @@ BOX_PAD = 0.15  # of the font size, around a name in a box
 MANY_POINTS = 10_000  # among more, a halo is too little to set a name off
 
 
-def _best_place(centers: Array, merit: Array, xy: Array, half: Array) -> Array:
-    """Return the center of most merit, or one beside a class that it would hide."""
+def _best_place(
+    centers: Array, merit: Array, xy: Array, is_own: Array, half: Array
+) -> Array:
+    """Return the center of most merit, or one beside it if that would hide the class.
 
-    def hidden(center: Array) -> float:
-        return (np.abs(xy - center) < half).all(axis=1).mean()
+    ``xy`` holds the rows in view, of which ``is_own`` marks those of the class.
+    """
+
+    def covered(center: Array) -> Array:
+        return (np.abs(xy - center) < half).all(axis=1)
 
     best = merit.argmax()
-    if hidden(centers[best]) > MAX_HIDDEN:
-        for other in np.argsort(-merit)[:64]:
-            if (
-                merit[other] > merit[best] - 2
-                and hidden(centers[other]) < MAX_HIDDEN / 4
-            ):
-                return centers[other]
-    return centers[best]
+    if covered(centers[best])[is_own].mean() <= MAX_HIDDEN:
+        return centers[best]
+    steps = (np.abs(centers - centers[best]) / half).max(axis=1)  # in half labels
+    is_clear = merit > merit[best] - 3
+    nearby = np.flatnonzero(is_clear & (steps < 2.5))
+    # Of the places that leave the class visible, the nearest that is on no other.
+    costs = [
+        steps[at] + min(covered(centers[at])[~is_own].sum(), 5) / 5
+        if covered(centers[at])[is_own].mean() < MAX_HIDDEN / 4
+        else np.inf
+        for at in nearby
+    ]
+    return centers[nearby[np.argmin(costs)] if np.isfinite(min(costs)) else best]
 
 
 def _label_colors(
@@ -140,11 +150,13 @@ class ClassLabels(Layer):
                 half += to_pixels(renderer, BOX_PAD * float(text.get_fontsize()))
             if self.is_short:
                 half[:] = half.max()
-            concentration = density(own) ** 2 / total  # its density times its share
+            # Its density times its share; not where it is sparse, however alone it is.
+            crowding = density(own)
+            concentration = crowding**2 / total * (crowding > crowding.max() / 3)
             reach = np.hypot(*(centers - centers[concentration.argmax()]).T) / box.width
             merit = concentration / concentration.max() - reach
             clear = clear_of(centers, half, box, obstacles)
-            center = _best_place(centers, merit + 10 * clear, xy[codes == code], half)
+            center = _best_place(centers, merit + 10 * clear, xy, codes == code, half)
             text.set_position(tuple(center))
             self.bboxes.append(Bbox([center - half, center + half]))
             obstacles = np.vstack([obstacles, self.bboxes[-1].extents])

@@ -131,7 +131,7 @@ def add_side_keys(
         width = COLORBAR_INCHES * drawing.figure.dpi
     if entries := coloring.legend_entries():
         legend = _add_legend(drawing, entries, low=low or colorbar is not None)
-        if drawing.figure.get_layout_engine() is None:
-            width = max(width, legend.get_window_extent().width)
+        if not drawing.has_live_layout():
+            width = max(width, legend.get_window_extent().x1 - drawing.ax.bbox.x1)
     drawing.make_room(width)
     return legend, colorbar

@@ -14,7 +14,7 @@ from .._utils import format_count
 from .caption import add_footnote, set_heading
 from .density import Density
 from .drawing import Drawing
-from .footprint import Footprint, other_maps
+from .footprint import Footprint, linked_maps, other_maps
 from .hover import Probe, Tooltip, update_tooltip
 from .labels import ClassLabels
 from .legends import add_side_keys, legend_place, needs_side_key
@@ -53,7 +53,9 @@ def _draw_frame(
 ) -> Text:
     """Bring all maps on the axes into view, title this one, and return its caption."""
     ax, lines = drawing.ax, list(scene.caption)
-    corners = np.vstack([each.extent for each in (footprint, *others)])
+    corners = np.vstack(
+        [each.extent for each in (footprint, *others, *linked_maps(ax))]
+    )
     limits = show_extent(ax, data_extent(corners, robust=False), is_square=is_panel)
     if options.limits == "robust":
         shown = is_within(scene.points, limits) | np.isnan(scene.points[:, 0])

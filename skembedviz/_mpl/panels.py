@@ -28,12 +28,13 @@ def check_panel_axes(
     return axes
 
 
-def new_panel_axes(options: Sequence[MapOptions]) -> list[Axes]:
+def new_panel_axes(options: Sequence[MapOptions], shares_key: bool) -> list[Axes]:
     """Return the axes of a new figure, one for the options of each panel."""
     n_columns = 2 if len(options) == 4 else min(len(options), 3)
     n_rows = math.ceil(len(options) / n_columns)
+    keys = KEY_INCHES / 2 if shares_key else n_columns * KEY_INCHES
     figure = new_figure(
-        (PANEL_INCHES * n_columns + KEY_INCHES / 2, (PANEL_INCHES + 0.6) * n_rows)
+        (PANEL_INCHES * n_columns + keys, (PANEL_INCHES + 0.6) * n_rows)
     )
     return [
         figure.add_subplot(

@@ -15,7 +15,7 @@ from .._scene import SCORES, Classes, MapOptions, Scene
 from .._utils import Array
 from .keywords import merged, point_style
 from .screen import marker_diameter, to_plane
-from .style import ink, literal
+from .style import ink, is_filled, literal
 
 MAX_VECTOR_POINTS = 5000  # more are a raster inside SVG and PDF
 
@@ -36,9 +36,10 @@ def add_markers(
     if scene.color_by in SCORES and missing.any():
         scored = max(marker_diameter(ax, int((~missing).sum())), 1.3) ** 2
         defaults["s"] = np.where(missing, size / 2, min(scored, 4 * size))
-    if "marker" not in style:
+    has_face = is_filled(style.get("marker"))
+    if "marker" not in style and has_face:
         defaults["linewidth"] = 0
-    if outlined:
+    if outlined and has_face:
         defaults |= {
             "alpha": 1.0,
             "linewidth": 0.11 * size**0.5,

@@ -7,6 +7,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
+from matplotlib.markers import MarkerStyle
 from matplotlib.ticker import LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 
@@ -84,3 +85,22 @@ def dress_chart(
         ax.xaxis.set_major_formatter("{x:,g}")
         ax.xaxis.set_minor_formatter(NullFormatter())
     ax.spines[["top", "right"]].set_visible(False)
+
+
+def without_transparency(pixels: Array, ax: Axes) -> Array:
+    """Return RGBA bytes as they are; for PostScript, blended into the background.
+
+    PostScript has no transparency, and would show whatever color is under it.
+    """
+    if ax.figure.canvas.get_default_filetype() not in ("ps", "eps"):
+        return pixels
+    alpha = pixels[..., 3:] / 255
+    blended = pixels * alpha + 255 * np.append(background(ax), 1) * (1 - alpha)
+    blended[..., 3] = 255
+    return blended.round().astype(np.uint8)
+
+
+def is_filled(marker: Any) -> bool:
+    """Tell whether a marker has a face; None is the default of a scatter."""
+    marker = mpl.rcParams["scatter.marker"] if marker is None else marker
+    return MarkerStyle(marker).is_filled()

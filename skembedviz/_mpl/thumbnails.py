@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
@@ -13,12 +14,13 @@ from PIL import Image
 from .._scene import ImageSource, MapOptions, Scene
 from .screen import Layer, axes_side, clear_of, rows_in_view, to_pixels
 from .selection import choose_thumbnails
-from .style import background, is_dark
+from .style import background, is_dark, without_transparency
 
 
 def _draw_image(
     renderer: RendererBase,
     gc: GraphicsContextBase,
+    ax: Axes,
     image: Image.Image,
     box: Bbox,
     style: Mapping,
@@ -35,6 +37,7 @@ def _draw_image(
     resample = Image.Resampling.NEAREST if crisp else Image.Resampling.LANCZOS
     pixels = np.array(image.resize(size, resample))[::-1]
     pixels[..., 3] = pixels[..., 3] * style.get("alpha", 1)
+    pixels = without_transparency(pixels, ax)
     scale = (Affine2D().scale(box.width, box.height),) if is_vector else ()
     renderer.draw_image(gc, box.x0, box.y0, np.ascontiguousarray(pixels), *scale)
 
@@ -44,7 +47,7 @@ def draw_framed(
     image: Image.Image,
     box: Bbox,
     color: ColorType,
-    ground: ColorType,
+    ax: Axes,
     style: Mapping,
 ) -> Bbox:
     """Draw ``image`` in the largest frame that fits in ``box``; return that frame."""
@@ -56,7 +59,7 @@ def draw_framed(
     margins = np.floor((side - np.multiply(image.size, side / max(image.size))) / 2)
     margins = np.minimum(margins, (side - 1) // 2)
     box = Bbox([box.p0 + margins, box.p1 - margins])
-    inner = box.padded(-edge)
+    inner, ground = box.padded(-edge), tuple(background(ax))
     gc = renderer.new_gc()
     gc.set_linewidth(0)
     gc.set_snap(False)
@@ -65,7 +68,7 @@ def draw_framed(
             renderer.draw_path(
                 gc, Path.unit_rectangle(), BboxTransformTo(area), to_rgba(fill)
             )
-    _draw_image(renderer, gc, image, inner, style)
+    _draw_image(renderer, gc, ax, image, inner, style)
     gc.restore()
     return box
 
@@ -105,7 +108,6 @@ class Thumbnails(Layer):
         chosen = choose_thumbnails(rows, xy, clear, self.scene.target, slot, self.count)
         rows, corners = rows[chosen], np.round(xy[chosen] - size / 2)
         images = self.images.load(rows.tolist(), is_dark(ax), self.style)
-        ground = tuple(background(ax))
         renderer.open_group("thumbnails", self.get_gid())
         for image, corner, color in zip(
             images, corners, self.scene.coloring.rgba(rows), strict=True
@@ -113,7 +115,7 @@ class Thumbnails(Layer):
             if image is not None:
                 box = Bbox([corner, corner + size])
                 self.bboxes.append(
-                    draw_framed(renderer, image, box, color, ground, self.style)
+                    draw_framed(renderer, image, box, color, ax, self.style)
                 )
         renderer.close_group("thumbnails")
         self.indices = rows[[image is not None for image in images]]

@@ -1,11 +1,13 @@
 """Distances between rows, their nearest neighbors, and ranks."""
 
-from .euclidean import EuclideanSpace, paired_spaces
+from .euclidean import EuclideanSpace
+from .inputs import check_metric_input
 from .metric import EUCLIDEAN_METRICS, Metric, TunedMetric, check_metric
 from .neighborhoods import compare_neighborhoods
+from .paired import paired_spaces
 from .ranks import TIE
 from .search import find_neighbors
-from .spaces import Space, check_metric_input, make_space
+from .spaces import Space, make_space
 
 __all__ = [
     "EUCLIDEAN_METRICS",

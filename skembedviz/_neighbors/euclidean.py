@@ -8,7 +8,16 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.spatial.distance import cdist
 
-from .._utils import Array, Matrix, aligned_empty, dense, single_threaded_blas, slices
+from .._utils import (
+    Array,
+    Constants,
+    Matrix,
+    aligned_empty,
+    dense,
+    magnitude,
+    slices,
+    times_power_of_two,
+)
 
 # |a|² + |b|² - 2ab errs by a few epsilons of |a|² + |b|². An entry below this
 # share of |a|² is recomputed from a - b, which leaves every entry 12 digits.
@@ -17,6 +26,7 @@ CANCELLED = 2.0**-10
 # of entries 1e200 times smaller do not underflow.
 HEADROOM = 200
 CHUNK = 2**16  # numbers handled at a time where temporaries should stay in cache
+ROUNDINGS = 4  # epsilons by which two computations of one number may differ
 EPSILON = float(np.finfo(np.float64).eps)
 
 
@@ -27,12 +37,22 @@ def squared_norms(X: Matrix) -> Array:
     return np.einsum("ij,ij->i", X, X)
 
 
+def are_equal(A: Matrix, B: Matrix, epsilon: float) -> Array:
+    """Tell which rows of ``A`` and ``B`` agree to rounding in every coordinate.
+
+    This is the one rule by which two rows count as the same. Each coordinate is held
+    to its own size, so that one large column excuses no difference in another.
+    """
+    excess = abs(A - B) - (ROUNDINGS * epsilon / 2) * (abs(A) + abs(B))
+    return np.ravel((excess > 0).sum(axis=1)) == 0
+
+
 class EuclideanSpace:
     """The rows ``X[order]``, prepared for blocks of squared distances.
 
-    Distances are in units of ``1 / (gain * 4**exponent)``. Rows that are at most
-    ``8 * epsilon`` times their norm apart are at distance zero. ``offset`` is added
-    to each distance from its row.
+    Distances are in units of ``1 / (gain * 4**exponent)``. Rows that ``are_equal``
+    within ``epsilon`` are at distance zero. ``offset`` is added to each distance from
+    its row.
 
     Dense columns (the head) go through BLAS, centered, with the norms folded in as
     two more columns. Of sparse input only the most frequent columns are in the
@@ -49,8 +69,8 @@ class EuclideanSpace:
     ) -> None:
         self.epsilon = epsilon
         self.gain = 1.0
-        largest = max(abs(float(X.max())), abs(float(X.min())))
-        self.exponent = HEADROOM - int(np.frexp(largest)[1])
+        self.constants = Constants.of(X)
+        self.exponent = HEADROOM - magnitude(X, self.constants)
         self.head_columns = self.tail_columns = None
         if sp.issparse(X):
             used, counts = np.unique(X.indices, return_counts=True)
@@ -73,14 +93,7 @@ class EuclideanSpace:
         return self.augmented.nbytes
 
     def _scaled(self, X: Matrix) -> Matrix:
-        if sp.issparse(X):
-            values = self._scaled(X.data)
-            return sp.csr_array((values, X.indices, X.indptr), shape=X.shape)
-        first = min(self.exponent, 1000)  # 2**exponent itself may overflow
-        scaled = np.multiply(X, 2.0**first, dtype=np.float64)
-        if first < self.exponent:
-            scaled *= 2.0 ** (self.exponent - first)
-        return scaled
+        return times_power_of_two(self.constants.subtracted_from(X), self.exponent)
 
     def rows(self, at: Array | slice) -> Matrix:
         """Return these rows, uncentered, in the units of this space."""
@@ -95,7 +108,7 @@ class EuclideanSpace:
     def _load(self, X: Matrix, order: Array, offset: Array | None) -> None:
         self.X, self.order = X, order
         self.offset = (
-            None if offset is None else self._scaled(self._scaled(offset[order]))
+            None if offset is None else np.ldexp(offset[order], 2 * self.exponent)
         )
         n, width = len(order), len(self.center)
         self.augmented = np.empty((n, width + 2))
@@ -116,14 +129,10 @@ class EuclideanSpace:
         if self.offset is not None:
             self.augmented[:, width] += self.offset
         self.augmented[:, width + 1] = 1.0
-        self.doubtful = np.maximum(
-            CANCELLED * self.augmented[:, width],
-            2 * self.duplicate_tolerance(self.norms),
-        )
 
     def duplicate_tolerance(self, norms: Array) -> Array:
-        """Return the largest distance that counts as zero, beside such norms."""
-        return (8 * self.epsilon) ** 2 * norms
+        """Return the farthest that equal rows of such squared norms can be apart."""
+        return (ROUNDINGS * self.epsilon) ** 2 * norms
 
     def with_rows(self, X: Matrix, offset: Array | None = None) -> Self:
         """Return other rows in the same frame, to be the ``source`` of a block."""
@@ -134,15 +143,6 @@ class EuclideanSpace:
         if not (other.norms < 2.0**1000).all():
             raise ValueError("X has values over 1e90 times those seen in fit.")
         return other
-
-    def total_variance(self) -> float:
-        """Return the mean squared distance from the mean row, in block units."""
-        width = len(self.center)
-        means = self.augmented.mean(axis=0)
-        variance = means[width] - means[:width] @ means[:width]
-        if self.tail is not None:
-            variance -= np.square(self.tail.sum(axis=0) / len(self)).sum()
-        return float(variance * self.gain)
 
     def block(
         self,
@@ -186,7 +186,9 @@ class EuclideanSpace:
             products = (right @ source.tail[rows].T).tocoo()
             at = products.col.astype(np.intp) * D.shape[1] + products.row
             np.add.at(D.reshape(-1), at, products.data * (-2 * self.gain))
-        doubtful = D < self.gain * source.doubtful[rows, None]
+        cancelled = CANCELLED * source.augmented[rows, -2]
+        limit = np.maximum(cancelled, 2 * self.duplicate_tolerance(source.norms[rows]))
+        doubtful = D < self.gain * limit[:, None]
         if doubtful.any():
             positions = (
                 np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
@@ -210,13 +212,16 @@ class EuclideanSpace:
         else:
             D.reshape(-1)[at] = self.pairs(rows[i], j + first, source)
 
+    def _pairs_at_once(self) -> int:
+        width = self.X.size // self.X.shape[0]  # of sparse rows, the stored entries
+        return CHUNK // (width + 1)
+
     def pairs(self, i: Array, j: Array, source: Self | None = None) -> Array:
         """Return the distance from each row ``i`` (of ``source``) to its row ``j``."""
         source = self if source is None else source
         exact = np.zeros(len(i))
         apart = np.flatnonzero(i != j) if source is self else np.arange(len(i))
-        width = self.X.size // self.X.shape[0]  # of sparse rows, the stored entries
-        for part in slices(len(apart), CHUNK // (width + 1)):
+        for part in slices(len(apart), self._pairs_at_once()):
             at = apart[part]
             exact[at] = squared_norms(source.rows(i[at]) - self.rows(j[at]))
         return self._finish(exact, source, i, j)
@@ -227,34 +232,11 @@ class EuclideanSpace:
         return self.pairs(i, columns.ravel()).reshape(columns.shape)
 
     def _finish(self, exact: Array, source: Self, i: Array, j: Array) -> Array:
-        exact[
-            exact
-            <= self.duplicate_tolerance(np.maximum(source.norms[i], self.norms[j]))
-        ] = 0.0
+        norms = np.maximum(source.norms[i], self.norms[j])
+        close = np.flatnonzero((exact > 0) & (exact <= self.duplicate_tolerance(norms)))
+        for part in slices(len(close), self._pairs_at_once()):
+            at = close[part]
+            exact[at] *= ~are_equal(source.rows(i[at]), self.rows(j[at]), self.epsilon)
         if self.offset is not None and source.offset is not None:
             exact += source.offset[i] + self.offset[j]
         return exact * self.gain
-
-
-def paired_spaces(
-    X: Matrix, X_embedded: Matrix, rescale: bool
-) -> tuple[EuclideanSpace, EuclideanSpace]:
-    """Prepare both sides, so that their blocks are in one unit."""
-    rows = np.arange(X.shape[0])
-    epsilon = float(np.finfo(X.dtype).eps) if X.dtype.kind == "f" else EPSILON
-    before = EuclideanSpace(X, rows, epsilon=epsilon)
-    after = EuclideanSpace(X_embedded, rows, epsilon=0.0)
-    with single_threaded_blas():
-        variance = after.total_variance()
-        if variance <= 0:
-            return before, after
-        if rescale:
-            after.gain = before.total_variance() / variance
-        elif abs(before.exponent - after.exponent) > 250:
-            raise ValueError(
-                "X and X_embedded differ in scale by more than 1e75, so their ratios "
-                "mean nothing. Pass rescale=True."
-            )
-        else:
-            after.gain = 4.0 ** (before.exponent - after.exponent)
-    return before, after

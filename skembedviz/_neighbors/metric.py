@@ -18,7 +18,7 @@ METRICS = (
     *EUCLIDEAN_METRICS,
     *("cosine", "manhattan", "cityblock", "l1", "precomputed", "nan_euclidean"),
     *("braycurtis", "canberra", "chebyshev", "correlation", "hamming", "haversine"),
-    *("mahalanobis", "matching", "seuclidean"),
+    *("mahalanobis", "matching", "seuclidean", "hellinger"),
     *BOOLEAN_METRICS,
 )
 

@@ -1,22 +1,14 @@
 """Rows under any metric, behind the interface of ``EuclideanSpace``."""
 
-import copy
-from collections.abc import Callable
 from typing import Self, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.metrics import pairwise_distances
 
-from .._utils import Array, Matrix, MatrixLike, check_matrix, dense
-from .euclidean import EuclideanSpace, squared_norms
-from .metric import (
-    BOOLEAN_METRICS,
-    EUCLIDEAN_METRICS,
-    Metric,
-    TunedMetric,
-    check_metric,
-)
+from .._utils import Array, Matrix, dense
+from .euclidean import EPSILON, EuclideanSpace, squared_norms
+from .metric import EUCLIDEAN_METRICS, Metric, TunedMetric
+from .pairwise import PairwiseSpace
 
 
 def _unit_rows(X: Matrix) -> tuple[Matrix, Array]:
@@ -44,64 +36,31 @@ class CosineSpace(EuclideanSpace):
 
     def __init__(self, X: Matrix, order: Array) -> None:
         unit, is_zero = _unit_rows(X)
-        super().__init__(unit, order, offset=is_zero)
+        # Rows of one direction differ by the rounding of their norms too.
+        super().__init__(unit, order, epsilon=4 * EPSILON, offset=is_zero)
 
     def with_rows(self, X: Matrix, offset: Array | None = None) -> Self:
         return super().with_rows(*_unit_rows(X))
 
 
-class PairwiseSpace:
-    """The rows ``X[order]`` under a metric of ``pairwise_distances``."""
+def _roots(X: Matrix) -> Matrix:
+    """Return the square roots of ``X``, and a column that is 1 in its empty rows."""
+    if X.min() < 0:
+        raise ValueError('metric="hellinger" needs X without negative values.')
+    is_empty = dense(X.max(axis=1)).reshape(-1, 1) == 0
+    if sp.issparse(X):
+        return sp.hstack([X.astype(float).sqrt(), sp.csr_array(is_empty)], format="csr")
+    return np.hstack([np.sqrt(X, dtype=float), is_empty])
 
-    def __init__(
-        self, X: Matrix, order: Array, metric: str | Callable, params: dict
-    ) -> None:
-        self.order, self.metric, self.params = order, metric, dict(params)
-        self.X = X if metric == "precomputed" else self._cast(X[order])
-        # Left to SciPy, these would be estimated anew from every block.
-        if metric == "seuclidean" and "V" not in params:
-            self.params["V"] = np.var(self.X, axis=0, ddof=1)
-        if metric == "mahalanobis" and "VI" not in params:
-            self.params["VI"] = np.linalg.pinv(np.atleast_2d(np.cov(self.X.T)))
 
-    def __len__(self) -> int:
-        return len(self.order)
+class HellingerSpace(CosineSpace):
+    """Twice the squared Hellinger distance between rows of counts or shares."""
 
-    def __sizeof__(self) -> int:
-        # joblib's Dask backend sends an argument once only if it seems large.
-        return 8 * getattr(self.X, "size", len(self))
+    def __init__(self, X: Matrix, order: Array) -> None:
+        super().__init__(_roots(X), order)
 
-    def _cast(self, X: Matrix) -> Matrix:
-        return X.astype(bool if self.metric in BOOLEAN_METRICS else float, copy=False)
-
-    def with_rows(self, X: Matrix) -> Self:
-        """Return other rows, to be the ``source`` of a block."""
-        other = copy.copy(self)
-        other.X = X if self.metric == "precomputed" else self._cast(X)
-        other.order = np.arange(X.shape[0])
-        return other
-
-    def block(
-        self,
-        rows: slice | Array,
-        columns: slice,
-        out: Array | None = None,
-        source: Self | None = None,
-    ) -> Array:
-        """Return the distances from ``rows`` (of ``source``) to ``columns``."""
-        source = self if source is None else source
-        if self.metric == "precomputed":
-            D = dense(source.X[source.order[rows]]).take(self.order[columns], axis=1)
-        else:
-            D = pairwise_distances(
-                source.X[rows], self.X[columns], self.metric, n_jobs=1, **self.params
-            )
-        if not np.isfinite(D).all():
-            raise ValueError(
-                f"metric={self.metric!r} is undefined (NaN or infinite) for some "
-                "rows of X, such as constant or empty ones."
-            )
-        return np.maximum(D, 0.0, out=out, dtype=np.float64, order="C")
+    def with_rows(self, X: Matrix, offset: Array | None = None) -> Self:
+        return super().with_rows(_roots(X))
 
 
 Space: TypeAlias = EuclideanSpace | PairwiseSpace
@@ -115,25 +74,6 @@ def make_space(X: Matrix, order: Array, metric: Metric) -> Space:
         return EuclideanSpace(X, order)
     if metric == "cosine":
         return CosineSpace(X, order)
+    if metric == "hellinger":
+        return HellingerSpace(X, order)
     return PairwiseSpace(X, order, metric, {})
-
-
-def check_metric_input(
-    X: MatrixLike, metric: Metric, allow_graph: bool = False
-) -> Matrix:
-    """Validate ``X`` as rows that ``metric`` can compare with each other."""
-    check_metric(metric)
-    X = check_matrix(X, "X", finite="allow-nan" if metric == "nan_euclidean" else True)
-    if metric != "precomputed":
-        return X
-    need = 'With metric="precomputed", X must hold the distances between all rows'
-    if X.shape[0] != X.shape[1]:
-        raise ValueError(f"{need}, but it is not square: its shape is {X.shape}.")
-    rounding = 1e-5 * abs(float(X.max()))
-    if X.min() < -rounding:
-        raise ValueError(f"{need}, but it has negative entries, as similarities do.")
-    if X.diagonal().max() > 100 * rounding:
-        raise ValueError(f"{need}, but its diagonal is not zero, as with similarities.")
-    if sp.issparse(X) and not allow_graph and 2 * X.nnz < X.shape[0] * (X.shape[0] - 1):
-        raise ValueError(f"{need}, but most are missing, as in a neighbor graph.")
-    return X

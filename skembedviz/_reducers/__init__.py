@@ -3,7 +3,14 @@
 from .checks import check_reducer
 from .embedding import embed
 from .reference import REFERENCES
-from .steps import flatten, parameters, protected, requires_target, with_dimension
+from .steps import (
+    flatten,
+    parameters,
+    protected,
+    requires_target,
+    resizable_step,
+    with_dimension,
+)
 
 __all__ = [
     "REFERENCES",
@@ -13,5 +20,6 @@ __all__ = [
     "parameters",
     "protected",
     "requires_target",
+    "resizable_step",
     "with_dimension",
 ]

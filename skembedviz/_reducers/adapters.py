@@ -3,6 +3,7 @@
 No library is imported here. A step is matched by the package its class comes from.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,8 @@ class Adapter:
         step = self.step
         arguments = (X, y) if requires_target(step) else (X,)
         if hasattr(step, "fit_transform"):
-            return step.fit_transform(*arguments)
+            output = step.fit_transform(*arguments)
+            return output[0] if isinstance(output, tuple) else output  # PLS maps y too
         step.fit(*arguments)
         return step.transform(X) if hasattr(step, "transform") else step.embedding_
 
@@ -100,11 +102,24 @@ class PaCMAPAdapter(Adapter):
 
 
 class UMAPAdapter(Adapter):
-    """UMAP has its own name for the parameters of a metric."""
+    """UMAP has its own names for some metrics, and for their parameters."""
+
+    METRICS: Mapping[str, str] = {
+        "taxicab": "manhattan",
+        "linf": "chebyshev",
+        "linfty": "chebyshev",
+        "linfinity": "chebyshev",
+        "standardised_euclidean": "seuclidean",
+    }
+    PARAMETERS: Mapping[str, str] = {"vinv": "VI", "sigma": "V"}
 
     def metric(self) -> Metric:
-        name, extra = self.step.metric, self.step.metric_kwds
-        return TunedMetric(name, dict(extra)) if extra else name
+        name, given = self.step.metric, self.step.metric_kwds or {}
+        if callable(name):
+            return TunedMetric(name, dict(given)) if given else name
+        name = self.METRICS.get(name, name)
+        extra = {self.PARAMETERS.get(key, key): value for key, value in given.items()}
+        return TunedMetric(name, extra) if extra else name
 
 
 ADAPTERS = {"openTSNE": OpenTSNEAdapter, "pacmap": PaCMAPAdapter, "umap": UMAPAdapter}

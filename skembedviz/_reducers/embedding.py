@@ -50,9 +50,13 @@ def embed(
     reference: str = "auto",
     metric: Metric = "auto",
     min_components: int = 1,
+    reducer_position: int | None = None,
 ) -> Embedded:
-    """Run ``X`` through ``estimator``, or through a clone of it if it is unfitted."""
-    choice = ReferenceChoice(reference)
+    """Run ``X`` through ``estimator``, or through a clone of it if it is unfitted.
+
+    ``reducer_position`` names a step that counts as reducing at any dimension.
+    """
+    choice = ReferenceChoice(reference, reducer_position)
     check_reducer(estimator, min_components)
     fit = needs_fit(estimator)
     if fit:

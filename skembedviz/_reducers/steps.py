@@ -1,6 +1,7 @@
 """One estimator as a chain of steps, and what their parameters and tags say."""
 
 import copy
+import inspect
 from typing import Any, NamedTuple
 
 from sklearn.base import BaseEstimator, clone
@@ -40,12 +41,31 @@ def parameters(step: BaseEstimator) -> dict[str, Any]:
     return step.get_params(deep=True) if hasattr(step, "get_params") else {}
 
 
+def _cannot_fit_without_y(estimator: BaseEstimator) -> bool:
+    if (
+        hasattr(estimator, "__sklearn_tags__")
+        and get_tags(estimator).target_tags.required
+    ):
+        return True
+    if not isinstance(estimator, BaseEstimator) or isinstance(
+        estimator, FrozenEstimator
+    ):
+        return False
+    # Feature selectors and PLS need it too, though their tags do not say so.
+    arguments = inspect.signature(estimator.fit).parameters
+    has_no_default = (
+        "y" in arguments and arguments["y"].default is inspect.Parameter.empty
+    )
+    is_pls = type(estimator).__module__.startswith("sklearn.cross_decomposition")
+    return has_no_default or is_pls or hasattr(estimator, "score_func")
+
+
 def requires_target(step: BaseEstimator) -> bool:
     """Tell whether ``step``, or an estimator inside it, cannot be fitted without y."""
     return any(
-        get_tags(part).target_tags.required
+        _cannot_fit_without_y(part)
         for part in (step, *parameters(step).values())
-        if hasattr(part, "__sklearn_tags__") and not isinstance(part, type)
+        if hasattr(part, "fit") and not isinstance(part, type)
     )
 
 
@@ -58,15 +78,22 @@ def protected(step: BaseEstimator, X: Any) -> Any:
     return copy.deepcopy(X) if in_place else X
 
 
-def with_dimension(estimator: BaseEstimator, n_components: int) -> BaseEstimator:
-    """Return a clone with this dimension; in a Pipeline, at the last step with one."""
-    names = ["n_components"]
-    if isinstance(estimator, Pipeline):
-        names = [f"{step}__n_components" for step, _ in reversed(estimator.steps)]
-    for name in names:
-        if name in parameters(estimator):
-            return clone(estimator).set_params(**{name: int(n_components)})
+def resizable_step(estimator: BaseEstimator) -> int:
+    """Return where, among the flattened steps, the last with ``n_components`` is."""
+    steps = flatten(estimator)
+    for position in reversed(range(len(steps))):
+        step, is_frozen = steps[position]
+        if "n_components" in parameters(step) and not is_frozen:
+            return position
     raise ValueError(
         f"{type(estimator).__name__} has no n_components to set. Leave "
         'n_components="auto" to check it as it is.'
     )
+
+
+def with_dimension(estimator: BaseEstimator, n_components: int) -> BaseEstimator:
+    """Return a clone with this dimension at its ``resizable_step``."""
+    fresh = clone(estimator)
+    step = flatten(fresh)[resizable_step(fresh)].estimator
+    step.set_params(n_components=int(n_components))
+    return fresh

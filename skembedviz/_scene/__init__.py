@@ -5,11 +5,12 @@ from .coloring import Coloring, LegendEntry, Rows
 from .distortion import CurveScene, DistortionScene
 from .extents import data_extent, is_within, natural_shape, padded_limits
 from .images import Images, ImageSource
+from .label_arrays import as_column, as_supervision, exact_array
 from .options import KEEP, MapOptions, Options
 from .palettes import PALETTE, Colors
 from .sampling import SAMPLE_SIZE, thinned
 from .scene import Scene, read_colors, score_colors
-from .targets import FEW_CLASSES, Classes, Target, as_column, as_supervision
+from .targets import FEW_CLASSES, Classes, Target
 from .value_colors import SCORES, row_scores
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "as_column",
     "as_supervision",
     "data_extent",
+    "exact_array",
     "is_within",
     "natural_shape",
     "padded_limits",

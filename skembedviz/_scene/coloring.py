@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from matplotlib.cm import ScalarMappable
 from matplotlib.typing import ColorType
 
@@ -75,6 +76,19 @@ class Coloring(ABC):
     @abstractmethod
     def is_explained_by(self, other: "Coloring") -> bool:
         """Tell whether the key of ``other`` says what each color here means."""
+
+    def _key(self) -> list[Any]:
+        """Return all that a reader sees of the legend and the colorbar."""
+        entries = [(entry.name, entry.color) for entry in self.legend_entries()]
+        if self.scale is None:
+            return entries
+        limits = self.scale.get_clim()
+        colors = self.scale.to_rgba(np.linspace(*limits, 33)).tolist()
+        return [entries, limits, colors, self.label, self.ticks()]
+
+    def has_same_key(self, other: "Coloring") -> bool:
+        """Tell whether one legend and colorbar can stand for both."""
+        return self._key() == other._key()
 
     def scatter_keywords(self, rows: Rows) -> dict[str, Any]:
         """Return the keywords that color these rows in a matplotlib scatter."""

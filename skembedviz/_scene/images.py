@@ -1,20 +1,24 @@
 """The user's images, loaded only when shown and brought to one intensity scale."""
 
+import io
 import math
 import os
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import scipy.sparse as sp
 from PIL import Image, ImageOps
 
-from .._utils import Array, dense, n_rows
-from .intensity import IntensityScale
+from .._utils import Array, dense, n_rows, slices
+from .intensity import IntensityScale, paint_picture
 
 Images: TypeAlias = Any  # an array, a sequence of images, or a function of the row
 
+T = TypeVar("T")
+BATCH = 64  # images loaded at a time, of many
 CHANNELS = (1, 3, 4)
 MAX_SIDE = 256  # pixels kept of a loaded image
 MAX_CACHED = 1024
@@ -27,7 +31,7 @@ def _upright(image: Any) -> Array:
     shape = image.shape
     if image.dtype.kind not in "biuf":
         raise ValueError(
-            f"An image must be numbers, a PIL image or a path; got {image!r:.60}."
+            f"An image must be numbers, a PIL image or a file; got {image!r:.60}."
         )
     if len(shape) == 1 and math.isqrt(shape[0]) ** 2 == shape[0]:
         return image.reshape(math.isqrt(shape[0]), -1)
@@ -49,20 +53,45 @@ def _upright(image: Any) -> Array:
     )
 
 
-def _as_viewed(image: Image.Image) -> Image.Image:
-    image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I"):  # convert would clip 16 bits, not scale them
-        image = Image.fromarray(
-            (np.asarray(image) // 257).clip(0, 255).astype(np.uint8)
-        )
-    return image.convert("RGBA")
+def _as_sequence(images: Images) -> Any:
+    """Return ``images`` in a form that is indexed by position, or called."""
+    if sp.issparse(images):
+        return sp.csr_matrix(images)
+    if nw.dependencies.is_into_series(images):
+        return nw.from_native(images, series_only=True).to_list()
+    is_list_like = hasattr(images, "__getitem__") and not hasattr(images, "__array__")
+    return images if callable(images) or is_list_like else np.asarray(images)
+
+
+def _has_deep_values(item: Any) -> bool:
+    """Tell whether ``item`` is a PIL image of more than 8 bits, or of floats."""
+    return isinstance(item, Image.Image) and item.mode[0] in "IF"
+
+
+def _decoded(item: Any) -> Image.Image:
+    """Return a PIL image, a path or the bytes of a file as an upright PIL image."""
+    if isinstance(item, Mapping):  # as Hugging Face and Parquet hold images
+        item = item.get("bytes") or item.get("path")
+    if isinstance(item, Image.Image):
+        return ImageOps.exif_transpose(item)
+    if isinstance(item, bytes | bytearray):
+        item = io.BytesIO(item)
+    elif not isinstance(item, str | os.PathLike):
+        raise ValueError(f"it is {item!r:.60}")
+    with Image.open(item) as image:
+        image.draft(None, (MAX_SIDE, MAX_SIDE))
+        return ImageOps.exif_transpose(image)
 
 
 class ImageSource:
-    """Arrays, PIL images, paths or a callable, as RGBA images by row position."""
+    """Arrays, PIL images, files or a callable, as RGBA images by row position.
+
+    The scale of images in memory is read from an even sample of them. That of the
+    others grows with those that have been shown, for no more may be loaded.
+    """
 
     def __init__(self, images: Images) -> None:
-        if isinstance(images, str | os.PathLike | Mapping):
+        if isinstance(images, str | bytes | os.PathLike | Mapping):
             raise TypeError(
                 "images must hold one image for each row: an array, a sequence of "
                 f"arrays, PIL images or paths, or a callable; got {images!r:.60}."
@@ -72,19 +101,22 @@ class ImageSource:
         self.cache: dict[int, Image.Image] = {}
         self.look: tuple = ()
         self.unreadable: set[Any] = set()
-        if sp.issparse(images):
-            images = sp.csr_matrix(images)
-        elif not (callable(images) or isinstance(images, list | tuple)):
-            images = np.asarray(images)
-        self.items = images
+        self.items = images = _as_sequence(images)
+        self.is_scale_fixed = False
         if callable(images) or n_rows(images) == 0:
             return
         n, first = n_rows(images), self._item(0)
-        size = first.size if isinstance(first, np.ndarray) else 1
+        is_image = isinstance(first, np.ndarray | Image.Image)
+        size = math.prod(np.atleast_1d(first.size).tolist()) if is_image else 1
         step = math.ceil(n / max(min(PROBED_VALUES // size, 2048), 1))
-        probe = map(self._item, range(0, n, step))
-        if arrays := [item for item in probe if isinstance(item, np.ndarray)]:
-            self.scale = IntensityScale(arrays)
+        probe = [self._item(row) for row in range(0, n, step)]
+        arrays = [
+            np.asarray(item)
+            for item in probe
+            if isinstance(item, np.ndarray) or _has_deep_values(item)
+        ]
+        if arrays:
+            self.scale, self.is_scale_fixed = IntensityScale.of(arrays), True
 
     def _item(self, row: int) -> Any:
         item = self.items(row) if callable(self.items) else self.items[row]
@@ -93,19 +125,17 @@ class ImageSource:
             raise ValueError("images must hold an image for each row, not a number.")
         return _upright(item) if is_array else item
 
-    def _open(self, item: Any, row: int) -> Image.Image | None:
+    def _read(self, row: int) -> Array | Image.Image | None:
+        """Return a row's measured values or its 8-bit picture; None if unreadable."""
+        item = self._item(row)
+        if isinstance(item, np.ndarray):
+            return item
         is_path = isinstance(item, str | os.PathLike)
         name = os.fspath(item) if is_path else f"of row {row}"
         if name in self.unreadable:
             return None
         try:
-            if isinstance(item, Image.Image):
-                return _as_viewed(item)
-            if not is_path:
-                raise ValueError(f"it is {item!r:.60}")
-            with Image.open(item) as image:
-                image.draft(None, (MAX_SIDE, MAX_SIDE))
-                return _as_viewed(image)
+            image = _decoded(item)
         except (
             OSError,
             ValueError,
@@ -115,6 +145,21 @@ class ImageSource:
             self.unreadable.add(name)
             warnings.warn(f"The image {name} cannot be shown: {error}", stacklevel=2)
             return None
+        if _has_deep_values(image):
+            values = np.asarray(image)
+            return values.astype(values.dtype.newbyteorder("="))
+        image.thumbnail((MAX_SIDE, MAX_SIDE))
+        return image
+
+    def _widen_scale(self, arrays: list[Array]) -> None:
+        """Let the scale cover these values, and forget what it painted otherwise."""
+        if self.is_scale_fixed or not arrays:
+            return
+        seen = IntensityScale.of(arrays)
+        widened = seen if self.scale is None else self.scale.widened(seen)
+        if self.scale is not None and widened.limits() != self.scale.limits():
+            self.cache = {}
+        self.scale = widened
 
     def load(
         self, rows: Sequence[int], dark: bool, style: Mapping
@@ -123,15 +168,34 @@ class ImageSource:
         look = (dark, *(style.get(key) for key in ("cmap", "norm", "vmin", "vmax")))
         if look != self.look or len(self.cache) > MAX_CACHED:
             self.look, self.cache = look, {}
-        items = {row: self._item(row) for row in rows if row not in self.cache}
-        arrays = [item for item in items.values() if isinstance(item, np.ndarray)]
-        if arrays and self.scale is None:
-            self.scale = IntensityScale(arrays, is_sample=True)
-        for row, item in items.items():
-            if self.scale and isinstance(item, np.ndarray):
-                image: Any = self.scale.paint(item, dark, style)
-            elif (image := self._open(item, row)) is None:
+        items = {row: self._read(row) for row in rows if row not in self.cache}
+        self._widen_scale([i for i in items.values() if isinstance(i, np.ndarray)])
+        for row in rows:
+            if row in self.cache:
                 continue
-            image.thumbnail((MAX_SIDE, MAX_SIDE))
-            self.cache[row] = image
+            item = items[row] if row in items else self._read(row)
+            if isinstance(item, Image.Image):
+                self.cache[row] = paint_picture(item, style)
+            elif item is not None and self.scale is not None:
+                self.cache[row] = self.scale.paint(item, dark, style)
+                self.cache[row].thumbnail((MAX_SIDE, MAX_SIDE))
         return [self.cache.get(row) for row in rows]
+
+    def load_all(
+        self, rows: Array, style: Mapping, convert: Callable[[Image.Image | None], T]
+    ) -> list[T]:
+        """Return ``convert`` of each of many images, all painted on one scale."""
+        converted: list[T] = []
+        n_stale = 0  # painted before the scale last grew
+
+        def one_batch(part: slice) -> list[T]:
+            return [convert(i) for i in self.load(rows[part].tolist(), False, style)]
+
+        for part in slices(len(rows), BATCH):
+            before = self.scale and self.scale.limits()
+            converted += one_batch(part)
+            if before != (self.scale and self.scale.limits()):
+                n_stale = part.start
+        for part in slices(n_stale, BATCH):
+            converted[part] = one_batch(part)
+        return converted

@@ -102,6 +102,13 @@ class MapOptions(Options):
             if not isinstance(value, Mapping | None):
                 raise TypeError(f"{name} must be a dict or None; got {value!r}.")
             object.__setattr__(self, name, dict(value or {}))
+        for alias, name in (("ec", "edgecolor"), ("lw", "linewidth")):
+            if alias in self.image_kwargs:
+                if name in self.image_kwargs:
+                    raise TypeError(
+                        f"image_kwargs has both {name!r} and its alias {alias!r}."
+                    )
+                self.image_kwargs[name] = self.image_kwargs.pop(alias)
         for name in self.image_kwargs:
             check_choice(name, "Each key of image_kwargs", IMAGE_OPTIONS)
         mpl.colormaps.get_cmap(self.image_kwargs.get("cmap", "gray"))

@@ -14,11 +14,12 @@ from .targets import Classes
 Colors: TypeAlias = Any  # a colormap or its name, a list, a mapping by class, or None
 
 # The first ten stay apart from each other and from gray under the three kinds of
-# color blindness. The others fill the widest gaps that remain in normal vision.
+# color blindness. The others fill the widest gaps that remain in normal vision, new
+# hues before new shades.
 PALETTE = mcolors.to_rgba_array(
     """#326cf8 #ff6c00 #00b05c #cb005d #753abf #5cc6f6 #cb70ca #7e4e00 #d4c930 #006c89
-    #0d730d #26e6a6 #e6b2e6 #a67f0d #8c597f #0d99cc #f2a67f #bf4c1a #f2597f #4c8c73
-    #b233a6 #9999f2 #73cc26 #8c66e6 #99b266 #0dbfb2 #993340 #0d4ccc #b27373 #8c7fb2
+    #ffb4d2 #0000c3 #4bf0c3 #691e4b #b48700 #006900 #9696ff #b400a5 #5af02d #965a78
+    #960000 #b44bff #2d3c87 #f06987 #ffb478 #00a5a5 #ff3cc3 #69875a #ff002d #0096e1
     """.split()  # noqa: SIM905
 )
 GRAY = (0.62, 0.62, 0.62, 1.0)

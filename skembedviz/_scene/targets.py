@@ -1,17 +1,24 @@
 """Reading ``y`` as classes or as a continuous value."""
 
 import datetime
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
 from typing import Any, TypeAlias
 
-import narwhals.stable.v2 as nw
 import numpy as np
 from matplotlib import dates
 
 from .._utils import Array, ColumnLike, format_number
+from .label_arrays import (
+    as_column,
+    declared_classes,
+    exact_array,
+    factorize,
+    plain_value,
+)
 
 FEW_CLASSES = 30
 
@@ -69,9 +76,9 @@ class Values:
         """Return round dates in this range, with their text; none for plain numbers."""
         if not self.is_date:
             return {}
-        locator = dates.AutoDateLocator()
+        locator = dates.AutoDateLocator(datetime.UTC)
         ticks = locator.tick_values(*dates.num2date([low, high]))
-        formatter = dates.AutoDateFormatter(locator)
+        formatter = dates.AutoDateFormatter(locator, datetime.UTC)
         return {tick: formatter(tick) for tick in ticks if low <= tick <= high}
 
     def format(self, value: float) -> str:
@@ -86,82 +93,6 @@ class Values:
 
 
 Target: TypeAlias = Classes | Values | None
-
-
-def as_column(y: ColumnLike) -> Any:
-    """Return ``y`` with one dimension, and otherwise as it is."""
-    if nw.dependencies.is_into_dataframe(y) and y.shape[1] == 1:
-        return nw.from_native(y, eager_only=True)[:, 0].to_native()
-    if isinstance(y, np.ma.MaskedArray):
-        y = y.tolist()
-    if not hasattr(y, "shape"):
-        y = np.array(y, dtype=object)
-    if len(y.shape) == 2 and y.shape[1] == 1:
-        return np.asarray(y)[:, 0]
-    if len(y.shape) != 1:
-        raise ValueError(
-            f"y must hold one label or value for each row; got shape {y.shape}. Pass "
-            "one column, or y.argmax(axis=1) for one-hot labels."
-        )
-    return y
-
-
-def as_supervision(y: ColumnLike) -> Any:
-    """Return ``y`` as estimators take it: they refuse numbers in an object array."""
-    return np.ravel(y) if isinstance(y, list | tuple | range) else as_column(y)
-
-
-def _is_missing(value: Any) -> bool:
-    try:
-        return value is None or bool(value != value)
-    except TypeError:  # pandas.NA has no truth value
-        return True
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.datetime64):
-        value = value.astype("datetime64[us]")
-    value = value.item() if isinstance(value, np.generic) else value
-    whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
-    return int(value) if whole else value
-
-
-def _encode(values: list[Any], classes: list[Any]) -> Array:
-    code_of = {value: code for code, value in enumerate(classes)}
-    missing = len(classes)
-    return np.fromiter((code_of.get(v, missing) for v in values), np.intp, len(values))
-
-
-def _declared(y: ColumnLike) -> tuple[list[Any], Array, bool] | None:
-    """Return the classes, codes and orderedness that a categorical dtype declares."""
-    accessor = getattr(y, "cat", y)
-    if hasattr(accessor, "codes"):
-        classes, codes = list(accessor.categories), np.asarray(accessor.codes, np.intp)
-        return classes, np.where(codes < 0, len(classes), codes), accessor.ordered
-    series = nw.from_native(y, series_only=True, pass_through=True)
-    if isinstance(series, nw.Series) and isinstance(series.dtype, nw.Enum):
-        classes = list(series.dtype.categories)
-        return classes, _encode(series.to_list(), classes), True
-    return None
-
-
-def _factorize(y: Array) -> tuple[list[Any], Array]:
-    """Return the sorted distinct values that are not missing, and each row's code."""
-    if y.dtype.kind in "iu" and y.min() >= 0 and y.max() < 2**16:  # spares a sort
-        y = y.astype(np.intp, copy=False)
-        present = np.bincount(y) > 0
-        codes = y if present.all() else (np.cumsum(present) - 1)[y]
-        return np.flatnonzero(present).tolist(), codes
-    if y.dtype.kind in "OT":
-        values = y.tolist()
-        classes = [value for value in dict.fromkeys(values) if not _is_missing(value)]
-        try:
-            classes.sort()
-        except TypeError:
-            classes.sort(key=lambda value: (type(value).__name__, str(value)))
-        return classes, _encode(values, classes)
-    distinct, codes = np.unique(y, return_inverse=True)  # NaN and NaT come last, once
-    return list(distinct[distinct == distinct]), codes
 
 
 def _looks_continuous(classes: list[Any], n_rows: int) -> bool:
@@ -187,14 +118,21 @@ def _as_values(classes: list[Any], codes: Array, name: str) -> Values:
         raise ValueError(
             f'y_type="continuous" needs numbers or dates; y has {example!r}.'
         )
-    numbers = dates.date2num(classes) if is_date else np.array(classes, dtype=float)
+    if is_date:  # as the clock in each date's own zone shows it
+        local = [
+            d.replace(tzinfo=None) if isinstance(d, datetime.datetime) else d
+            for d in classes
+        ]
+        numbers = dates.date2num(local)
+    else:
+        numbers = np.array(classes, dtype=float)
     return Values(np.append(numbers, np.nan)[codes], name, is_date)
 
 
 def _names(classes: list[Any], display_labels: Any) -> list[str]:
     names = [str(value) for value in classes]
-    if len(set(names)) < len(names):  # such as 1 and "1"
-        names = [repr(v) if names.count(str(v)) > 1 else str(v) for v in classes]
+    if len(uses := Counter(names)) < len(names):  # such as 1 and "1"
+        names = [repr(v) if uses[str(v)] > 1 else str(v) for v in classes]
     if display_labels is None:
         return names
     if isinstance(display_labels, Mapping):
@@ -224,10 +162,10 @@ def read_target(y: ColumnLike, y_type: str, display_labels: Any) -> Target:
     name = "" if name is None else str(name)
     if y_type == "auto" and display_labels is not None:
         y_type = "categorical"
-    if declared := _declared(y):
+    if declared := declared_classes(y):
         classes, codes, ordered = declared
     else:
-        y, ordered = np.asarray(y), False
+        y, ordered = exact_array(y), False
         if y_type != "categorical":
             if y.dtype.kind == "M":
                 return Values(dates.date2num(y), name, is_date=True)
@@ -235,8 +173,8 @@ def read_target(y: ColumnLike, y_type: str, display_labels: Any) -> Target:
                 return Values(y / np.timedelta64(1, "D"), f"{name} (days)".strip())
             if y.dtype.kind == "f" and (y != np.floor(y))[y == y].any():
                 return Values(y.astype(float, copy=False), name)
-        classes, codes = _factorize(y)
-    classes = [_plain(value) for value in classes]
+        classes, codes = factorize(y)
+    classes = [plain_value(value) for value in classes]
     if y_type == "continuous" or (
         y_type == "auto" and not declared and _looks_continuous(classes, len(codes))
     ):

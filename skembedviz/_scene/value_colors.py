@@ -57,7 +57,8 @@ class ValueColors(Coloring):
 
     def _measures_the_same(self, other: Coloring) -> bool:
         """Tell whether one scale can serve both."""
-        return type(other) is type(self)
+        # Of plain numbers, dates and scores, only the last two have their own ticks.
+        return type(other) is type(self) and bool(other.ticks()) == bool(self.ticks())
 
     def adapted_to(self, other: Coloring) -> Coloring:
         if other.scale is None or not self._measures_the_same(other):

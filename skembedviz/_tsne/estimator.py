@@ -30,6 +30,7 @@ from .._utils import (
     progress,
     sample_rows,
     single_threaded_blas,
+    unchanged_on_error,
 )
 from .affinities import joint_probabilities
 from .initialization import principal_components, starting_map
@@ -224,21 +225,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             descend(objective, y, self.max_iter - early, 1.0, rate, advance)
         self.kl_divergence_, self.n_iter_ = objective.divergence(y), self.max_iter
 
-    def fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
-        """Lay out the rows.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows, or their distances to each other if ``metric="precomputed"``.
-        y : None
-            Ignored.
-
-        Returns
-        -------
-        self
-            The fitted estimator. It keeps a copy of the rows that were laid out.
-        """
+    def _fit(self, X: MatrixLike) -> None:
         self._check_params()
         X, rng = self._validate(X, reset=True), make_rng(self.random_state)
         prints = fingerprints(X)
@@ -260,6 +247,24 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         else:
             self._train, self._kept = X[kept], np.arange(len(kept))
         self.embedding_ = self._place(X, prints)
+
+    def fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
+        """Lay out the rows.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows, or their distances to each other if ``metric="precomputed"``.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator. It keeps a copy of the rows that were laid out.
+        """
+        with unchanged_on_error(self):
+            self._fit(X)
         return self
 
     def _place(self, X: Matrix, prints: Array) -> Array:
@@ -283,7 +288,9 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
                 self.verbose,
             )
             places = place(self._map, found, squared, self.n_jobs)
-            places = np.where(squared[:, :1] == 0, self._map[found[:, 0]], places)
+            # Earlier steps round a training row differently in another batch.
+            is_known = squared[:, :1] <= (1000 * np.finfo(X.dtype).eps) ** 2
+            places = np.where(is_known, self._map[found[:, 0]], places)
             placed[new] = places[copies]
         return placed
 

@@ -1,14 +1,11 @@
 """Helpers that know nothing of projections, scores or figures."""
 
-from .blocks import (
-    CACHE_LINE,
-    aligned_empty,
-    progress,
-    run_blocks,
-    single_threaded_blas,
-    slices,
-)
-from .fitting import unchanged_on_error
+from .blas import single_threaded_blas
+from .blocks import CACHE_LINE, aligned_empty, run_blocks, slices
+from .columns import Constants, log_spread, magnitude, row_blocks, times_power_of_two
+from .fitting import listed_attributes, unchanged_on_error
+from .lemma import jl_min_dim
+from .progress import progress
 from .rows import dense, is_constant, is_lazy, n_rows, sample_rows, take_rows
 from .text import format_count, format_number, format_share
 from .validation import (
@@ -32,6 +29,7 @@ __all__ = [
     "CACHE_LINE",
     "Array",
     "ColumnLike",
+    "Constants",
     "Matrix",
     "MatrixLike",
     "Seed",
@@ -50,13 +48,19 @@ __all__ = [
     "format_share",
     "is_constant",
     "is_lazy",
+    "jl_min_dim",
+    "listed_attributes",
+    "log_spread",
+    "magnitude",
     "make_rng",
     "n_rows",
     "progress",
+    "row_blocks",
     "run_blocks",
     "sample_rows",
     "single_threaded_blas",
     "slices",
     "take_rows",
+    "times_power_of_two",
     "unchanged_on_error",
 ]

@@ -1,23 +1,29 @@
-"""Running a function over blocks of rows, through joblib and with a progress bar."""
+"""Running a function over blocks of rows, on threads or on a cluster."""
 
 import math
-import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import (
+    LokyBackend,
+    MultiprocessingBackend,
+    SequentialBackend,
+    ThreadingBackend,
+    get_active_backend,
+)
 from numpy.typing import DTypeLike
-from threadpoolctl import ThreadpoolController
 
+from .blas import single_threaded_blas
+from .progress import progress
 from .validation import Array
 
 T = TypeVar("T")
 CACHE_LINE = 64  # bytes
-
-_blas_lock = threading.Lock()
 
 
 def slices(stop: int, size: int, start: int = 0) -> list[slice]:
@@ -37,35 +43,30 @@ def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Arra
     return buffer[start : start + size].view(dtype).reshape(shape)
 
 
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
-
-
-@contextmanager
-def single_threaded_blas() -> Iterator[None]:
-    """Hold BLAS at one thread, so that its rounding does not depend on ``n_jobs``.
-
-    The limit is process-wide, and threads that overlap would each restore the
-    limit of the other. So only the first sets one.
-    """
-    with ExitStack() as stack:
-        if _blas_lock.acquire(blocking=False):
-            stack.callback(_blas_lock.release)
-            stack.enter_context(_blas().limit(limits=1))
-        yield
-
-
-@contextmanager
-def progress(label: str, total: int | None, verbose: bool) -> Iterator[Callable]:
-    """Yield a function that advances a progress bar, shown if ``verbose``."""
-    if not verbose:
-        yield lambda: None
+def _on_threads(
+    work: Callable[[Any], T], blocks: Sequence[Any], n_threads: int
+) -> Iterator[T]:
+    """Yield the results in order. Few run ahead, so an error stops the rest."""
+    if n_threads == 1 or len(blocks) == 1:
+        yield from map(work, blocks)
         return
-    from tqdm import tqdm
+    pool, waiting = ThreadPoolExecutor(n_threads), deque[Future]()
+    try:
+        for block in blocks:
+            waiting.append(pool.submit(work, block))
+            if len(waiting) > 2 * n_threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
-    with tqdm(desc=label, total=total) as bar:
-        yield bar.update
+
+def _is_on_a_cluster() -> bool:
+    """Tell whether the user has chosen a joblib backend that leaves this machine."""
+    backend = get_active_backend()[0]
+    local = (LokyBackend, MultiprocessingBackend, SequentialBackend, ThreadingBackend)
+    return backend.supports_return_generator and not isinstance(backend, local)
 
 
 def run_blocks(
@@ -73,16 +74,25 @@ def run_blocks(
     blocks: Sequence[Any],
     *shared: Any,
     n_jobs: int | None,
-    verbose: bool,
-    label: str,
+    verbose: bool = False,
+    label: str = "",
 ) -> Iterator[T]:
     """Yield ``function(block, *shared)`` for each block, in order.
 
     Each of ``shared`` is a direct argument of every task, which is what makes
     joblib's Dask backend send it to the cluster once.
     """
-    parallel = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
-    with single_threaded_blas(), progress(label, len(blocks), verbose) as advance:
-        for result in parallel(delayed(function)(block, *shared) for block in blocks):
+    if _is_on_a_cluster():
+        parallel = Parallel(n_jobs=n_jobs, return_as="generator")
+        results = parallel(delayed(function)(block, *shared) for block in blocks)
+    else:
+        n_threads = effective_n_jobs(n_jobs)
+        results = _on_threads(lambda block: function(block, *shared), blocks, n_threads)
+    with (
+        single_threaded_blas(),
+        progress(label, len(blocks), verbose) as advance,
+        closing(results),
+    ):
+        for result in results:
             advance()
             yield result

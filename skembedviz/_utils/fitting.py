@@ -1,6 +1,6 @@
-"""Fits that either succeed or change nothing."""
+"""Estimators that are changed neither by a failed fit nor by being looked at."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from sklearn.base import BaseEstimator
@@ -15,3 +15,12 @@ def unchanged_on_error(estimator: BaseEstimator) -> Iterator[None]:
     except BaseException:
         estimator.__dict__ = before
         raise
+
+
+def listed_attributes(estimator: BaseEstimator, unlisted: Collection[str]) -> list[str]:
+    """Return the names for ``dir``, less those that are computed when they are read.
+
+    scikit-learn's ``dir`` and its view in a notebook read every name that is listed.
+    """
+    names = object.__dir__(estimator)
+    return [name for name in names if name not in unlisted and hasattr(estimator, name)]

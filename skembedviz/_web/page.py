@@ -22,7 +22,7 @@ from .._scene import (
     data_extent,
     padded_limits,
 )
-from .._utils import Array, ColumnLike, check_same_length, format_number, n_rows, slices
+from .._utils import Array, ColumnLike, check_same_length, format_number, n_rows
 
 if TYPE_CHECKING:
     from bokeh.models import ColorBar, Column, GlyphRenderer, Plot
@@ -71,13 +71,7 @@ def _columns(
     columns = {"x": x, "y": y, "about": about}
     columns |= {f"by_{name}": _packed(c.rgba(rows)) for name, c in colorings.items()}
     if scene.images is not None:
-        columns["image"] = [
-            _data_url(image)
-            for part in slices(len(rows), 64)
-            for image in scene.images.load(
-                rows[part].tolist(), False, options.image_kwargs
-            )
-        ]
+        columns["image"] = scene.images.load_all(rows, options.image_kwargs, _data_url)
     return columns
 
 

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.random_projection import johnson_lindenstrauss_min_dim
 
 from .._neighbors import EuclideanSpace, paired_spaces
 from .._utils import (
     Array,
-    Matrix,
     MatrixLike,
     Seed,
     check_count,
     check_fraction,
     check_matrix,
     check_same_length,
+    jl_min_dim,
     make_rng,
     run_blocks,
     sample_rows,
@@ -126,20 +125,18 @@ def _histogram_arrays(tally: _Tally) -> tuple[Array, Array]:
 
 
 def measure_distortion(
-    X: Matrix,
-    X_embedded: Matrix,
+    before: EuclideanSpace,
+    after: EuclideanSpace,
     positions: Array,
     n_samples: int,
     *,
     eps: float,
-    rescale: bool = False,
     n_jobs: int | None = None,
     verbose: bool = False,
 ) -> DistortionReport:
-    """Report on validated rows that stand at ``positions`` among ``n_samples``."""
+    """Report on paired spaces, whose rows are at ``positions`` among ``n_samples``."""
     n = len(positions)
     exact = n == n_samples
-    before, after = paired_spaces(X, X_embedded, rescale)
     strips = [
         (rows, span)
         for rows in slices(n, TILE)
@@ -182,7 +179,7 @@ def measure_distortion(
         eps=float(eps),
         n_samples=int(n_samples),
         n_samples_checked=n,
-        n_components=X_embedded.shape[1],
+        n_components=after.X.shape[1],
         n_pairs=total.n_pairs,
         n_duplicate_pairs=n_all_pairs - total.n_pairs,
         exact=exact,
@@ -195,7 +192,7 @@ def measure_distortion(
         violation_rate=rate,
         violation_rate_interval=interval,
         holds=total.n_violations == 0,
-        jl_min_dim=int(johnson_lindenstrauss_min_dim(n_samples, eps=eps)),
+        jl_min_dim=jl_min_dim(n_samples, eps),
         histogram_counts=counts,
         histogram_edges=edges,
     )
@@ -216,7 +213,7 @@ def distortion_report(
 
     A pair's ratio is its *squared* Euclidean distance after over its squared
     distance before, as in the Johnson-Lindenstrauss lemma. Duplicate input rows
-    (apart by at most 8 machine epsilons of their dtype times their norm) have no
+    (each coordinate equal to within 4 machine epsilons of their dtype) have no
     ratio and are counted apart. Memory grows with the rows, not with the pairs.
 
     Parameters
@@ -229,7 +226,7 @@ def distortion_report(
         A pair is a violation when ``abs(ratio - 1) > eps``. In (0, 1).
     rescale : bool, default=False
         Whether to first scale the embedding to the total variance of the input,
-        both taken over the checked rows. For methods whose scale is arbitrary.
+        both taken over all rows. For methods whose scale is arbitrary.
     max_samples : int, default=None
         Check all pairs among this many random rows; None checks every row. A
         sample can miss rare rows, and so the worst pair.
@@ -266,8 +263,5 @@ def distortion_report(
     n = X.shape[0]
     check_same_length(n, "X", X_embedded=X_embedded.shape[0])
     rows = sample_rows(n, max_samples, make_rng(random_state))
-    if len(rows) < n:
-        X, X_embedded = X[rows], X_embedded[rows]
-    return measure_distortion(
-        X, X_embedded, rows, n, eps=eps, rescale=rescale, n_jobs=n_jobs, verbose=verbose
-    )
+    spaces = paired_spaces(X, X_embedded, rows, rescale)
+    return measure_distortion(*spaces, rows, n, eps=eps, n_jobs=n_jobs, verbose=verbose)

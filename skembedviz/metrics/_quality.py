@@ -53,7 +53,7 @@ def quality_report(
         The size of a neighborhood; below ``n_samples / 2``.
     metric : str or callable, default="euclidean"
         The metric of ``X``: any of :func:`sklearn.metrics.pairwise_distances`,
-        or "precomputed".
+        "hellinger" or "precomputed".
     max_samples : int, default=None
         Score this many random rows, each still ranked against all rows; None
         scores every row. A sample can miss rare rows.
@@ -140,6 +140,7 @@ def quality_report(
         exact=len(scored) == n,
         sample_indices=scored,
         input_neighbors=order[neighbors],
+        n_components=X_embedded.shape[1],
     )
 
 

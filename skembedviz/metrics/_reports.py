@@ -2,7 +2,7 @@
 
 import html
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,9 @@ class _Report:
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        return self.to_dict() == other.to_dict() and all(
+        # A stored report may lack a field that was added since.
+        own, theirs = self.to_dict(), other.to_dict()
+        return all(own[name] == theirs[name] for name in own.keys() & theirs) and all(
             np.array_equal(value, getattr(other, name))
             for name, value in vars(self).items()
             if isinstance(value, np.ndarray)
@@ -44,9 +46,8 @@ class _Report:
         dict
             The fields by name. Pairs become lists, and NaN becomes None.
         """
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {
-            k: _plain(v) for k, v in values.items() if not isinstance(v, np.ndarray)
+            k: _plain(v) for k, v in vars(self).items() if not isinstance(v, np.ndarray)
         }
 
     def __repr__(self) -> str:
@@ -226,6 +227,8 @@ class QualityReport(_Report):
         The score of each of those rows.
     input_neighbors : ndarray of shape (n_scored, n_neighbors)
         Positions of their input neighbors, the nearest first.
+    n_components : int or None, default=None
+        Columns in the map that was scored; None if that was not recorded.
 
     Examples
     --------
@@ -252,6 +255,7 @@ class QualityReport(_Report):
     sample_continuity: Array
     sample_recall: Array
     input_neighbors: Array
+    n_components: int | None = None
 
     def _table(self) -> tuple[str, dict[str, str]]:
         scope = f"exact, {self.n_samples:,} rows"

@@ -165,3 +165,19 @@ def test_vector_formats_keep_text_as_typed(case, style):
         figure.savefig(svg, format="svg")
         figure.savefig(io.BytesIO(), format="pdf", bbox_inches="tight")
     assert "$10_$20 &lt;b&gt;" in svg.getvalue()
+
+
+def test_a_bare_display_is_a_short_summary(case):
+    text = repr(case.make())
+    assert text.startswith(f"<{case.cls.__name__} ") and NAME in text
+    assert "0x" not in text and len(text) < 200
+
+
+@pytest.mark.parametrize("side", ["left", "center"])
+def test_a_new_title_stays_above_the_caption(case, side):
+    with plt.rc_context({"axes.titlelocation": side}):
+        display = panel(case.make())
+        title = display.ax_.set_title("Mine", size=14)
+    drawn(display)
+    assert title.get_window_extent().y0 > display.caption_.get_window_extent().y1
+    assert_inside(title.get_window_extent(), display.figure_.bbox)

@@ -1,10 +1,12 @@
+import numpy as np
 import pytest
 from matplotlib.legend import Legend
+from numpy.testing import assert_array_equal
 from sklearn.cluster import DBSCAN
 from sklearn.decomposition import PCA
 
-from skembedviz import EmbeddingComparisonDisplay, JLProjection
-from tests.helpers import NeverFitted, drawn
+from skembedviz import EmbeddingComparisonDisplay, EmbeddingDisplay, JLProjection
+from tests.helpers import NeverFitted, assert_inside, drawn, pixels
 
 
 def test_comparison_shares_colors_and_one_key(digits):
@@ -33,3 +35,40 @@ def test_comparison_shares_colors_and_one_key(digits):
         )
     with pytest.raises(ValueError, match="5 axes"):
         display.plot(display.axes_[:2])
+
+
+@pytest.mark.parametrize(
+    ("make", "n_keys"),
+    [
+        (lambda a: (a, a.copy()), 1),
+        (lambda a: (a, 1000 * a), 2),
+        (lambda a: (a > 0, a > 1), 1),
+        (lambda a: (a > 0, np.where(a > 0, "up", "down")), 2),
+        (lambda a: (a > 0, a), 2),
+    ],
+)
+def test_panels_share_a_key_only_if_it_is_true_of_all(Z, make, n_keys):
+    displays = {
+        name: EmbeddingDisplay(Z, y=y)
+        for name, y in zip("ab", make(Z[:, 0]), strict=True)
+    }
+    both = drawn(EmbeddingComparisonDisplay(displays).plot())
+    keys = [panel.colorbar_ or panel.legend_ for panel in both.displays_.values()]
+    assert sum(key is not None for key in keys) == n_keys
+    for ax in both.axes_:
+        assert_inside(ax.get_tightbbox(), both.figure_.bbox.padded(1))
+
+
+def test_given_displays_get_titles_and_stay_as_they_were(Z):
+    y = np.arange(60) % 2
+    own = drawn(
+        EmbeddingDisplay.from_embedding(Z, y, colors=["red", "blue"], legend="on_data")
+    )
+    before, image = dict(vars(own)), pixels(own)
+    both = EmbeddingComparisonDisplay({"a": own, "b": EmbeddingDisplay(Z, y=y)}).plot(
+        kind="text"
+    )
+    assert [ax.get_title() for ax in both.axes_] == ["a", "b"]
+    assert both.displays_["a"].colors_ == own.colors_ != both.displays_["b"].colors_
+    assert all(value is before[name] for name, value in vars(own).items())
+    assert_array_equal(pixels(drawn(own.plot())), image)

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import pdist
+from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from skembedviz import (
     DistortionCurveDisplay,
@@ -96,3 +97,36 @@ def test_curves(B, estimator):
     )
     k, eps = display.bound_line_.get_data()
     assert_allclose(k, 4 * np.log(100) / (eps**2 / 2 - eps**3 / 3), atol=1)
+
+
+def test_a_shepard_diagram_is_square(B):
+    ax = drawn(DistortionDisplay.from_embedding(B[:, :9], X=B, kind="shepard")).ax_
+    assert ax.get_xlim() == ax.get_ylim()
+    assert ax.bbox.width == pytest.approx(ax.bbox.height)
+
+
+@pytest.mark.parametrize(
+    "last", [FunctionTransformer(), FunctionTransformer(lambda X: X[:, 1:])]
+)
+def test_a_curve_has_one_reference(last):
+    X, pipe = load_digits().data[:300], make_pipeline(PCA(whiten=True), last)
+    display = DistortionCurveDisplay.from_estimator(pipe, X, n_components=[63, 64])
+    assert "holds at none" in display.caption_.get_text()
+    assert "against" not in display.caption_.get_text()
+    with pytest.raises(ValueError, match="would change with the dimension"):
+        DistortionCurveDisplay.from_estimator(
+            pipe, X, n_components=[9], reference="last_step"
+        )
+
+
+def test_a_step_that_keeps_every_column_is_still_the_one_measured(G):
+    pipe = make_pipeline(PCA(whiten=True), FunctionTransformer())
+    assert not DistortionDisplay.from_estimator(pipe, G * [9, 1, 1, 1, 1]).report.holds
+
+
+def test_a_curve_resizes_the_last_step_of_a_nested_pipeline(B):
+    pipe = make_pipeline(PCA(40), make_pipeline(PCA(5)))
+    display = DistortionCurveDisplay.from_estimator(
+        pipe, B, n_components=[10, 20, 30], eps=1e-9
+    )
+    assert [report.n_components for report in drawn(display).reports] == [10, 20, 30]

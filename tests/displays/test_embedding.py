@@ -1,3 +1,4 @@
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -153,3 +154,11 @@ def test_only_a_perfect_map_is_captioned_as_one():
     assert 0.9995 < good.report.trustworthiness < 1
     assert good.caption_.get_text().startswith("trustworthiness 0.999 ")
     assert perfect.caption_.get_text().startswith("trustworthiness 1.00 ")
+
+
+def test_a_notebook_shows_the_neighbors_once(G, monkeypatch):
+    figure = show(G[:, :2], X=G).plot_neighbors(0)
+    assert figure._repr_html_() is None and plt.fignum_exists(figure.number)
+    monkeypatch.setattr("matplotlib.get_backend", lambda: "inline")
+    figure._repr_html_()  # as the value of a cell, which then shows all open figures
+    assert not plt.fignum_exists(figure.number)

@@ -207,3 +207,39 @@ def test_bad_parameters(B, params, error, message):
 def test_it_tries_one_dimension_fewer_before_it_keeps_them_all(digits):
     check = JLCheckTransformer(eps=0.3, random_state=0).fit(digits.data)
     assert check.passed_ and check.n_components_ == 63
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value", "advice"),
+    [("f4", 1.7e9, "use float64"), ("f8", 1.7e18, r"Center the columns\.")],
+)
+def test_a_timestamp_gets_the_verdict_of_pdist(wide, dtype, value, advice):
+    X = np.c_[wide[:100, :400], np.full(100, value)].astype(dtype)
+    with pytest.warns(DistortionWarning, match=advice):
+        check = JLCheckTransformer(eps=0.4, random_state=0).fit(X)
+    outside = np.mean(abs(ratios(X, check.transform(X)) - 1) > 0.4)
+    assert (check.passed_, check.report_.n_pairs) == (False, 4950)
+    assert check.report_.violation_rate == pytest.approx(outside)
+
+
+@pytest.mark.parametrize("eps", [1e-9, 1e-11])
+def test_a_tiny_eps_asks_for_the_lossless_dimension(B, eps):
+    X = B[:, :150]
+    assert JLProjection(eps=eps).fit(X).n_components_ == 150
+    with pytest.warns(DistortionWarning, match="all 150 dimensions"):
+        check = JLCheckTransformer(eps=eps, random_state=0).fit(X)
+    assert check.passed_
+    assert check.report_.jl_min_dim == pytest.approx(8 * np.log(100) / eps**2)
+
+
+def test_advice_on_a_pca_says_which_goal_it_serves(wide):
+    with pytest.warns(
+        DistortionWarning, match="every distance .* JLProjection.* neighbors"
+    ):
+        JLCheckTransformer(PCA(200)).fit(wide)
+
+
+def test_a_search_shows_one_bar(wide, capsys):
+    JLCheckTransformer(eps=0.3, verbose=True, random_state=0).fit(wide)
+    shown = capsys.readouterr().err
+    assert "Search" in shown and shown.count("\n") == 1 and "\x1b" not in shown

@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import chisquare
+from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.random_projection import SparseRandomProjection
 
 from skembedviz import JLCheckTransformer, JLProjection
 from skembedviz._jl.stream import StreamSample
@@ -153,3 +155,36 @@ def test_dask_chunks_without_a_sampled_row_are_not_computed():
     assert check.report_.n_samples == 5000
     check.transform(X)
     assert 0 < len(computed) <= 50
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_chunk_that_the_estimator_rejects_changes_nothing(wide):
+    rows = abs(wide[:, :8])
+    check = make(estimator=NMF(3), on_violation="ignore").partial_fit(rows[:100])
+    before = pickle.dumps(check)
+    with pytest.raises(ValueError, match="Negative"):
+        check.partial_fit(-rows[100:101])
+    assert pickle.dumps(check) == before and check.report_.n_samples == 100
+
+
+def test_looking_at_a_wide_projection_builds_no_matrix(hashed):
+    projection = JLProjection(400).fit(hashed)
+    tracemalloc.start()
+    assert "n_components_" in dir(projection) and projection._repr_html_()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2**20 * 20  # the matrix has as many entries
+
+
+@pytest.mark.integration
+def test_sparse_dask_chunks(wide):
+    import dask.array as da
+
+    X = sp.csr_matrix(wide * (wide > 1))
+    lazy = da.from_array(X.toarray(), chunks=(90, 600)).map_blocks(sp.csr_matrix)
+    check = make(estimator=SparseRandomProjection(50), on_violation="ignore")
+    report = check.fit(X).report_
+    assert_allclose(
+        check.fit(lazy).transform(lazy).compute(), check.transform(X).toarray()
+    )
+    assert check.report_ == report

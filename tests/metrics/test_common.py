@@ -9,6 +9,8 @@ import pandas as pd
 import polars as pl
 import pytest
 import scipy.sparse as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from skembedviz._neighbors.euclidean import EuclideanSpace
 from skembedviz.metrics import distortion_report, quality_report
@@ -132,3 +134,26 @@ def test_dask_cluster_gets_the_data_once(measure, large, client, monkeypatch):
     with joblib.parallel_config(backend="dask"):
         assert measure(*large) == expected
     assert len(sent) == len(set(sent)) == 2
+
+
+@given(
+    value=st.sampled_from([1.0, -3e4, 1.7e9, 1.7e18, 1e30, 1e300, 1e-300]),
+    container=st.sampled_from(
+        [np.asarray, sp.csr_array, pd.DataFrame, np.ndarray.tolist]
+    ),
+    where=st.integers(0, 4),
+)
+@settings(max_examples=25)
+def test_a_constant_column_changes_no_score(measure, value, container, where):
+    X = np.random.default_rng(0).normal(size=(60, 4))
+    Z = X[:, :2]
+    assert_same(
+        measure(container(np.insert(X, where, value, axis=1)), Z), measure(X, Z)
+    )
+
+
+@pytest.mark.parametrize("backend", ["loky", "threading", "multiprocessing"])
+def test_any_local_backend_works(measure, B, backend):
+    with joblib.parallel_config(backend=backend, n_jobs=2):
+        report = measure(B, B[:, :3])
+    assert report == measure(B, B[:, :3])

@@ -1,8 +1,10 @@
 import dataclasses
 import json
+from functools import partial
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -177,3 +179,30 @@ def test_report_is_frozen_and_ready_for_json(B):
 def test_bad_eps(B, eps):
     with pytest.raises(ValueError, match=r"eps must be a number in \(0, 1\)"):
         distortion_report(B, B, eps=eps)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda B: np.c_[B, np.full(100, 1.7e9)].astype("f4"),
+        lambda B: np.c_[B, 1.7e9 + 128 * (np.arange(100) % 2)].astype("f4"),
+        lambda B: np.c_[B, 1.7e18 * (np.arange(100) % 2)],
+        lambda B: (B + 1e7).astype("f4"),
+    ],
+)
+@pytest.mark.parametrize("container", [np.asarray, sp.csr_array])
+def test_a_large_column_makes_no_duplicates(B, change, container):
+    X, Z = change(B), B @ R
+    report = distortion_report(container(X), Z)
+    assert report.n_duplicate_pairs == 0
+    assert report.max_ratio == pytest.approx(ratios(X, Z).max())
+
+
+def test_a_rescaled_sample_takes_its_scale_from_all_rows():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 20)) * np.exp(0.7 * rng.normal(size=(600, 1)))
+    measure = partial(distortion_report, X, np.tanh(X / 3), eps=0.5, rescale=True)
+    rate = measure().violation_rate
+    reports = [measure(max_samples=200, random_state=seed) for seed in range(100)]
+    low, high = np.transpose([report.violation_rate_interval for report in reports])
+    assert np.mean((low <= rate) & (rate <= high)) >= 0.93

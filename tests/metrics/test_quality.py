@@ -1,6 +1,7 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 from hypothesis import given
@@ -12,6 +13,7 @@ from sklearn import manifold
 from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances
 from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import kneighbors_graph
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -263,3 +265,72 @@ def test_the_tree_of_a_map_changes_nothing(n_columns, copies, monkeypatch):
     with_tree = quality_report(X, Z, n_neighbors=20)
     monkeypatch.setattr("skembedviz._neighbors.tree.MAX_COLUMNS", 0)
     assert quality_report(X, Z, n_neighbors=20) == with_tree
+
+
+@pytest.mark.parametrize("metric", ["mahalanobis", "seuclidean"])
+@pytest.mark.parametrize(
+    "change",
+    [lambda G: G * [1e8, 1, 1, 1, 1e-200], lambda G: np.c_[G, np.full(300, 1.7e18)]],
+)
+def test_metrics_that_allow_for_scale_do(G, metric, change):
+    report = quality_report(change(G), G[:, :2], metric=metric)
+    assert_rows_match(report, pairwise_distances(G, metric=metric), G[:, :2])
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "chebyshev", "nan_euclidean"])
+def test_a_timestamp_changes_no_other_metric(G, metric):
+    report = quality_report(np.c_[G, np.full(300, 1.7e18)], G[:, :2], metric=metric)
+    assert report == quality_report(G, G[:, :2], metric=metric)
+
+
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, np.ndarray.tolist])
+def test_a_function_gets_boolean_rows_as_they_are(B, container):
+    X = B[:40] > 0
+    report = quality_report(container(X), B[:40, :2], metric=lambda a, b: (a ^ b).sum())
+    assert_rows_match(report, cdist(X, X, "hamming"), B[:40, :2])
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [
+        "jaccard",
+        "hamming",
+        "braycurtis",
+        "correlation",
+        "seuclidean",
+        "mahalanobis",
+        "hellinger",
+    ],
+)
+def test_sparse_rows_under_a_metric_for_dense_ones(metric, monkeypatch):
+    monkeypatch.setattr("skembedviz._neighbors.pairwise.DENSE_VALUES", 2000)
+    rng = np.random.default_rng(0)
+    X, Z = rng.poisson(0.5, size=(150, 40)) * rng.random(40), rng.random((150, 2))
+    report = quality_report(sp.csr_matrix(X), Z, metric=metric)
+    assert report == quality_report(X, Z, metric=metric)
+    if metric == "hellinger":
+        roots = np.sqrt(X / X.sum(axis=1, keepdims=True))
+        assert_rows_match(report, cdist(roots, roots).round(12), Z)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda X: kneighbors_graph(X, 91, mode="distance"),
+        lambda X: kneighbors_graph(X, 148, mode="distance"),
+        lambda X: kneighbors_graph(X, 91, mode="distance").toarray(),
+        lambda X: kneighbors_graph(X, 10).toarray(),
+        lambda X: np.triu(cdist(X, X)),
+    ],
+)
+def test_a_matrix_with_gaps_is_refused(G, make):
+    with pytest.raises(ValueError, match="zeros in place of some"):
+        quality_report(make(G[:150]), G[:150, :2], metric="precomputed")
+
+
+@pytest.mark.parametrize("container", [np.asarray, sp.csr_array])
+def test_true_zeros_are_no_gaps(G, container):
+    X = np.vstack([G[:50], np.tile(G[0], (100, 1))])
+    for D in (cdist(X, X), cdist(G[:150], G[:150]).round(1)):
+        report = quality_report(container(D), G[150:, :2], metric="precomputed")
+        assert_rows_match(report, D, G[150:, :2])

@@ -88,3 +88,21 @@ def test_a_label_does_not_hide_a_tight_class():
         box, own = text.get_window_extent(), on_screen[y == code]
         assert box.count_contains(own) < 10
         assert box.padded(25).count_contains(own) == 100
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_class_is_named_at_its_island_and_not_at_its_strays(seed):
+    rng = np.random.default_rng(seed)
+    centers = np.array([[0, 0], [20, 0], [0, 20]])
+    y = np.r_[np.arange(600) % 3, [3] * 8]
+    island = [20, 20] + 0.2 * rng.normal(size=(5, 2))
+    Z = np.vstack(
+        [centers[y[:600]] + 2 * rng.normal(size=(600, 2)), island, centers + 3]
+    )
+    display = drawn(
+        EmbeddingDisplay.from_embedding(
+            Z, y, legend="on_data", display_labels=["one", "two", "three", "small"]
+        )
+    )
+    box = display.legend_.get_texts()[3].get_window_extent()
+    assert box.padded(25).count_contains(display.ax_.transData.transform(island)) == 5

@@ -1,11 +1,14 @@
+import io
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from matplotlib.backends.backend_ps import RendererPS
 from matplotlib.legend import Legend
 from numpy.testing import assert_allclose, assert_array_equal
 
-from skembedviz import EmbeddingDisplay
-from tests.helpers import assert_apart_and_inside, drawn, pixels, rows_of
+from skembedviz import DistortionDisplay, EmbeddingDisplay
+from tests.helpers import assert_apart_and_inside, assert_inside, drawn, pixels, rows_of
 
 show = EmbeddingDisplay.from_embedding
 
@@ -99,3 +102,53 @@ def test_three_dimensions_and_back(B, kind):
     assert drawn(display.plot(components=(0, 1))).ax_.name == "rectilinear"
     with pytest.raises(ValueError, match='projection="3d"'):
         display.plot(plt.gca(), components=(0, 1, 2))
+
+
+@pytest.mark.parametrize(
+    "params", [{"kind": "density"}, {"images": np.zeros((60, 8, 8, 4))}]
+)
+def test_postscript_gets_the_background_where_an_image_is_clear(Z, params, monkeypatch):
+    images = []
+    monkeypatch.setattr(
+        RendererPS, "draw_image", lambda *given: images.append(given[4])
+    )
+    with plt.rc_context({"axes.facecolor": "yellow"}):
+        show(Z, scatter_kwargs={"alpha": 1}, **params).figure_.savefig(
+            io.BytesIO(), format="eps"
+        )
+    assert images and all(
+        image[0, 0].tolist() == [255, 255, 0, 255] for image in images
+    )
+
+
+@pytest.mark.parametrize(
+    "y", [["a rather long name", "b"] * 30, np.linspace(0, 1e4, 60)]
+)
+@pytest.mark.parametrize("when", ["before", "after", "both"])
+@pytest.mark.parametrize("n_axes", [1, 2])
+def test_tight_layout_leaves_the_key_whole(Z, y, when, n_axes):
+    figure, axes = plt.subplots(1, n_axes, squeeze=False)
+    if when != "after":
+        figure.tight_layout()
+    display = show(Z, y, legend="side", ax=axes[0, -1])
+    if when != "before":
+        figure.tight_layout()
+    key = drawn(display).legend_ or display.colorbar_.ax
+    assert_inside(key.get_tightbbox(), figure.bbox)
+
+
+@pytest.mark.parametrize("shared", [{"sharex": True, "sharey": True}, {"sharex": True}])
+def test_maps_on_shared_axes_are_both_whole(Z, shared):
+    _, axes = plt.subplots(1, 2, **shared)
+    displays = [show(10 * Z, ax=axes[0]), show(Z + 50, ax=axes[1])]
+    for display in map(drawn, displays):
+        on_screen = display.ax_.transData.transform(display.embedding)
+        assert display.ax_.bbox.count_contains(on_screen) == 60
+
+
+def test_a_style_whose_marker_is_only_lines(Z):
+    with plt.rc_context({"scatter.marker": "x"}):
+        host = show(Z)
+        shepard = DistortionDisplay.from_embedding(Z, X=Z, kind="shepard")
+        for display in (host, show(Z + 1, ax=host.ax_), shepard):
+            assert np.min(display.scatter_.get_linewidth()) > 0

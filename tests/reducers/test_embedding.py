@@ -5,10 +5,13 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import make_column_transformer
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA, KernelPCA, TruncatedSVD
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import SelectKBest, SelectPercentile
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -20,7 +23,7 @@ from sklearn.manifold import (
     SpectralEmbedding,
 )
 from sklearn.model_selection import GridSearchCV
-from sklearn.neighbors import NeighborhoodComponentsAnalysis
+from sklearn.neighbors import KNeighborsTransformer, NeighborhoodComponentsAnalysis
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
@@ -30,7 +33,7 @@ from sklearn.preprocessing import (
 )
 from sklearn.random_projection import SparseRandomProjection
 
-from skembedviz import EmbeddingComparisonDisplay, EmbeddingDisplay
+from skembedviz import EmbeddingComparisonDisplay, EmbeddingDisplay, FastTSNE
 from skembedviz.metrics import make_quality_scorer, quality_report
 from tests.helpers import NeverFitted, drawn
 
@@ -232,3 +235,55 @@ def test_other_libraries(name):
             make_pipeline(StandardScaler(with_std=False), fitted), data[::-1].copy()
         )
         assert other.report.trustworthiness > 0.85
+
+
+class NeedsLabels(TransformerMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.means_ = np.array([X[y == label].mean(axis=0) for label in (0, 1)])
+        return self
+
+    def transform(self, X):
+        return X @ self.means_.T
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        make_pipeline(SelectKBest(k=5), PCA(2)),
+        SelectPercentile(percentile=50),
+        PLSRegression(2),
+        NeedsLabels(),
+    ],
+    ids=lambda estimator: type(estimator).__name__,
+)
+def test_a_step_that_cannot_do_without_y_gets_it(estimator):
+    expected = clone(estimator).fit(X, y).transform(X)
+    assert_allclose(show(estimator, X, y).embedding, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("reference", ["auto", "last_step"])
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_a_graph_stands_for_the_rows_it_was_made_from(reference, metric):
+    pipe = make_pipeline(
+        StandardScaler(),
+        KNeighborsTransformer(n_neighbors=91, metric=metric),
+        FastTSNE(metric="precomputed", random_state=0),
+    )
+    display = show(pipe, X, reference=reference)
+    scaled = StandardScaler().fit_transform(X)
+    assert display.report == quality_report(scaled, display.embedding, metric=metric)
+    assert "against KNeighborsTransformer's input" in display.caption_.get_text()
+    assert show(display.estimator_, X[:60] + 0.1).report.trustworthiness > 0.8
+
+
+def test_mahalanobis_with_a_given_covariance():
+    covariance = np.cov(X.T) + np.eye(6)
+    estimator = Isomap(
+        n_neighbors=20,
+        metric="mahalanobis",
+        metric_params={"V": covariance},
+        neighbors_algorithm="ball_tree",
+    )
+    display = show(estimator, X)
+    D = cdist(X, X, "mahalanobis", VI=np.linalg.inv(covariance))
+    assert display.report == quality_report(D, display.embedding, metric="precomputed")

@@ -1,6 +1,6 @@
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.colors import to_rgba
+from matplotlib.colors import rgb_to_hsv, to_rgba
 from scipy.spatial.distance import pdist
 
 from skembedviz import EmbeddingDisplay
@@ -44,3 +44,9 @@ def test_no_class_is_painted_over_another(Z):
     display = EmbeddingDisplay.from_embedding(Z, np.arange(60) // 30)
     last = display.scatter_.get_facecolors()[-15:, :3]
     assert len(np.unique(last, axis=0)) == 2
+
+
+def test_twelve_classes_have_one_green():
+    hues = 360 * rgb_to_hsv(PALETTE[:12, :3])[:, 0]
+    assert np.count_nonzero((hues > 75) & (hues < 180)) == 1
+    assert pdist(PALETTE[:12]).min() > 0.25

@@ -5,12 +5,14 @@ import io
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose
 from PIL import Image
 
 from skembedviz import EmbeddingDisplay
+from skembedviz._scene.images import ImageSource
 from tests.helpers import NeverFitted, color_at, drawn
 
 TWO = np.array([[0, 0], [1, 1]])
@@ -137,3 +139,71 @@ def test_a_bad_file_warns_once(tmp_path, content):
 def test_bad_images_fail_before_the_fit(images, params, message):
     with pytest.raises((ValueError, TypeError), match=message):
         EmbeddingDisplay.from_estimator(NeverFitted(), TWO, images=images, **params)
+
+
+def as_file(array):
+    file = io.BytesIO()
+    Image.fromarray(array).save(file, "tiff")
+    return file.getvalue()
+
+
+def as_paths(arrays, folder):
+    for row, array in enumerate(arrays):
+        (folder / f"{row}.tiff").write_bytes(as_file(array))
+    return sorted(folder.iterdir())
+
+
+CONTAINERS = {
+    "array": lambda arrays, _: arrays,
+    "function": lambda arrays, _: arrays.__getitem__,
+    "PIL": lambda arrays, _: [Image.fromarray(array) for array in arrays],
+    "paths": as_paths,
+    "bytes": lambda arrays, _: pl.Series([as_file(array) for array in arrays]),
+    "records": lambda arrays, _: pd.Series(
+        [{"bytes": as_file(array), "path": None} for array in arrays]
+    ),
+}
+
+
+@pytest.mark.parametrize("container", CONTAINERS.values(), ids=CONTAINERS)
+@pytest.mark.parametrize(
+    ("low", "high", "dtype"),
+    [(0, 4000, "u2"), (0, 10**5, "i4"), (0, 0.5, "f4"), (1000, 1001, "f4")],
+)
+def test_one_intensity_scale_whatever_the_container(
+    container, low, high, dtype, tmp_path
+):
+    arrays = (low + (high - low) * PAIR * [[[0.5]], [[1]]]).astype(dtype)
+    images = container(arrays, tmp_path)
+    display = show(images, image_kwargs={"cmap": "gray"})
+    shades = [quarters(display, row)[:2, 0] for row in (0, 1)]
+    assert_allclose(shades, [[0.5, 0], [1, 0]], atol=0.01)
+    drawn(display.plot(image_kwargs={"cmap": "gray", "vmax": (low + high) / 2}))
+    assert_allclose(quarters(display, 0)[:2, 0], [1, 0], atol=0.01)
+
+
+def test_twelve_bit_color():
+    display = show((PAIR[..., None] * [4000, 2000, 0]).astype(np.uint16))
+    assert_allclose(quarters(display, 0)[0], [1, 0.5, 0], atol=0.01)
+
+
+def test_an_eight_bit_file_is_as_it_is_unless_a_range_is_given():
+    files = [as_file((50 * TOP_LEFT).astype(np.uint8))] * 2
+    assert_allclose(quarters(show(files), 0)[0], 50 / 255, atol=0.01)
+    assert_allclose(
+        quarters(show(files, image_kwargs={"vmax": 100}), 0)[0], 0.5, atol=0.01
+    )
+
+
+def test_images_that_come_one_by_one_end_on_one_scale():
+    source = ImageSource(lambda row: np.full((4, 4), row + 1.0))
+    shades = source.load_all(
+        np.arange(200), {}, lambda image: image.getpixel((0, 0))[0]
+    )
+    assert_allclose(shades, np.arange(1, 201) * 255 / 200, atol=2)
+
+
+def test_the_frame_takes_matplotlibs_aliases():
+    display = show(PAIR, image_kwargs={"ec": "red", "lw": 4})
+    box = display.thumbnails_.bboxes[0]
+    assert_allclose(color_at(display, (box.x0 + 4, box.y0 + 20)), [1, 0, 0])

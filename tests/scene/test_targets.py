@@ -1,6 +1,9 @@
 """From ``y``, in any container, to classes or values."""
 
 import datetime
+from decimal import Decimal
+from functools import partial
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -150,3 +153,60 @@ def test_dates_are_shown_as_dates(convert):
 def test_bad_input(y, params, message):
     with pytest.raises(ValueError, match=message):
         show_labels(y, **params)
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        [str(i) for i in range(13)],
+        [f"c{i}" for i in range(13)],
+        ["-10", "-2", "0.25", "0.5", "3"],
+        ["a2b9", "a2b10", "a10", "b"],
+    ],
+)
+@pytest.mark.parametrize("container", [list, np.array, pd.Categorical, pl.Series])
+def test_numbers_in_labels_are_in_numeric_order(expected, container):
+    target = read_target(container(expected[::-1]), "auto", None)
+    assert target.names == expected
+    assert target.codes.tolist() == list(range(len(expected)))[::-1]
+
+
+@pytest.mark.parametrize(
+    "series",
+    [partial(pd.Series, dtype="Int64"), partial(pd.array, dtype="Int64"), pl.Series],
+)
+def test_large_nullable_integers_stay_apart(series):
+    display = show_labels(series([2**60 + 1, None, 2**60]))
+    assert names(display) == [str(2**60), str(2**60 + 1), "missing (1)"]
+    assert display.to_frame()["y"][0] == 2**60 + 1
+
+
+def test_decimals_are_numbers():
+    assert show_labels([Decimal(i) / 7 for i in range(9)]).colorbar_ is not None
+    assert names(show_labels([Decimal(10), Decimal("2.0"), Decimal("NaN")])) == [
+        "2",
+        "10",
+        "missing (1)",
+    ]
+
+
+def test_a_multiindex_is_classes():
+    y = pd.MultiIndex.from_product([["a"], [10, 2]])
+    assert names(show_labels(y)) == ["('a', 2)", "('a', 10)"]
+
+
+@pytest.mark.parametrize(
+    "container",
+    [pd.Series, pd.Index, list, lambda d: pl.Series(list(d.to_pydatetime()))],
+)
+def test_dates_are_shown_in_their_own_zone(container):
+    moments = pd.date_range("2024-03-01 09:00", periods=3, freq="h").tz_localize(
+        ZoneInfo("Asia/Tokyo")
+    )
+    target = read_target(container(moments), "auto", None)
+    assert target.describe(0) == "2024-03-01 09:00:00"
+
+
+def test_only_names_that_clash_are_quoted():
+    target = read_target([*range(30_000), "1", "b"], "categorical", None)
+    assert target.names[:3] + target.names[-2:] == ["0", "1", "2", "'1'", "b"]

@@ -3,10 +3,12 @@ import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from skembedviz._utils.blocks import aligned_empty, run_blocks, single_threaded_blas
+from skembedviz._utils.blas import single_threaded_blas
+from skembedviz._utils.blocks import aligned_empty, run_blocks
 
 
 def threads():
@@ -47,16 +49,24 @@ def test_ctrl_c_leaves_the_other_blocks_undone(n_jobs):
     assert threads() == before
 
 
-def test_overlapping_callers_restore_the_blas_threads():
-    before = threads()
+def test_the_blas_limit_holds_until_the_last_caller_ends():
     first, second = single_threaded_blas(), single_threaded_blas()
     with ThreadPoolExecutor(1) as other:
         first.__enter__()
         other.submit(second.__enter__).result()
-        assert threads() == {1}
         first.__exit__(None, None, None)
+        assert threads() == {1}
         other.submit(second.__exit__, None, None, None).result()
-    assert threads() == before
+    assert threads() == {3}
+
+
+def test_a_parallel_config_sets_the_threads():
+    both = threading.Barrier(2, timeout=60)  # which one thread alone cannot pass
+    with joblib.parallel_config(n_jobs=2):
+        assert sorted(run_blocks(lambda _: both.wait(), range(2), n_jobs=None)) == [
+            0,
+            1,
+        ]
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

@@ -1,0 +1,79 @@
+"""Validating rows, or their distances, as input for a metric."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from .._utils import Array, Matrix, MatrixLike, check_matrix, dense, row_blocks
+from .metric import Metric, TunedMetric, check_metric
+
+PROBED_ROWS = 256
+
+
+def _has_gaps(D: Matrix) -> bool:
+    """Tell whether zeros of ``D`` stand for distances that were left out.
+
+    Two rows that are truly at distance zero are about equally far from all others.
+    Those that a neighbor graph leaves out are less alike than a usual pair.
+    """
+    n, rng = D.shape[0], np.random.default_rng(0)
+    if sp.issparse(D):
+        n_zeros = n - np.ravel((D != 0).sum(axis=1))
+    else:
+        n_zeros = np.concatenate([(block == 0).sum(axis=1) for block in row_blocks(D)])
+    n_zeros -= D.diagonal() == 0
+    rows = rng.permutation(np.flatnonzero(n_zeros > 0))[:PROBED_ROWS]
+
+    def distances_from(row: int) -> Array:
+        return dense(D[row : row + 1]).ravel().astype(float)
+
+    at_zero, usual = [], []  # how unlike each row is to two others
+    for row in rows:
+        own = distances_from(row)
+        zeros, others = np.setdiff1d(np.flatnonzero(own == 0), row), np.flatnonzero(own)
+        if len(zeros):
+            at_zero.append(abs(distances_from(rng.choice(zeros)) - own).mean())
+        if len(others):
+            usual.append(abs(distances_from(rng.choice(others)) - own).mean())
+    if not (at_zero and usual):
+        return False
+    # In a sparse matrix one such zero is proof. A dense one may have been rounded.
+    unlike = max(at_zero) if sp.issparse(D) else np.median(at_zero)
+    return bool(unlike > 0.5 * np.median(usual))
+
+
+def _check_distances(D: Matrix, allow_graph: bool) -> None:
+    need = 'With metric="precomputed", X must hold the distances between all rows'
+    if D.shape[0] != D.shape[1]:
+        raise ValueError(f"{need}, but it is not square: its shape is {D.shape}.")
+    rounding = 1e-5 * abs(float(D.max()))
+    if D.min() < -rounding:
+        raise ValueError(f"{need}, but it has negative entries, as similarities do.")
+    if D.diagonal().max() > 100 * rounding:
+        raise ValueError(f"{need}, but its diagonal is not zero, as with similarities.")
+    if not (allow_graph and sp.issparse(D)) and _has_gaps(D):
+        raise ValueError(
+            f"{need}, but it has zeros in place of some, as a neighbor graph or a "
+            "triangle has. Pass the rows that it was made from."
+        )
+
+
+def check_rows(X: MatrixLike, metric: Metric, name: str = "X") -> Matrix:
+    """Validate ``X`` as rows for ``metric``, in their own dtype for a function."""
+    check_metric(metric)
+    function = metric.name if isinstance(metric, TunedMetric) else metric
+    finite = "allow-nan" if function == "nan_euclidean" else True
+    if not callable(function):
+        return check_matrix(X, name, finite=finite)
+    dtype = X.dtype if sp.issparse(X) else np.asarray(X).dtype
+    X = check_matrix(X, name)
+    return X.astype(dtype, copy=False) if dtype.kind in "biu" else X
+
+
+def check_metric_input(
+    X: MatrixLike, metric: Metric, allow_graph: bool = False
+) -> Matrix:
+    """Validate ``X`` as rows that ``metric`` can compare with each other."""
+    X = check_rows(X, metric)
+    if metric == "precomputed":
+        _check_distances(X, allow_graph)
+    return X
