@@ -1,7 +1,8 @@
 """Slow, obvious versions of what the package computes."""
 
 import numpy as np
-from scipy.spatial.distance import pdist
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist, pdist
 
 from skembedviz._utils.validation import make_rng
 
@@ -32,3 +33,12 @@ def row_scores(Dx, Dy, k):
         ((rx <= k) & (ry <= k)).sum(axis=1) / k,
         np.argsort(rx, axis=1)[:, :k],
     )
+
+
+def assert_rows_match(report, Dx, Z):
+    expected = row_scores(Dx, cdist(Z, Z, "sqeuclidean"), report.n_neighbors)
+    names = ["sample_trustworthiness", "sample_continuity", "sample_recall"]
+    for name, values in zip([*names, "input_neighbors"], expected, strict=True):
+        assert_allclose(
+            getattr(report, name), values[report.sample_indices], atol=1e-12
+        )

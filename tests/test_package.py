@@ -108,7 +108,7 @@ def state():
 expected = state()
 from skembedviz import *
 assert state() == expected
-optional = {"matplotlib.pyplot", "bokeh", "dask", "pandas", "polars", "tqdm"}
+optional = {"matplotlib.pyplot", "bokeh", "dask", "pandas", "polars", "tqdm", "numba"}
 assert not optional & (set(sys.modules) - before)
 """
     subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", code], check=True)

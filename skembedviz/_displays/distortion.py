@@ -49,7 +49,9 @@ def _sample_distances(
     else:
         worst = np.searchsorted(rows, report.worst_pair)[:, None]
         i, j = np.hstack([worst, rng.integers(n, size=(2, SHEPARD_PAIRS - 1))])
-    squared = np.column_stack([before.pairs(i, j), after.pairs(i, j)])
+    squared = np.column_stack(
+        [space.pairs(np.arange(n), i, j) for space in (before, after)]
+    )
     return np.ldexp(np.sqrt(squared[squared[:, 0] > 0]), -before.exponent)
 
 

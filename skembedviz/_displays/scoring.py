@@ -8,13 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.utils import check_random_state
 
-from .._neighbors import (
-    Metric,
-    check_metric,
-    check_metric_input,
-    find_neighbors,
-    make_space,
-)
+from .._neighbors import Metric, NeighborIndex, check_metric, check_metric_input
 from .._utils import (
     Array,
     MatrixLike,
@@ -131,12 +125,12 @@ def both_neighbors(
         raise ValueError("A map of one row has no neighbors.")
     order = make_rng(random_state).permutation(len(rows))
     place = np.flatnonzero(rows[order] == row)
-    spaces = (
-        make_space(check_metric_input(X, metric), order, metric),
-        make_space(embedding, order, "euclidean"),
+    indexes = (
+        NeighborIndex(check_metric_input(X, metric), order, metric),
+        NeighborIndex(embedding, order, "euclidean"),
     )
     k = min(k, len(rows) - 1)
-    return [rows[order[find_neighbors(space, k, place)[0][0]]] for space in spaces]
+    return [rows[order[index.neighbors_of(place, k).indices[0]]] for index in indexes]
 
 
 class Scored(NamedTuple):

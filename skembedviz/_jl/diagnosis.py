@@ -6,9 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator
 
-from .._utils import Matrix, format_count, format_share, log_spread
+from .._utils import Matrix, format_count, format_share, log_spread, output_dtype
 from ..metrics import DistortionReport
-from .inputs import output_dtype
 from .wrapped import is_oblivious
 
 

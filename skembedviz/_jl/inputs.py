@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from .._utils import MatrixLike, dense, is_lazy
+from .._utils import MatrixLike, dense, is_lazy, output_dtype
 
 
 def validate_rows(
@@ -33,11 +33,6 @@ def validate_rows(
             accept_sparse="csr",
             ensure_all_finite=read or not isinstance(X, np.memmap),
         )
-
-
-def output_dtype(X: MatrixLike) -> type:
-    """Return float32 for float32 input, else float64."""
-    return np.float32 if X.dtype == np.float32 else np.float64
 
 
 def map_lazily(function: Callable, X: MatrixLike, n_columns: int) -> Any:

@@ -28,11 +28,12 @@ from .._utils import (
     jl_min_dim,
     listed_attributes,
     make_rng,
+    output_dtype,
     slices,
     unchanged_on_error,
 )
 from . import hashing
-from .inputs import map_lazily, output_dtype, validate_rows
+from .inputs import map_lazily, validate_rows
 
 KINDS = ("auto", "gaussian", "uniform", "orthogonal", "sparse")
 CHEAP_ENTRIES = 2**23  # 64 MB of axes, which a QR makes in about a second

@@ -2,22 +2,23 @@
 
 import copy
 from collections.abc import Iterator
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.spatial.distance import cdist
 
 from .._utils import (
     Array,
     Constants,
     Matrix,
-    aligned_empty,
     dense,
     magnitude,
+    read_only,
     slices,
     times_power_of_two,
 )
+from .kernels import add_sparse_products, dense_pairs, sparse_pairs
 
 # |a|² + |b|² - 2ab errs by a few epsilons of |a|² + |b|². An entry below this
 # share of |a|² is recomputed from a - b, which leaves every entry 12 digits.
@@ -25,6 +26,7 @@ CANCELLED = 2.0**-10
 # The largest entry is scaled to 2**HEADROOM: squares cannot overflow, and those
 # of entries 1e200 times smaller do not underflow.
 HEADROOM = 200
+COARSE_UNIT = 2.0 ** (40 - HEADROOM)  # which brings them into the range of float32
 CHUNK = 2**16  # numbers handled at a time where temporaries should stay in cache
 ROUNDINGS = 4  # epsilons by which two computations of one number may differ
 EPSILON = float(np.finfo(np.float64).eps)
@@ -37,26 +39,35 @@ def squared_norms(X: Matrix) -> Array:
     return np.einsum("ij,ij->i", X, X)
 
 
-def are_equal(A: Matrix, B: Matrix, epsilon: float) -> Array:
-    """Tell which rows of ``A`` and ``B`` agree to rounding in every coordinate.
+def _csr_arrays(X: Matrix) -> tuple[Array, Array, Array]:
+    """Return the values, columns and row starts of ``X``, as the kernels take them."""
+    X = sp.csr_array(X).sorted_indices()
+    return X.data, X.indices.astype(np.intp), X.indptr.astype(np.intp)
 
-    This is the one rule by which two rows count as the same. Each coordinate is held
-    to its own size, so that one large column excuses no difference in another.
-    """
-    excess = abs(A - B) - (ROUNDINGS * epsilon / 2) * (abs(A) + abs(B))
-    return np.ravel((excess > 0).sum(axis=1)) == 0
+
+class Factor(NamedTuple):
+    """Rows in a form whose matrix products are squared distances."""
+
+    matrix: Array  # each centered row, then its squared norm, then 1
+    tolerance: Array  # the farthest that a row can be from one that equals it
+
+    def left(self, rows: Array, gain: float = 1.0) -> Array:
+        """Return what ``matrix.T`` is multiplied by, for distances from ``rows``."""
+        left = self.matrix[rows]
+        left[:, :-2] *= -2 * gain
+        left[:, -1], left[:, -2] = gain * left[:, -2], gain
+        return left
 
 
 class EuclideanSpace:
     """The rows ``X[order]``, prepared for blocks of squared distances.
 
-    Distances are in units of ``1 / (gain * 4**exponent)``. Rows that ``are_equal``
-    within ``epsilon`` are at distance zero. ``offset`` is added to each distance from
-    its row.
+    Distances are in units of ``1 / (gain * 4**exponent)``. Rows whose coordinates all
+    agree to ``ROUNDINGS * epsilon`` are at distance zero. ``offset`` is added to each
+    distance from its row.
 
-    Dense columns (the head) go through BLAS, centered, with the norms folded in as
-    two more columns. Of sparse input only the most frequent columns are in the
-    head, and the rest (the tail) go through a sparse product.
+    Dense columns (the head) go through BLAS. Of sparse input only the most frequent
+    columns are in the head, and the rest (the tail) go through a sparse product.
     """
 
     def __init__(
@@ -67,18 +78,16 @@ class EuclideanSpace:
         epsilon: float = EPSILON,
         offset: Array | None = None,
     ) -> None:
-        self.epsilon = epsilon
-        self.gain = 1.0
+        self.epsilon, self.gain = epsilon, 1.0
         self.constants = Constants.of(X)
         self.exponent = HEADROOM - magnitude(X, self.constants)
-        self.head_columns = self.tail_columns = None
-        if sp.issparse(X):
+        self.is_sparse = sp.issparse(X)
+        # Whether float32 can tell the distances apart; a block that finds not, says so.
+        self.suits_float32 = not self.is_sparse
+        if self.is_sparse:
             used, counts = np.unique(X.indices, return_counts=True)
-            width = max(64, 2 * X.nnz // len(order))
-            frequent = np.argsort(-counts, kind="stable")[:width]
-            frequent = frequent[counts[frequent] * 32 >= len(order)]
-            self.head_columns = used[frequent]
-            self.tail_columns = np.delete(used, frequent)
+            is_frequent = 8 * counts >= X.shape[0]
+            self.head_columns, self.tail_columns = used[is_frequent], used[~is_frequent]
         # A median that is one of the values: outliers do not move it, and
         # subtracting it keeps whole numbers whole.
         probe = self._head(self._scaled(X[order[:: len(order) // 64 + 1]]))
@@ -90,153 +99,187 @@ class EuclideanSpace:
 
     def __sizeof__(self) -> int:
         # joblib's Dask backend sends an argument once only if it seems large.
-        return self.augmented.nbytes
+        return 8 * self.X.size
 
     def _scaled(self, X: Matrix) -> Matrix:
         return times_power_of_two(self.constants.subtracted_from(X), self.exponent)
+
+    def _head(self, X: Matrix) -> Array:
+        return dense(X[:, self.head_columns]) if self.is_sparse else X
 
     def rows(self, at: Array | slice) -> Matrix:
         """Return these rows, uncentered, in the units of this space."""
         chosen = self.order[at]
         # take is far faster on few columns, but copies an array with gaps whole.
-        is_plain = not sp.issparse(self.X) and self.X.flags.c_contiguous
+        is_plain = not self.is_sparse and self.X.flags.c_contiguous
         return self._scaled(self.X.take(chosen, axis=0) if is_plain else self.X[chosen])
 
-    def _head(self, X: Matrix) -> Array:
-        return dense(X if self.head_columns is None else X[:, self.head_columns])
-
     def _load(self, X: Matrix, order: Array, offset: Array | None) -> None:
-        self.X, self.order = X, order
-        self.offset = (
-            None if offset is None else np.ldexp(offset[order], 2 * self.exponent)
-        )
-        n, width = len(order), len(self.center)
-        self.augmented = np.empty((n, width + 2))
-        self.norms = np.empty(n)  # before centering
-        tails = []
-        for part in slices(n, 2**14 if sp.issparse(X) else CHUNK // width):
-            rows = self.rows(part)
-            self.norms[part] = squared_norms(rows)
-            head = self.augmented[part, :width]
-            np.subtract(self._head(rows), self.center, out=head)
-            self.augmented[part, width] = squared_norms(head)
-            if self.head_columns is not None:
-                in_tail = ~np.isin(rows.indices, self.head_columns)
-                rows.data *= in_tail
-                self.augmented[part, width] += squared_norms(rows)
-                tails.append(rows[:, self.tail_columns])
-        self.tail = sp.vstack(tails, format="csr") if tails else None
-        if self.offset is not None:
-            self.augmented[:, width] += self.offset
-        self.augmented[:, width + 1] = 1.0
-
-    def duplicate_tolerance(self, norms: Array) -> Array:
-        """Return the farthest that equal rows of such squared norms can be apart."""
-        return (ROUNDINGS * self.epsilon) ** 2 * norms
+        self.X, self.order, self.offset = X, order, None
+        if offset is not None:
+            self.offset = np.ldexp(offset[order], 2 * self.exponent)
+        if self.is_sparse:
+            rows = self.rows(slice(None))
+            tail = rows[:, self.tail_columns]
+            self.whole, self.tail = _csr_arrays(rows), _csr_arrays(tail)
+            self.transposed_tail = _csr_arrays(tail.T)
 
     def with_rows(self, X: Matrix, offset: Array | None = None) -> Self:
         """Return other rows in the same frame, to be the ``source`` of a block."""
+        X = sp.csr_array(X) if self.is_sparse else dense(X)
+        growth = magnitude(X, self.constants) + self.exponent - HEADROOM
+        if growth > 290 and abs(X).max() > 0:
+            raise ValueError("X has values over 1e87 times those seen in fit.")
         other = copy.copy(self)
-        X = sp.csr_array(X) if sp.issparse(self.X) else dense(X)
-        with np.errstate(over="ignore", invalid="ignore"):
-            other._load(X, np.arange(X.shape[0]), offset)
-        if not (other.norms < 2.0**1000).all():
-            raise ValueError("X has values over 1e90 times those seen in fit.")
+        for cached in ("fine", "coarse"):
+            vars(other).pop(cached, None)
+        other.suits_float32 = not self.is_sparse and growth < 10
+        other._load(X, np.arange(X.shape[0]), offset)
         return other
+
+    def _factor(self, dtype: type, unit: float) -> Factor:
+        n, width = len(self), len(self.center)
+        matrix: Array = np.empty((n, width + 2), dtype)
+        tolerance: Array = np.empty(n, dtype)
+        for part in slices(n, 2**14 if self.is_sparse else CHUNK // width):
+            rows = self.rows(part)
+            tolerance[part] = (
+                2 * ROUNDINGS * self.epsilon * unit
+            ) ** 2 * squared_norms(rows)
+            head = self._head(rows)
+            head -= self.center
+            norms = squared_norms(head)
+            if self.is_sparse:
+                rows.data *= ~np.isin(rows.indices, self.head_columns)
+                norms += squared_norms(rows)
+            if self.offset is not None:
+                norms += self.offset[part]
+            np.multiply(head, unit, out=matrix[part, :width], casting="same_kind")
+            matrix[part, width], matrix[part, width + 1] = norms * unit**2, 1
+        return Factor(matrix, tolerance)
+
+    @cached_property
+    def fine(self) -> Factor:
+        """The rows in float64."""
+        return self._factor(np.float64, 1.0)
+
+    @cached_property
+    def coarse(self) -> Factor:
+        """The rows in float32, whose products cost half as much."""
+        return self._factor(np.float32, COARSE_UNIT)
+
+    def prepare(self) -> None:
+        """Make the factor that blocks will ask for, before several threads each do."""
+        _ = self.coarse if self.suits_float32 else self.fine
+
+    def coarse_block(
+        self, rows: Array, columns: slice | Array, out: Array, source: Self
+    ) -> Array:
+        """Return float32 distances, in a unit of their own and within ``doubt``."""
+        matrix = self.coarse.matrix
+        right = (
+            matrix[columns]
+            if isinstance(columns, slice)
+            else matrix.take(columns, axis=0)
+        )
+        return np.matmul(source.coarse.left(rows), right.T, out=out)
+
+    def doubt(self, rows: Array, distances: Array) -> Array:
+        """Return the gap within which coarse distances may be out of order."""
+        norms, width = self.coarse.matrix[rows, -2], self.coarse.matrix.shape[1]
+        farther = np.square(np.sqrt(norms) + np.sqrt(np.abs(distances)))  # bounds |b|²
+        # Relative to |a|² + |b|². Rounding errors add up like a random walk (Higham
+        # and Mary, 2019), and this is dozens of its standard deviations.
+        error = (7 + min(width, 4 * width**0.5)) * 2.0**-24
+        return 2 * error * (norms + farther) + self.coarse.tolerance[rows] + 1e-30
 
     def block(
         self,
-        rows: slice | Array,
-        columns: slice,
+        rows: Array,
+        columns: slice | Array,
         out: Array | None = None,
         source: Self | None = None,
     ) -> Array:
-        """Return the distances from ``rows`` (of ``source``) to ``columns``."""
+        """Return the distances from ``rows`` (of ``source``) to ``columns``.
+
+        The columns of a sparse space must be a slice.
+        """
         source = self if source is None else source
-        return self._product(self._left(source, rows), source, rows, columns, out)
+        left = source.fine.left(rows, self.gain)
+        return self._product(left, rows, columns, out, source)
 
-    def tiles(self, rows: slice, spans: list[slice]) -> Iterator[Array]:
+    def tiles(self, rows: Array, spans: list[slice]) -> Iterator[Array]:
         """Yield the distances from ``rows`` to each span, each over the last."""
-        left = self._left(self, rows)
-        buffer = aligned_empty((len(left) * max(s.stop - s.start for s in spans),))
+        left = self.fine.left(rows, self.gain)
+        buffer = np.empty(len(rows) * max(span.stop - span.start for span in spans))
         for span in spans:
-            out = buffer[: len(left) * (span.stop - span.start)].reshape(len(left), -1)
-            yield self._product(left, self, rows, span, out)
-
-    def _left(self, source: Self, rows: slice | Array) -> Array:
-        """Return the factor whose product with the augmented rows is a distance."""
-        chosen = source.augmented[rows]
-        left = chosen * (-2 * self.gain)
-        left[:, -2] = self.gain
-        left[:, -1] = self.gain * chosen[:, -2]
-        return left
+            out = buffer[: len(rows) * (span.stop - span.start)].reshape(len(rows), -1)
+            yield self._product(left, rows, span, out, self)
 
     def _product(
         self,
         left: Array,
-        source: Self,
-        rows: slice | Array,
-        columns: slice,
+        rows: Array,
+        columns: slice | Array,
         out: Array | None,
+        source: Self,
     ) -> Array:
-        D = np.matmul(left, self.augmented[columns].T, out=out)
-        if self.tail is not None and source.tail is not None:
-            whole = D.shape[1] == len(self)
-            right = self.tail if whole else self.tail[columns]
-            products = (right @ source.tail[rows].T).tocoo()
-            at = products.col.astype(np.intp) * D.shape[1] + products.row
-            np.add.at(D.reshape(-1), at, products.data * (-2 * self.gain))
-        cancelled = CANCELLED * source.augmented[rows, -2]
-        limit = np.maximum(cancelled, 2 * self.duplicate_tolerance(source.norms[rows]))
-        doubtful = D < self.gain * limit[:, None]
-        if doubtful.any():
-            positions = (
-                np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
+        D = np.matmul(left, self.fine.matrix[columns].T, out=out)
+        if self.is_sparse and isinstance(columns, slice):
+            first, factor = columns.start or 0, -2 * self.gain
+            add_sparse_products(
+                source.tail, rows, self.transposed_tail, first, factor, D
             )
-            self._mend(D, doubtful, source, positions, columns.start)
+        limit = np.maximum(
+            CANCELLED * left[:, -1], self.gain * source.fine.tolerance[rows]
+        )
+        at = np.flatnonzero(D < limit[:, None])
+        i, j = np.divmod(at, D.shape[1])
+        j = j + (columns.start or 0) if isinstance(columns, slice) else columns[j]
+        D.reshape(-1)[at] = self.pairs(rows, i, j, source)
         return D
 
-    def _mend(
-        self, D: Array, doubtful: Array, source: Self, rows: Array, first: int
-    ) -> None:
-        """Recompute the doubtful entries of a block from differences."""
-        at = np.flatnonzero(doubtful)
-        i, j = np.divmod(at, D.shape[1])
-        if self.tail is None and len(at) * 16 > D.size:
-            # So many that whole strips are cheaper than gathering pair by pair.
-            left = source.rows(rows)
-            strips = slices(first + D.shape[1], CHUNK // self.X.shape[1], first)
-            parts = [cdist(left, self.rows(strip), "sqeuclidean") for strip in strips]
-            exact = np.hstack(parts).ravel()[at]
-            D.reshape(-1)[at] = self._finish(exact, source, rows[i], j + first)
-        else:
-            D.reshape(-1)[at] = self.pairs(rows[i], j + first, source)
+    def _dense_pairs(self, left: Array, i: Array, j: Array, out: Array) -> None:
+        """Compute the distance from each ``left[i]`` to the row ``j`` of this space."""
+        X, origin = self.X, np.zeros(self.X.shape[1])
+        rounding = ROUNDINGS * self.epsilon / 2
+        is_float = X.dtype in (np.float32, np.float64)
+        if (
+            is_float
+            and X.flags.c_contiguous
+            and X.flags.aligned
+            and self.exponent < 1000
+        ):
+            origin[self.constants.columns] = self.constants.values
+            scale = 2.0**self.exponent
+            dense_pairs(
+                left, i, read_only(X), self.order[j], origin, scale, rounding, out
+            )
+            return
+        for part in slices(len(j), CHUNK // X.shape[1]):  # converted a few at a time
+            right = read_only(np.ascontiguousarray(self.rows(j[part])))
+            each = np.arange(len(right))
+            dense_pairs(left, i[part], right, each, origin, 1.0, rounding, out[part])
 
-    def _pairs_at_once(self) -> int:
-        width = self.X.size // self.X.shape[0]  # of sparse rows, the stored entries
-        return CHUNK // (width + 1)
+    def pairs(
+        self, rows: Array, i: Array, j: Array, source: Self | None = None
+    ) -> Array:
+        """Return the distance from each ``rows[i]`` (of ``source``) to its row ``j``.
 
-    def pairs(self, i: Array, j: Array, source: Self | None = None) -> Array:
-        """Return the distance from each row ``i`` (of ``source``) to its row ``j``."""
+        They come from differences, in which nothing cancels.
+        """
         source = self if source is None else source
-        exact = np.zeros(len(i))
-        apart = np.flatnonzero(i != j) if source is self else np.arange(len(i))
-        for part in slices(len(apart), self._pairs_at_once()):
-            at = apart[part]
-            exact[at] = squared_norms(source.rows(i[at]) - self.rows(j[at]))
-        return self._finish(exact, source, i, j)
-
-    def entries(self, rows: Array, columns: Array) -> Array:
-        """Return the distances from each of ``rows`` to its row of ``columns``."""
-        i = rows.repeat(columns.shape[1])
-        return self.pairs(i, columns.ravel()).reshape(columns.shape)
-
-    def _finish(self, exact: Array, source: Self, i: Array, j: Array) -> Array:
-        norms = np.maximum(source.norms[i], self.norms[j])
-        close = np.flatnonzero((exact > 0) & (exact <= self.duplicate_tolerance(norms)))
-        for part in slices(len(close), self._pairs_at_once()):
-            at = close[part]
-            exact[at] *= ~are_equal(source.rows(i[at]), self.rows(j[at]), self.epsilon)
+        i, j, exact = np.ascontiguousarray(i), np.ascontiguousarray(j), np.empty(len(i))
+        if self.is_sparse:
+            rounding = ROUNDINGS * self.epsilon / 2
+            sparse_pairs(source.whole, rows[i], self.whole, j, rounding, exact)
+        elif len(i):
+            self._dense_pairs(np.ascontiguousarray(source.rows(rows)), i, j, exact)
         if self.offset is not None and source.offset is not None:
-            exact += source.offset[i] + self.offset[j]
+            exact += source.offset[rows[i]] + self.offset[j]
         return exact * self.gain
+
+    def among(self, rows: Array) -> Array:
+        """Return the distances between these rows, in the order of ``pdist``."""
+        i, j = np.triu_indices(len(rows), 1)
+        return self.pairs(rows, i, rows[j])

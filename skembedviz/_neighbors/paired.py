@@ -3,22 +3,24 @@
 import numpy as np
 
 from .._utils import Array, Matrix, is_constant, log_spread
-from .euclidean import EPSILON, ROUNDINGS, EuclideanSpace
+from .euclidean import EPSILON, EuclideanSpace
 
 MAX_EXPONENT_GAP = 250  # so that no ratio of squares overflows
 FEW_ROWS = 10  # that may all be copies of one
 
 
-def _rounding(X: Matrix, space: EuclideanSpace) -> float:
-    """Return the epsilon within which rows of ``X`` are equal.
+def _input_space(X: Matrix) -> EuclideanSpace:
+    """Return the space of ``X``, in which rows are equal to within their dtype.
 
-    It is zero where the data as a whole varies hardly more than it was rounded, as
+    Not so where the data as a whole varies hardly more than it was rounded, as
     float32 far from the origin does: there the last digits are all that we have.
     """
     epsilon = float(np.finfo(X.dtype).eps) if X.dtype.kind == "f" else EPSILON
-    rounding = (ROUNDINGS * epsilon) ** 2 * space.norms.min()
-    is_coarse = space.augmented[:, -2].max() < 100 * rounding
-    return 0.0 if is_coarse and len(space) > FEW_ROWS else epsilon
+    space = EuclideanSpace(X, np.arange(X.shape[0]), epsilon=epsilon)
+    rows = space.fine
+    if len(space) > FEW_ROWS and rows.matrix[:, -2].max() < 25 * rows.tolerance.min():
+        space.epsilon = 0.0
+    return space
 
 
 def paired_spaces(
@@ -31,9 +33,9 @@ def paired_spaces(
     """
     is_all = len(rows) == X.shape[0]
     sample, embedded = (X, X_embedded) if is_all else (X[rows], X_embedded[rows])
-    before = EuclideanSpace(sample, np.arange(len(rows)))
-    before.epsilon = _rounding(sample, before)
+    before = _input_space(sample)
     after = EuclideanSpace(embedded, np.arange(len(rows)), epsilon=0.0)
+    _ = after.fine  # before several threads each make it
     if is_constant(embedded) or is_constant(sample):
         return before, after
     exponent: float = before.exponent - after.exponent

@@ -58,16 +58,18 @@ class _Standardizer:
 class PairwiseSpace:
     """The rows ``X[order]``, or the distances between them if they are precomputed."""
 
+    suits_float32 = False
+
     def __init__(
         self, X: Matrix, order: Array, metric: str | Callable, params: dict
     ) -> None:
         self.order, self.metric, self.params = order, metric, dict(params)
         self.X = X if metric == "precomputed" else X[order]
-        self.prepare: Callable[[Matrix], Matrix] | None = None
+        self.convert: Callable[[Matrix], Matrix] | None = None
         if metric == "mahalanobis" and "V" in params:  # as NearestNeighbors takes it
             self.params["VI"] = np.linalg.inv(self.params.pop("V"))
         elif metric in STANDARDIZED_METRICS and not params:
-            self.prepare = standardizer = _Standardizer(self.X)
+            self.convert = standardizer = _Standardizer(self.X)
             if metric == "mahalanobis":
                 self.params["VI"] = standardizer.precision(self.X)
             else:
@@ -75,7 +77,7 @@ class PairwiseSpace:
         elif metric == "nan_euclidean":  # its dot products cancel far from the origin
             first = np.isnan(dense(self.X)).argmin(axis=0)
             origin = np.nan_to_num(dense(self.X)[first, np.arange(X.shape[1])])
-            self.prepare = partial(np.add, -origin.astype(float))
+            self.convert = partial(np.add, -origin.astype(float))
 
     def __len__(self) -> int:
         return len(self.order)
@@ -84,16 +86,21 @@ class PairwiseSpace:
         # joblib's Dask backend sends an argument once only if it seems large.
         return 8 * getattr(self.X, "size", len(self))
 
+    def prepare(self) -> None:
+        """Do nothing: blocks are computed from the rows as they are."""
+
     def with_rows(self, X: Matrix) -> Self:
         """Return other rows, to be the ``source`` of a block."""
         other = copy.copy(self)
+        if self.metric != "precomputed":
+            X = sp.csr_array(X) if sp.issparse(self.X) else dense(X)
         other.X, other.order = X, np.arange(X.shape[0])
         return other
 
     def _compare(self, A: Matrix, B: Matrix) -> Array:
         """Return the distances between rows that are in a form the metric takes."""
-        if self.prepare:
-            A, B = self.prepare(A), self.prepare(B)
+        if self.convert:
+            A, B = self.convert(A), self.convert(B)
         if not callable(self.metric):  # a function gets the rows as they are
             dtype = bool if self.metric in BOOLEAN_METRICS else float
             A, B = A.astype(dtype, copy=False), B.astype(dtype, copy=False)
@@ -115,8 +122,8 @@ class PairwiseSpace:
 
     def block(
         self,
-        rows: slice | Array,
-        columns: slice,
+        rows: Array,
+        columns: slice | Array,
         out: Array | None = None,
         source: Self | None = None,
     ) -> Array:
@@ -137,3 +144,7 @@ class PairwiseSpace:
         # Below zero is rounding, unless a function of the user's means it.
         floor = -np.inf if callable(self.metric) else 0.0
         return np.maximum(D, floor, out=out, dtype=np.float64, order="C")
+
+    def among(self, rows: Array) -> Array:
+        """Return the distances between these rows, in the order of ``pdist``."""
+        return self.block(rows, rows)[np.triu_indices(len(rows), 1)]

@@ -1,112 +1,190 @@
 """Nearest neighbors and ranks within a block of distances, without sorting it all.
 
-Distances that agree to ``TIE`` are tied, so that rounding decides nothing, and a
-tie goes to the earlier column. Callers put the columns in a random order.
+A block is computed in float32 where it can be. Such a distance is within a known
+error of the true one, and wherever that could change an order, the entries in doubt
+are recomputed from differences. If they are too many, as with masses of ties, the
+block is computed again in float64. The results are the same either way.
 """
+
+import math
+import threading
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from .._utils import Array
-from .counting import at_most, choose_far, count_below
+from .._utils import Array, slices
+from .euclidean import EuclideanSpace
+from .kernels import count_in_bands, find_in_bands
+from .spaces import Space
+from .ties import TIE, are_tied, sorted_columns
 
-TIE = 2.0**-38
-ROW_BITS = 9
-MAX_ROWS = 2**ROW_BITS  # of a block, for a row's number is packed into a sort key
-
-
-def _keys(rows: Array, distances: Array) -> Array:
-    """Return integers that sort by row and then by distance."""
-    # The bits of a non-negative float sort as it does; the sign bit is free.
-    keys = distances.view(np.uint64) << np.uint64(1)
-    keys >>= np.uint64(ROW_BITS)
-    keys |= rows.astype(np.uint64) << np.uint64(64 - ROW_BITS)
-    return keys
+MAX_COUNTED = 64  # entries of a row; the ranks of more are cheaper to get by a sort
+MAX_IN_DOUBT = 1 / 64  # of a row's entries; beyond that, float64 is cheaper
+MIN_IN_DOUBT = 4096  # entries of a block that are always worth recomputing
 
 
-def nearest_bound(D: Array, k: int) -> Array:
+def rows_per_block(n_columns: int) -> int:
+    """Return enough rows for BLAS to run at speed, within about 32 MB of float32."""
+    return int(np.clip(2**23 // n_columns, 8, 256))
+
+
+class Buffers(threading.local):
+    """Memory that each thread uses again for its next block; new pages are slow."""
+
+    def __reduce__(self) -> tuple:
+        return type(self), ()
+
+    def get(self, name: str, shape: tuple[int, int], dtype: type) -> Array:
+        """Return an array of this shape, over the last one of this name."""
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        if len(getattr(self, name, ())) < size:
+            setattr(self, name, np.empty(size, dtype=np.uint8))
+        return getattr(self, name)[:size].view(dtype).reshape(shape)
+
+
+def _kth_or_more(D: Array, k: int) -> Array:
     """Return a little more than each row's k-th entry: the k-th of group minima."""
     for n_groups in (max(1024, 8 * k), max(128, 8 * k)):  # long strides are faster
         n = D.shape[1]
-        if n_groups < n:
+        if 2 * n_groups <= n:
             D = D[:, : n - n % n_groups].reshape(len(D), -1, n_groups).min(axis=1)
     return np.partition(D, k - 1, axis=1)[:, k - 1]
 
 
-def nearest(D: Array, k: int) -> Array:
-    """Return the columns of the ``k`` smallest entries of each row, in order."""
-    (n_rows, n), bound = D.shape, nearest_bound(D, k)
-    at = at_most(D, (bound * (1 + TIE))[:, None])
-    rows, distances = at // n, D.reshape(-1)[at]
+class Block:
+    """The distances from some rows to all rows of a space, or to some ``columns``.
 
-    if len(at) > 4 * k * n_rows:  # of a mass tie at the bound, k columns will do
-        tied = distances >= (bound * (1 - TIE))[rows]
-        n_tied = np.cumsum(tied)
-        n_before = (n_tied - tied)[np.searchsorted(rows, np.arange(n_rows))]
-        keep = ~tied | (n_tied - n_before[rows] <= k)
-        at, rows, distances = at[keep], rows[keep], distances[keep]
+    The rows are those of ``source`` if it is given. Otherwise they belong to ``space``,
+    and no row is its own neighbor; ``columns`` must then be sorted and include them.
+    """
 
-    by_distance = np.argsort(_keys(rows, distances))
-    at, distances = at[by_distance], distances[by_distance]
-    differs = (distances[1:] > distances[:-1] * (1 + TIE)) | (rows[1:] != rows[:-1])
-    if not differs.all():
-        at = at[np.lexsort((at, np.append(0, np.cumsum(differs))))]
-    starts = np.searchsorted(rows, np.arange(n_rows))
-    return at[starts[:, None] + np.arange(k)] % n
+    def __init__(
+        self,
+        space: Space,
+        rows: Array,
+        source: Space | None,
+        allocate: Callable[[tuple[int, int], type], Array],
+        columns: Array | None = None,
+    ) -> None:
+        # Both are of one kind, and only a Euclidean one is ever coarse.
+        self.space: Any = space
+        self.source: Any = space if source is None else source
+        self.rows, self.columns, self.allocate = rows, columns, allocate
+        self.skips_own = source is None
+        self.each = np.arange(len(rows))
+        self._compute(space.suits_float32 and self.source.suits_float32)
 
+    def _compute(self, is_coarse: bool) -> None:
+        self.is_coarse, rows = is_coarse, self.rows
+        columns = slice(None) if self.columns is None else self.columns
+        shape = len(rows), len(self.space if self.columns is None else self.columns)
+        out = self.allocate(shape, np.float32 if is_coarse else np.float64)
+        compute = self.space.coarse_block if is_coarse else self.space.block
+        self.D = compute(rows, columns, out, self.source)
+        if self.skips_own:
+            own = rows if self.columns is None else self.columns.searchsorted(rows)
+            self.D[self.each, own] = np.inf
 
-def ranks(D: Array, columns: Array, wanted: Array) -> Array:
-    """Return the rank, from 1, of each of ``columns`` in its row; 0 if unwanted."""
-    n_rows, n = D.shape
-    rows = np.arange(n_rows)[:, None]
-    asked = D[rows, columns]
-    low, high = asked * (1 - TIE), asked * (1 + TIE)
-    counted = choose_far(D, high, wanted)
+    def _refine(self) -> None:
+        """Compute the block again in float64, and have later ones start there."""
+        self.source.suits_float32 = False
+        self._compute(is_coarse=False)
 
-    # For the others, only what lies below the farthest of them needs sorting.
-    sorted_ = wanted & ~counted
-    limit = np.max(low, axis=1, where=sorted_, initial=-1, keepdims=True)
-    at = at_most(D, np.nextafter(limit, -1))
-    starts = np.searchsorted(at, np.arange(n_rows + 1) * n)
-    keys = _keys(np.repeat(rows, np.diff(starts)), D.reshape(-1)[at])
-    keys.sort()
-    n_below = np.searchsorted(keys, _keys(rows, low))
-    counted |= np.searchsorted(keys, _keys(rows, high), "right") - n_below > 1
-    # The farthest entries were not sorted, so their ties show only in a count.
-    n_alone = len(at) + np.count_nonzero(sorted_.any(axis=1))
-    reach = np.max(high, axis=1, where=sorted_, initial=-1, keepdims=True)
-    if np.count_nonzero(D <= reach) != n_alone:
-        counted |= high >= limit
+    def _band(self, i: Array, values: Array) -> tuple[Array, Array]:
+        """Return the range of what may be tied with these values of the rows ``i``."""
+        if self.is_coarse:
+            margin = self.source.doubt(self.rows[i], values).astype(np.float32)
+        else:
+            margin = TIE * np.abs(values)
+        return values - margin, values + margin
 
-    result = n_below - starts[:-1, None] + 1
-    # Tied entries are counted too, for only that shows which ties come earlier.
-    for i, q, n_nearer, tied, ties in count_below(D, low, high, counted & wanted):
-        earlier = zip(ties, columns[i, q][tied].tolist(), strict=True)
-        n_nearer[tied] += np.array([np.count_nonzero(t[:j]) for t, j in earlier], int)
-        result[i, q] = n_nearer + 1
-    return result * wanted
+    def _find(
+        self, i: Array, low: Array, high: Array, width: int
+    ) -> tuple[Array, Array]:
+        """Return the first ``width`` columns in each band, then -1; and their count."""
+        found, counts = np.full((len(i), width), -1), np.empty(len(i), dtype=np.intp)
+        find_in_bands(self.D, i, low, high, found, counts)
+        return found, counts
 
+    def _distances(self, i: Array, found: Array) -> Array:
+        """Return the distances from the rows ``i`` to ``found``; infinite for -1."""
+        is_real = found >= 0
+        i, j = i.repeat(is_real.sum(axis=1)), found[is_real]
+        exact = np.full(found.shape, np.inf)
+        if isinstance(self.space, EuclideanSpace):  # the same digits in any batch
+            j = j if self.columns is None else self.columns[j]
+            exact[is_real] = self.space.pairs(self.rows, i, j, self.source)
+        else:
+            exact[is_real] = self.D[i, j]
+        return exact
 
-def among(columns: Array, others: Array, n: int) -> Array:
-    """Tell which of each row's ``columns``, all below ``n``, are among its others."""
-    offsets = np.arange(len(columns))[:, None] * n
-    known, asked = np.sort(others + offsets, axis=None), columns + offsets
-    return known.take(np.searchsorted(known, asked), mode="clip") == asked
+    def _candidates(self, k: int) -> Array:
+        """Return columns that include each row's ``k`` nearest, ties in their order."""
+        low, high = self._band(self.each, _kth_or_more(self.D, k))
+        bottom, width = np.full_like(low, -np.inf), 2 * k + 16
+        found, counts = self._find(self.each, bottom, high, width)
+        most = int(counts.max())
+        if most <= width:
+            return found[:, :most]
+        if self.is_coarse and counts.mean() > width + MAX_IN_DOUBT * self.D.shape[1]:
+            self._refine()
+            return self._candidates(k)
+        if self.is_coarse:
+            return self._find(self.each, bottom, high, most)[0]
+        # Of a mass tie at the bound, the first k columns will do.
+        below = np.nextafter(low, -np.inf)
+        most = int(self._find(self.each, bottom, below, 0)[1].max())
+        nearer = self._find(self.each, bottom, below, most)[0]
+        return np.sort(np.hstack([nearer, self._find(self.each, low, high, k)[0]]))
 
+    def nearest(self, k: int) -> tuple[Array, Array]:
+        """Return the ``k`` nearest to each row in order, and how far they are."""
+        found = self._candidates(k)
+        distances = self._distances(self.each, found)
+        best = self.each[:, None], sorted_columns(distances)[:, :k]
+        found = found[best] if self.columns is None else self.columns[found[best]]
+        return found, distances[best]
 
-class ExactBlock:
-    """Distances from some rows to all, each row's own infinite."""
+    def all_ranks(self) -> Array:
+        """Return the rank, from 1, of every entry in its row."""
+        if self.is_coarse:
+            self._compute(is_coarse=False)
+        ranks = np.empty(self.D.shape, dtype=np.int32)
+        for part in slices(len(ranks), 2**17 // ranks.shape[1]):
+            order = sorted_columns(self.D[part])
+            np.put_along_axis(
+                ranks[part], order, np.arange(1, order.shape[1] + 1), axis=1
+            )
+        return ranks
 
-    def __init__(self, D: Array, rows: Array) -> None:
-        self.D = D
-        D[np.arange(len(rows)), rows] = np.inf
-
-    def nearest(self, k: int) -> Array:
-        return nearest(self.D, k)
+    def _count_ranks(self, i: Array, j: Array) -> Array:
+        """Return the rank of each entry ``(i, j)``."""
+        low, high = self._band(i, self.D[i, j])
+        counts = np.empty((len(i), 3), dtype=np.intp)
+        count_in_bands(self.D, i, j, low, high, counts)
+        n_below, n_tied_before, n_in_band = *counts.T[:2], counts[:, 1:].sum(axis=1)
+        if not self.is_coarse:
+            return n_below + n_tied_before + 1
+        doubtful = np.flatnonzero(n_in_band > 1)
+        width = int(n_in_band.max(initial=0))
+        if len(doubtful) * width > max(MAX_IN_DOUBT * self.D.size, MIN_IN_DOUBT):
+            self._refine()
+            return self._count_ranks(i, j)
+        i, j = i[doubtful], j[doubtful, None]
+        rivals = self._find(i, low[doubtful], high[doubtful], width)[0]
+        exact = self._distances(i, rivals)
+        own = exact[rivals == j][:, None]
+        is_ahead = np.where(rivals < j, are_tied(own, exact), ~are_tied(exact, own))
+        n_below[doubtful] += is_ahead.sum(axis=1)
+        return n_below + 1
 
     def ranks(self, columns: Array, wanted: Array) -> Array:
-        return ranks(self.D, columns, wanted)
-
-    def nearest_and_ranks(self, k: int, columns: Array) -> tuple[Array, Array]:
-        """Return the ``k`` nearest, and the ranks of ``columns``: 0 among those."""
-        found = self.nearest(k)
-        return found, self.ranks(columns, ~among(columns, found, self.D.shape[1]))
+        """Return the rank, from 1, of each of ``columns`` in its row; 0 if unwanted."""
+        if columns.shape[1] > MAX_COUNTED:
+            return np.take_along_axis(self.all_ranks(), columns, axis=1) * wanted
+        ranks = np.zeros(columns.shape, dtype=np.intp)
+        ranks[wanted] = self._count_ranks(
+            self.each.repeat(wanted.sum(axis=1)), columns[wanted]
+        )
+        return ranks

@@ -1,7 +1,7 @@
 """Running any estimator or Pipeline, and choosing what to score it against."""
 
 from .checks import check_reducer
-from .embedding import embed
+from .embedding import Embedded, embed
 from .reference import REFERENCES
 from .steps import (
     flatten,
@@ -14,6 +14,7 @@ from .steps import (
 
 __all__ = [
     "REFERENCES",
+    "Embedded",
     "check_reducer",
     "embed",
     "flatten",

@@ -1,4 +1,4 @@
-"""t-SNE on NumPy and SciPy alone, with a ``transform``."""
+"""t-SNE with compiled forces, and with a ``transform``."""
 
 from .estimator import FastTSNE
 

@@ -1,43 +1,122 @@
 """From distances to neighbors, to t-SNE's probabilities."""
 
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
 import numpy as np
-import scipy.sparse as sp
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike
 
 from .._neighbors import TIE
-from .._utils import Array, Matrix, slices
+from .._utils import Array, slices
+from .kernels import add_mutual, list_edges
 
+WEAK_SHARE = 0.1
+MIN_SPLIT = 2**16  # edges from which it pays to set the weak ones apart
 BISECTIONS = 22  # of 64 octaves, which leaves the precision to five digits
 
 
-def conditional_probabilities(squared: Array, perplexity: float) -> Array:
-    """Return Gaussian weights of this perplexity over each row's sorted distances."""
+def conditional_probabilities(squared: Array, perplexity: float | Array) -> Array:
+    """Return Gaussian weights of this perplexity over each row's sorted distances.
+
+    The perplexity may differ by row. Infinite distances pad a row, and weigh nothing.
+    """
     n, k = squared.shape
+    wanted = np.broadcast_to(perplexity, n)
     probabilities = np.empty((n, k), dtype=np.float32)
     for rows in slices(n, 2**16 // k):
-        gaps = squared[rows] - squared[rows, :1]
+        is_real = squared[rows] < np.inf
+        gaps = np.where(is_real, squared[rows] - np.nan_to_num(squared[rows, :1]), 0)
         gaps[gaps <= 4 * TIE * squared[rows]] = 0  # or rounding would set the width
         # In units of a typical gap, so that any scale suits float32 and the bracket.
-        typical = gaps[:, min(int(perplexity), k - 1), None]
+        at = np.minimum(wanted[rows].astype(int), k - 1)
+        typical = np.take_along_axis(gaps, at[:, None], axis=1)
         next_best = np.min(gaps, axis=1, where=gaps > 0, initial=np.inf, keepdims=True)
         unit = np.where(typical > 0, typical, next_best)
         with np.errstate(over="ignore"):
             gaps = np.minimum(gaps / unit, 1e20).astype(np.float32)
+        gaps[~is_real], target = 1e20, np.log(wanted[rows])
         octave = np.zeros((len(gaps), 1), dtype=np.float32)
         for step in range(BISECTIONS):
             exponent = np.maximum(gaps * -np.exp2(octave), np.float32(-50))
             weights = np.exp(exponent)
             total = weights.sum(axis=1)
             entropy = np.log(total) - np.einsum("ij,ij->i", weights, exponent) / total
-            octave[:, 0] += np.copysign(16 / 2**step, entropy - np.log(perplexity))
-        probabilities[rows] = weights / total[:, None]
+            octave[:, 0] += np.copysign(16 / 2**step, entropy - target)
+        probabilities[rows] = weights * is_real / total[:, None]
     return probabilities
 
 
-def joint_probabilities(neighbors: Array, squared: Array, perplexity: float) -> Matrix:
-    """Return the upper triangle of the symmetric P, which as a whole sums to 1."""
-    n, k = neighbors.shape
-    values = conditional_probabilities(squared, perplexity).ravel() / np.float32(2 * n)
-    rows = np.arange(n, dtype=np.int32).repeat(k)
-    columns = neighbors.ravel().astype(np.int32)
-    pairs = np.minimum(rows, columns), np.maximum(rows, columns)
-    return sp.csr_array((values, pairs), shape=(n, n))
+def usable_perplexity(perplexity: float, n_neighbors: ArrayLike) -> Array:
+    """Return the perplexity that so many neighbors can bear: a third of them.
+
+    Of very few it is most of them, or a row would see its nearest alone, and the two
+    would end on one point.
+    """
+    counts = np.asarray(n_neighbors)
+    bearable = np.maximum(counts / 3, np.clip(0.8 * counts, 1, 4))
+    return np.where(
+        counts < int(3 * perplexity), np.minimum(perplexity, bearable), perplexity
+    )
+
+
+class Edges(NamedTuple):
+    """The symmetric P, which sums to 1, as CSR lists: 2n of them for n rows.
+
+    The first n hold each row's strong edges, and the next n its weak ones: most of the
+    edges, but a small share of P.
+    """
+
+    starts: Array
+    columns: Array
+    weights: Array
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows of the map."""
+        return len(self.starts) // 2
+
+
+def _weak_cutoff(joint: Array) -> float:
+    """Return the weight below which edges make up ``WEAK_SHARE`` of P."""
+    if joint.size < MIN_SPLIT:
+        return 0.0
+    values = np.sort(np.abs(joint[:: len(joint) // 1000 + 1]), axis=None)
+    return float(values[np.searchsorted(np.cumsum(values), WEAK_SHARE * values.sum())])
+
+
+def _mutual_sums(
+    neighbors: Array, p: Array, parts: list[slice], n_jobs: int | None
+) -> Array:
+    """Return ``p(j | i) + p(i | j)`` for each edge, negated where it is not mutual."""
+    joint = np.empty_like(p)
+
+    def add(part: slice) -> None:
+        add_mutual(neighbors, p, part.start, part.stop, joint)
+
+    with ThreadPoolExecutor(effective_n_jobs(n_jobs)) as pool:
+        list(pool.map(add, parts))
+    return joint
+
+
+def joint_probabilities(neighbors: Array, p: Array, n_jobs: int | None) -> Edges:
+    """Return P from each row's neighbors (int32; -1 pads) and their probabilities.
+
+    ``p`` is overwritten, to spare memory.
+    """
+    n, parts = len(neighbors), slices(len(neighbors), 8192)
+    p[:] = _mutual_sums(neighbors, p, parts, n_jobs)
+    p /= np.float32(2 * np.count_nonzero(neighbors[:, 0] >= 0))
+    cutoff = _weak_cutoff(p)
+
+    def listed(starts: Array, size: int) -> Edges:
+        ends = starts.copy()
+        columns, weights = np.empty(size, np.uint32), np.empty(size, np.float32)
+        for part in parts:
+            list_edges(
+                neighbors, p, cutoff, part.start, part.stop, ends, columns, weights
+            )
+        return Edges(np.append(0, ends), columns, weights)
+
+    starts = np.cumsum(listed(np.zeros(2 * n, dtype=np.intp), 0).starts)
+    return listed(starts[:-1], int(starts[-1]))

@@ -1,10 +1,12 @@
 """The t-SNE estimator."""
 
 import warnings
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
+import scipy.sparse as sp
 from joblib import effective_n_jobs
 from sklearn.base import (
     BaseEstimator,
@@ -14,7 +16,16 @@ from sklearn.base import (
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from .._neighbors import Metric, check_metric, check_metric_input
+from .._neighbors import (
+    METHODS,
+    Metric,
+    NeighborIndex,
+    Neighbors,
+    TunedMetric,
+    check_metric,
+    check_metric_input,
+    has_approximate_search,
+)
 from .._utils import (
     Array,
     ColumnLike,
@@ -27,16 +38,26 @@ from .._utils import (
     check_positive,
     dense,
     make_rng,
+    output_dtype,
     progress,
     sample_rows,
     single_threaded_blas,
     unchanged_on_error,
 )
-from .affinities import joint_probabilities
+from .affinities import Edges, usable_perplexity
+from .fingerprints import fingerprints
 from .initialization import principal_components, starting_map
-from .neighbors import fingerprints, is_graph, nearest_rows
+from .neighbors import (
+    Affinities,
+    find_affinities,
+    graph_neighbors,
+    is_graph,
+    squared_distances,
+)
 from .optimizer import EARLY_STEPS, Objective, descend
 from .placement import N_NEIGHBORS, place
+
+MAX_FACTOR = 1e15  # on a force; beyond it a step would overflow float32
 
 
 class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -49,7 +70,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
     Parameters
     ----------
-    n_components : {1, 2}, default=2
+    n_components : {1, 2, 3}, default=2
         The dimension of the map.
     perplexity : float, default=30.0
         The effective number of neighbors; ``3 * perplexity`` are looked at. It is
@@ -64,11 +85,19 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     metric : str or callable, default="euclidean"
         Any of :func:`sklearn.metrics.pairwise_distances`, or "precomputed": a
         distance matrix, or a sparse graph such as
-        :class:`~sklearn.neighbors.KNeighborsTransformer` makes.
+        :class:`~sklearn.neighbors.KNeighborsTransformer` makes, in which each row may
+        have its own number of neighbors.
+    metric_params : dict, default=None
+        Keywords of the metric, such as ``{"p": 3}`` for "minkowski".
+    neighbors : {"auto", "exact", "approximate"}, default="auto"
+        How :meth:`fit` searches. An approximate search is for Euclidean and cosine
+        distances between dense rows; it checks itself on a sample, and looks further
+        until it finds at least 95% of the true neighbors. "auto" is exact up to 15,000
+        rows. Sparse rows, and :meth:`transform`, are always searched exactly.
     init : {"pca", "random"} or array-like, default="pca"
         The starting map; an array has shape (n_samples, n_components). With a
         precomputed matrix "pca" uses the distances as features, and with a sparse
-        graph it is "random".
+        graph it is "random". An array that is wider than a finished map is scaled down.
     max_samples : int, default=None
         Lay out this many random rows, and place the rest with :meth:`transform`.
     n_jobs : int, default=None
@@ -89,6 +118,9 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         The steps taken.
     perplexity_ : float
         The perplexity used.
+    neighbor_recall_ : float
+        The share of the true neighbors that the search found, on a sample of rows; 1
+        if it was exact.
     n_features_in_ : int
         Number of features seen in :meth:`fit`.
     feature_names_in_ : ndarray of shape (`n_features_in_`,)
@@ -96,7 +128,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
     See Also
     --------
-    sklearn.manifold.TSNE : Also makes maps of three dimensions.
+    sklearn.manifold.TSNE : The same divergence, with no ``transform``.
 
     Examples
     --------
@@ -118,8 +150,10 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         early_exaggeration: float = 12.0,
         learning_rate: float | str = "auto",
         max_iter: int = 750,
-        metric: Metric = "euclidean",
-        init: Any = "pca",
+        metric: str | Callable = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        neighbors: str = "auto",
+        init: str | MatrixLike = "pca",
         max_samples: int | None = None,
         n_jobs: int | None = None,
         random_state: Seed = None,
@@ -131,25 +165,48 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         self.learning_rate = learning_rate
         self.max_iter = max_iter
         self.metric = metric
+        self.metric_params = metric_params
+        self.neighbors = neighbors
         self.init = init
         self.max_samples = max_samples
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
+    @property
+    def _metric(self) -> Metric:
+        if self.metric_params and self.metric != "precomputed":
+            return TunedMetric(self.metric, dict(self.metric_params))
+        return self.metric
+
     def _check_params(self) -> None:
         check_count(self.n_components, "n_components")
-        if self.n_components > 2:
+        if self.n_components > 3:
             raise ValueError(
-                f"FastTSNE makes maps of 1 or 2 components; got n_components="
-                f"{self.n_components}. For three, use sklearn.manifold.TSNE."
+                "FastTSNE makes maps of 1, 2 or 3 components; got n_components="
+                f"{self.n_components}. For more, use sklearn.manifold.TSNE."
             )
         check_positive(self.perplexity, "perplexity")
         check_positive(self.early_exaggeration, "early_exaggeration")
         check_positive(self.learning_rate, "learning_rate", also=("auto",))
         check_count(self.max_iter, "max_iter")
         check_count(self.max_samples, "max_samples", least=2, also=(None,))
+        for name in ("learning_rate", "early_exaggeration"):
+            if not isinstance(value := getattr(self, name), str) and value > MAX_FACTOR:
+                raise ValueError(
+                    f"{name} must be at most {MAX_FACTOR:g}; got {value!r}."
+                )
         check_metric(self.metric)
+        if not isinstance(self.metric_params, Mapping | None):
+            raise TypeError(
+                f"metric_params must be a dict or None; got {self.metric_params!r}."
+            )
+        check_choice(self.neighbors, "neighbors", METHODS)
+        if self.neighbors == "approximate" and not has_approximate_search(self._metric):
+            raise ValueError(
+                'neighbors="approximate" needs metric="euclidean" or "cosine", with no '
+                f"metric_params; got metric={self.metric!r}."
+            )
         if isinstance(self.init, str):
             check_choice(self.init, "init", ("pca", "random"))
 
@@ -161,7 +218,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
                 X,
                 reset=reset,
                 accept_sparse="csr",
-                dtype=[np.float64, np.float32],
+                dtype="numeric" if callable(self.metric) else [np.float64, np.float32],
                 ensure_all_finite=finite,
                 ensure_min_samples=2 if reset else 1,
             )
@@ -192,27 +249,49 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             )
         return starting_map(given, len(kept), self.n_components, rng, rescale=is_named)
 
-    def _affinities(self, X: Matrix, kept: Array) -> tuple[Matrix, Array]:
-        """Return P, and for each row the first that is at distance zero from it."""
+    def _rows_to_lay_out(
+        self, X: Matrix, prints: Array, rng: np.random.Generator
+    ) -> Array:
+        """Return the positions of the distinct rows, or of a sample of them."""
+        distinct = np.sort(np.unique(prints, return_index=True)[1])
+        if len(distinct) == 1:
+            raise ValueError(
+                "X is constant: all its rows are equal, so there is nothing to lay out."
+            )
+        if is_graph(
+            X, self.metric
+        ):  # in which copies may be all that a row is linked to
+            distinct = np.arange(X.shape[0])
+        return distinct[sample_rows(len(distinct), self.max_samples, rng)]
+
+    def _affinities(self, X: Matrix, rng: np.random.Generator) -> Affinities:
         wanted = max(int(3 * self.perplexity), 1)
-        k = min(wanted, len(kept) - 1)
-        found, squared = nearest_rows(
-            X, kept, None, self.metric, k, self.n_jobs, self.verbose
+        rows: NeighborIndex | Neighbors = self._index
+        if is_graph(X, self.metric):
+            rows = graph_neighbors(X, self._kept, wanted, own=True)
+        elif self.metric == "precomputed":
+            rows = NeighborIndex(X, self._kept, self.metric)
+        found = find_affinities(
+            rows,
+            self._metric,
+            self.perplexity,
+            method=self.neighbors,
+            rng=rng,
+            n_jobs=self.n_jobs,
+            verbose=self.verbose,
         )
-        self.perplexity_ = float(self.perplexity)
-        if found.shape[1] < wanted:
-            self.perplexity_ = min(max(found.shape[1] / 3, 1.0), self.perplexity_)
+        self.neighbor_recall_ = found.recall
+        self.perplexity_ = float(usable_perplexity(self.perplexity, found.n_neighbors))
+        if found.n_neighbors < wanted:
             warnings.warn(
                 f"perplexity={self.perplexity:g} needs {wanted} neighbors for each "
-                f"row, but there are only {found.shape[1]}. It is lowered to "
+                f"row, but there are only {found.n_neighbors}. It is lowered to "
                 f"{self.perplexity_:.3g}.",
-                stacklevel=3,
+                stacklevel=4,
             )
-        rows = np.arange(len(kept))
-        twins = np.where(squared[:, 0] == 0, np.minimum(found[:, 0], rows), rows)
-        return joint_probabilities(found, squared, self.perplexity_), twins
+        return found
 
-    def _optimize(self, P: Matrix, y: Array) -> None:
+    def _optimize(self, P: Edges, y: Array) -> None:
         rate = None if self.learning_rate == "auto" else float(self.learning_rate)
         early = min(EARLY_STEPS, self.max_iter // 3)
         n_threads = effective_n_jobs(self.n_jobs)
@@ -220,32 +299,30 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             ThreadPoolExecutor(n_threads) as pool,
             progress("t-SNE", self.max_iter, self.verbose) as advance,
         ):
-            objective = Objective(P, pool if n_threads > 1 else None)
-            descend(objective, y, early, self.early_exaggeration, rate, advance)
+            objective = Objective(P, y.shape[1], pool, n_threads)
+            descend(objective, y, early, float(self.early_exaggeration), rate, advance)
             descend(objective, y, self.max_iter - early, 1.0, rate, advance)
-        self.kl_divergence_, self.n_iter_ = objective.divergence(y), self.max_iter
+            self.kl_divergence_, self.n_iter_ = objective.divergence(y), self.max_iter
 
     def _fit(self, X: MatrixLike) -> None:
         self._check_params()
         X, rng = self._validate(X, reset=True), make_rng(self.random_state)
         prints = fingerprints(X)
-        distinct = np.sort(np.unique(prints, return_index=True)[1])
-        if len(distinct) == 1:
-            raise ValueError(
-                "X is constant: all its rows are equal, so there is nothing to lay out."
-            )
-        kept = distinct[sample_rows(len(distinct), self.max_samples, rng)]
+        kept = self._rows_to_lay_out(X, prints, rng)
         with single_threaded_blas():
-            layout = self._start(X, kept, rng)
-            P, twins = self._affinities(X, kept)
-            self._optimize(P, layout)
-        plane = layout[twins].view(np.float32).reshape(-1, 2)
-        self._map = plane[:, : self.n_components]
+            start = self._start(X, kept, rng)
+            if self.metric == "precomputed":  # new rows come with their own distances
+                self._train, self._kept = None, kept
+            else:
+                rows = X[kept] if sp.issparse(X) else X.take(kept, axis=0)
+                self._train, self._kept = rows, np.arange(len(kept))
+            self._index = NeighborIndex(self._train, self._kept, self._metric)
+            affinities = self._affinities(X, rng)
+            layout = start[affinities.order]
+            self._optimize(affinities.P, layout)
+        layout = layout[np.argsort(affinities.order)][affinities.twins]
+        self._map = layout[:, : self.n_components]
         self._fingerprints = prints[kept]
-        if self.metric == "precomputed":  # new rows come with their own distances
-            self._train, self._kept = None, kept
-        else:
-            self._train, self._kept = X[kept], np.arange(len(kept))
         self.embedding_ = self._place(X, prints)
 
     def fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
@@ -267,31 +344,34 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             self._fit(X)
         return self
 
+    def _place_new(self, X: Matrix) -> Array:
+        """Return the places of rows that are not the very rows that were laid out."""
+        k = min(N_NEIGHBORS, len(self._map))
+        if is_graph(X, self.metric):
+            found = graph_neighbors(X, self._kept, k, own=False)
+        else:
+            found = self._index.query(X, k, n_jobs=self.n_jobs, verbose=self.verbose)
+        squared = squared_distances(found.distances, self._index.metric)
+        places = place(self._map, found.indices, squared, self.n_jobs)
+        # Earlier steps round a training row differently in another batch.
+        is_known = squared[:, :1] <= (1000 * np.finfo(output_dtype(X)).eps) ** 2
+        return np.where(is_known, self._map[found.indices[:, 0]], places)
+
     def _place(self, X: Matrix, prints: Array) -> Array:
         order = np.argsort(self._fingerprints)
-        at = np.searchsorted(self._fingerprints, prints, sorter=order)
-        at = order[at % len(order)]
-        placed = self._map[at].astype(X.dtype)
-        new = np.flatnonzero(self._fingerprints[at] != prints)
+        at = order[np.searchsorted(self._fingerprints[order], prints) % len(order)]
+        placed: Array = self._map[at].astype(output_dtype(X))
+        is_new = self._fingerprints[at] != prints
+        if is_graph(X, self.metric):
+            # Rows whose neighbors are all at distance zero have one fingerprint.
+            is_new |= dense(X.max(axis=1)).ravel() == 0
+            prints = np.arange(len(prints))
+        new = np.flatnonzero(is_new)
         if len(new):
             _, first, copies = np.unique(
                 prints[new], return_index=True, return_inverse=True
             )
-            k = min(N_NEIGHBORS, len(order))
-            found, squared = nearest_rows(
-                self._train,
-                self._kept,
-                X[new[first]],
-                self.metric,
-                k,
-                self.n_jobs,
-                self.verbose,
-            )
-            places = place(self._map, found, squared, self.n_jobs)
-            # Earlier steps round a training row differently in another batch.
-            is_known = squared[:, :1] <= (1000 * np.finfo(X.dtype).eps) ** 2
-            places = np.where(is_known, self._map[found[:, 0]], places)
-            placed[new] = places[copies]
+            placed[new] = self._place_new(X[new[first]])[copies]
         return placed
 
     def fit_transform(self, X: MatrixLike, y: ColumnLike = None) -> Array:
@@ -336,6 +416,20 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     @property
     def _n_features_out(self) -> int:
         return self.embedding_.shape[1]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The index is a working copy of ``_train``, made again when it is needed.
+        return {k: v for k, v in super().__getstate__().items() if k != "_index"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        added_since_0_1: dict[str, Any] = {"metric_params": None, "neighbors": "auto"}
+        if "embedding_" in state:
+            added_since_0_1["neighbor_recall_"] = 1.0
+        super().__setstate__(
+            state | {k: v for k, v in added_since_0_1.items() if k not in state}
+        )
+        if "embedding_" in state:
+            self._index = NeighborIndex(self._train, self._kept, self._metric)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "embedding_")

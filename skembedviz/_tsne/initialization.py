@@ -1,6 +1,6 @@
 """Where the descent starts."""
 
-from typing import Any
+import math
 
 import numpy as np
 import scipy.sparse as sp
@@ -8,10 +8,10 @@ from sklearn import config_context
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import normalize
 
-from .._utils import Array, Matrix, dense
+from .._utils import Array, Constants, Matrix, dense
 
 SPREAD = 1e-4
-MAX_WIDTH = 1000.0  # of a start that the user gives
+MAX_WIDTH = 200.0  # from its mean, up to which the user's start is taken as it is
 
 
 @config_context(transform_output="default")
@@ -19,7 +19,7 @@ def principal_components(
     X: Matrix, n_components: int, unit_rows: bool, seed: int
 ) -> Array:
     """Return up to ``n_components`` leading components of ``X``, at any scale."""
-    X = X.astype(np.float64)
+    X = (X if unit_rows else Constants.of(X).subtracted_from(X)).astype(np.float64)
     values = X.data if sp.issparse(X) else X
     np.nan_to_num(values, copy=False)  # which metric="nan_euclidean" allows
     np.ldexp(values, -np.frexp(max(values.max(), -values.min()))[1], out=values)
@@ -35,19 +35,25 @@ def principal_components(
 
 
 def starting_map(
-    given: Any, n: int, n_components: int, rng: np.random.Generator, rescale: bool
+    given: Array | None,
+    n: int,
+    n_components: int,
+    rng: np.random.Generator,
+    rescale: bool,
 ) -> Array:
-    """Return a complex map from coordinates, or a random one if they are None."""
+    """Return a float32 map from coordinates, or a random one if they are None.
+
+    It has two columns at least; the second of a line is zero.
+    """
     start = SPREAD * rng.normal(size=(n, n_components))
     if given is not None:
         given = given - given.mean(axis=0)
-        if rescale and given[:, 0].std() > 0:
-            given *= SPREAD / given[:, 0].std()
-        elif np.abs(given).max() > MAX_WIDTH:
-            raise ValueError(
-                f"init must lie within {MAX_WIDTH:g} of its mean; scale it down."
-            )
+        # Rows that start farther apart than on any finished map would never meet.
+        largest = np.abs(given).max()
+        if largest > max(MAX_WIDTH, math.sqrt(n)) or (rescale and largest > 0):
+            given /= largest
+            given *= SPREAD / given.std(axis=0).max()
         # The noise that is left parts rows that would otherwise move as one.
         start /= 100
         start[:, : given.shape[1]] += given
-    return (start @ np.array([1, 1j])[:n_components]).astype(np.complex64)
+    return np.pad(start, ((0, 0), (0, max(2 - n_components, 0)))).astype(np.float32)

@@ -1,28 +1,20 @@
-"""The training rows of a map, and which of them are nearest to a row."""
+"""The neighbors that t-SNE works on: searched for, or read from the user's graph."""
 
-import hashlib
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
 
-from .._neighbors import EUCLIDEAN_METRICS, Metric, find_neighbors, make_space
-from .._utils import Array, Matrix, dense
-
-
-def fingerprints(X: Matrix) -> Array:
-    """Return 16 bytes for each row that equal rows share, whatever their format."""
-    digests = []
-    for i in range(X.shape[0]):
-        if sp.issparse(X):
-            span = slice(X.indptr[i], X.indptr[i + 1])
-            kept = X.data[span] != 0
-            columns, values = X.indices[span][kept], X.data[span][kept]
-        else:
-            columns = X[i].nonzero()[0]
-            values = X[i][columns]
-        content = columns.astype("<i8").tobytes() + values.astype("<f8").tobytes()
-        digests.append(hashlib.blake2b(content, digest_size=16).digest())
-    return np.array(digests, dtype="S16")
+from .._neighbors import EUCLIDEAN_METRICS, Metric, NeighborIndex, Neighbors
+from .._utils import Array, Matrix, format_count, slices
+from .affinities import (
+    Edges,
+    conditional_probabilities,
+    joint_probabilities,
+    usable_perplexity,
+)
 
 
 def is_graph(X: Matrix, metric: Metric) -> bool:
@@ -30,43 +22,100 @@ def is_graph(X: Matrix, metric: Metric) -> bool:
     return metric == "precomputed" and sp.issparse(X)
 
 
-def _graph_neighbors(X: Matrix, kept: Array, k: int, own: bool) -> tuple[Array, Array]:
-    """Return the nearest stored entries, as many as every row has, up to ``k``."""
+def graph_neighbors(X: Matrix, kept: Array, k: int, own: bool) -> Neighbors:
+    """Return each row's nearest stored entries among ``kept``, up to ``k``.
+
+    A row with fewer than others is padded with -1, at an infinite distance.
+    """
     graph = (X[kept] if own else X)[:, kept].tocoo()
     usable = graph.row != graph.col if own else np.ones(graph.nnz, dtype=bool)
     rows, columns, distances = graph.row[usable], graph.col[usable], graph.data[usable]
     counts = np.bincount(rows, minlength=graph.shape[0])
-    if counts.min() == 0:
-        raise ValueError("A row of the precomputed neighbor graph X has no neighbor.")
-    starts = np.cumsum(counts) - counts
-    order = np.lexsort((columns, distances, rows))
-    at = order[starts[:, None] + np.arange(min(k, counts.min()))]
-    return columns[at], distances[at].astype(float)
+    is_linked = counts > 0
+    if own:
+        is_linked[columns] = True
+    if n_alone := np.count_nonzero(~is_linked):
+        raise ValueError(
+            f"The graph X has no neighbor for {format_count(n_alone, 'row')}. "
+            "Make it with more neighbors, or with a larger radius."
+        )
+    order, slots = (
+        np.lexsort((columns, distances, rows)),
+        np.arange(min(k, counts.max())),
+    )
+    at = order.take((np.cumsum(counts) - counts)[:, None] + slots, mode="clip")
+    is_real = slots < counts[:, None]
+    found = np.where(is_real, columns[at], -1).astype(np.int32)
+    return Neighbors(found, np.where(is_real, distances[at].astype(float), np.inf))
 
 
-def nearest_rows(
-    train: Matrix,
-    kept: Array,
-    queries: Matrix | None,
+def squared_distances(distances: Array, metric: Metric) -> Array:
+    """Return the squares of an index's distances, in units of each row's farthest."""
+    if distances.min() < 0:
+        raise ValueError("metric gave a negative distance, which t-SNE cannot use.")
+    farthest = np.max(
+        distances, axis=1, where=distances < np.inf, initial=0, keepdims=True
+    )
+    distances = distances / np.maximum(farthest, np.finfo(float).tiny)
+    is_squared = metric in (*EUCLIDEAN_METRICS, "hellinger")
+    return distances if is_squared else np.square(distances)
+
+
+def _weights(
+    found: Array, distances: Array, metric: Metric, perplexity: float
+) -> Array:
+    """Return a block's probabilities, the first negated if its distance is zero."""
+    own = usable_perplexity(perplexity, (found >= 0).sum(axis=1))
+    p = conditional_probabilities(squared_distances(distances, metric), own)
+    p[distances[:, 0] == 0, 0] *= -1
+    return p
+
+
+class Affinities(NamedTuple):
+    """P, whose row ``i`` is the row ``order[i]`` of those that are laid out."""
+
+    P: Edges
+    order: Array
+    twins: Array  # for each row, the first of those that are at distance zero from it
+    n_neighbors: int  # of the rows that have the most
+    recall: float
+
+
+def _twins(neighbors: Array, has_twin: Array) -> Array:
+    n, rows = len(neighbors), np.flatnonzero(has_twin)
+    links = sp.coo_array((np.ones(len(rows)), (rows, neighbors[rows, 0])), shape=(n, n))
+    groups = connected_components(links, directed=False)[1]
+    return np.unique(groups, return_index=True)[1][groups]
+
+
+def find_affinities(
+    rows: NeighborIndex | Neighbors,
     metric: Metric,
-    k: int,
+    perplexity: float,
+    *,
+    method: str,
+    rng: np.random.Generator,
     n_jobs: int | None,
     verbose: bool,
-) -> tuple[Array, Array]:
-    """Return the ``k`` nearest of ``train[kept]``, and squared distances in any unit.
-
-    They are for ``queries``, or else for those rows themselves.
-    """
-    if is_graph(train if queries is None else queries, metric):
-        found, distances = _graph_neighbors(
-            train if queries is None else queries, kept, k, queries is None
+) -> Affinities:
+    """Return the affinities of the rows of an index, or of neighbors that are given."""
+    weigh = partial(_weights, metric=metric, perplexity=perplexity)
+    if isinstance(rows, NeighborIndex):
+        k = min(max(int(3 * perplexity), 1), len(rows.order) - 1)
+        neighbors, p, recall, order = rows.graph(
+            k, method=method, rng=rng, reduce=weigh, n_jobs=n_jobs, verbose=verbose
         )
     else:
-        space, source = make_space(train, kept, metric), None
-        if queries is not None:
-            same_form = sp.csr_array(queries) if sp.issparse(train) else dense(queries)
-            source = space.with_rows(same_form)
-        rows = np.arange(len(space if source is None else source))
-        found, distances = find_neighbors(space, k, rows, source, n_jobs, verbose)
-    distances /= np.maximum(distances[:, -1:], np.finfo(float).tiny)
-    return found, distances if metric in EUCLIDEAN_METRICS else np.square(distances)
+        neighbors, p, recall, order = rows.indices, weigh(*rows[:2]), 1.0, None
+    twins = _twins(neighbors, p[:, 0] < 0)
+    np.abs(p[:, 0], out=p[:, 0])
+    if order is None:
+        order = np.arange(len(p))
+    else:  # neighbors then lie together in memory, where the descent reads them
+        place = np.argsort(order).astype(np.int32)
+        neighbors = neighbors.take(order, axis=0)
+        for part in slices(len(order), 4096):
+            neighbors[part] = place.take(neighbors[part])
+        p = p.take(order, axis=0)
+    P = joint_probabilities(neighbors, p, n_jobs)
+    return Affinities(P, order, twins, neighbors.shape[1], recall)

@@ -3,55 +3,142 @@
 Van der Maaten and Hinton, "Visualizing data using t-SNE" (2008).
 """
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from .._utils import Array, Matrix, slices
-from .attraction import split_attraction
-from .repulsion import MAX_EXACT_ROWS, Repulsion
+from .._utils import Array, slices
+from .affinities import Edges
+from .kernels import attract, move
+from .mesh import MeshRepulsion
+from .tree import TreeRepulsion
 
 EARLY_STEPS = 250
 MOMENTUM = 0.8
 MAX_STEP = 5.0
+WEAK_TURNS = 8  # steps in which the pull of all weak edges is brought up to date
+ANGLE = 0.5  # under which a group of rows acts as one
+FINE_ANGLE = 0.1  # the same, for the divergence that is reported
+MAX_EXACT_ROWS = 300  # up to which each row acts alone
+MIN_THREADED_ROWS = 3000
+AREA_PER_ROW = 1.0  # a flat map with more than this is faster by tree than by mesh
+
+
+def _extent(y: Array) -> Array:
+    """Return the lowest and highest coordinates; wide rows reduce many times faster."""
+    whole = len(y) - len(y) % 256
+    wide = y[:whole].reshape(-1, 256 * y.shape[1])
+    ends = [wide.min(axis=0), wide.max(axis=0)] if whole else []
+    rest = np.vstack([*(end.reshape(256, -1) for end in ends), y[whole:]]).T.copy()
+    return np.array([rest.min(axis=1), rest.max(axis=1)])
 
 
 class Objective:
-    """The divergence of a map from P, given as its upper triangle."""
+    """The divergence of a map from P, and its gradient."""
 
-    def __init__(self, P: Matrix, pool: ThreadPoolExecutor | None = None) -> None:
-        n = P.shape[0]
-        is_small = n <= MAX_EXACT_ROWS  # then threads cost more than they save
-        self.P, self.map = P, pool.map if pool and not is_small else map
-        self.repulsion = Repulsion(n)
-        self.strong, self.weak = split_attraction(P)
-        self.weak_pulls: list[Array] = []
-        self.turn = 0
+    def __init__(
+        self,
+        P: Edges,
+        n_dimensions: int,
+        pool: ThreadPoolExecutor | None = None,
+        n_threads: int = 1,
+    ) -> None:
+        n = P.n_rows
+        self.P, self.axes = P, tuple(range(n_dimensions))
+        self.pool, self.n_threads = pool, n_threads if n >= MIN_THREADED_ROWS else 1
+        self.tree, self.mesh = TreeRepulsion(n), MeshRepulsion(n)
+        self.strong, self.weak, self.push = np.zeros((3, n, n_dimensions), np.float32)
+        self.n_calls = 0
+
+    def _run(self, jobs: list[Callable]) -> list[Any]:
+        """Run the jobs in turn, on this thread and those of the pool."""
+        results, waiting = [None] * len(jobs), iter(list(enumerate(jobs)))
+
+        def work() -> None:
+            for position, job in waiting:  # shared, so that each is taken once
+                results[position] = job()
+
+        helpers = (
+            [self.pool.submit(work) for _ in range(self.n_threads - 1)]
+            if self.pool
+            else []
+        )
+        work()
+        for helper in helpers:
+            helper.result()
+        return results
+
+    def _attraction_jobs(self, y: Array) -> list[Callable]:
+        """Return the calls that bring the pulls up to date.
+
+        The weak edges are many, and their pull is slight and slow to change. So after
+        the first call their rows take turns. That changes the path a little, but not
+        where it comes to rest.
+        """
+        n, (starts, columns, weights) = len(y), self.P
+        turn, size = self.n_calls % WEAK_TURNS, math.ceil(n / WEAK_TURNS)
+        due = (
+            (min(turn * size, n), min((turn + 1) * size, n)) if self.n_calls else (0, n)
+        )
+        self.n_calls += 1
+        size = n if self.n_threads == 1 else math.ceil(n / (3 * self.n_threads))
+        lists = [(starts[n:], self.weak, *due), (starts[: n + 1], self.strong, 0, n)]
+        return [
+            partial(
+                attract,
+                y.ravel(),
+                self.axes,
+                own,
+                columns,
+                weights,
+                part.start,
+                part.stop,
+                pull,
+            )
+            for own, pull, first, last in lists
+            for part in slices(last, size, first)
+        ]
+
+    def _repel(self, y: Array, angle: float, other_jobs: list[Callable]) -> float:
+        """Compute the push, beside other jobs, and return the sum of w."""
+        n, extent = len(y), _extent(y)
+        area = float(np.prod(extent[1] - extent[0] + 8))
+        if len(self.axes) == 2 and n > 2000 and area < AREA_PER_ROW * n:
+            return self._run([partial(self.mesh, y, extent, self.push), *other_jobs])[0]
+        angle = angle if n > MAX_EXACT_ROWS else 0.0
+        self._run(self.tree.jobs(y, angle, self.push, self.n_threads) + other_jobs)
+        return self.tree.total()
 
     def gradient(self, y: Array, exaggeration: float) -> Array:
-        """Return the gradient at ``y``, with the attraction exaggerated.
-
-        The weak edges are many, and their pull is slight and slow to change. So
-        after the first call their parts take turns to be computed again. That
-        changes the path a little, but not where it comes to rest.
-        """
-        due = self.weak[self.turn : self.turn + 1] if self.weak_pulls else self.weak
-        parts: list[Callable] = [self.repulsion, *self.strong, *due]
-        (push, normalizer), *pulls = self.map(lambda part: part(y), parts)
-        self.weak_pulls[self.turn : self.turn + 1] = pulls[len(self.strong) :]
-        self.turn = (self.turn + 1) % max(len(self.weak), 1)
-        pull = sum(pulls[: len(self.strong)] + self.weak_pulls)
-        return np.float32(4 * exaggeration) * pull - np.float32(4 / normalizer) * push
+        """Return the gradient at ``y``, with the attraction exaggerated."""
+        total = self._repel(y, ANGLE, self._attraction_jobs(y))
+        gradient = self.strong + self.weak
+        gradient *= np.float32(4 * exaggeration)
+        self.push *= np.float32(4 / total)
+        gradient -= self.push
+        return gradient
 
     def divergence(self, y: Array) -> float:
         """Return the divergence at ``y``."""
-        edges, total = self.P.tocoo(), np.log(self.repulsion(y)[1])
-        for part in slices(edges.nnz, 2**18):
-            p = edges.data[part].astype(float)
-            squared = np.abs(y[edges.row[part]] - y[edges.col[part]]) ** 2
-            total += 2 * p @ np.log(p * (1 + squared))
-        return float(total)
+        n, (starts, columns, weights) = len(y), self.P
+
+        def of_lists(lists: slice) -> float:
+            edges = slice(starts[lists.start], starts[lists.stop])
+            counts = np.diff(starts[lists.start : lists.stop + 1])
+            gaps = y[np.arange(lists.start, lists.stop) % n].repeat(counts, axis=0)
+            gaps -= y.take(columns[edges], axis=0)
+            p, inverse_w = (
+                weights[edges],
+                1 + np.square(gaps) @ np.ones(y.shape[1], "f4"),
+            )
+            return float(np.sum(p * np.log(p * inverse_w), dtype=np.float64))
+
+        terms = self._run([partial(of_lists, part) for part in slices(2 * n, 2048)])
+        return sum(terms) + math.log(self._repel(y, FINE_ANGLE, []))
 
 
 def descend(
@@ -62,20 +149,17 @@ def descend(
     learning_rate: float | None,
     advance: Callable,
 ) -> None:
-    """Move ``y`` in place, with momentum and a gain for each coordinate."""
-    rate = np.float32(learning_rate or len(y) / (4 * exaggeration))
-    update = np.zeros_like(y)
-    velocity, gains = update.view(np.float32), np.ones(2 * len(y), dtype=np.float32)
-    is_line = not y.imag.any()
-    for _ in range(n_steps):
-        gradient = objective.gradient(y, exaggeration).view(np.float32)
+    """Move ``y`` in place. An axis along which all rows are at 0 stays so."""
+    rate = learning_rate or len(y) / (4 * exaggeration)
+    velocity, gains = np.zeros_like(y), np.ones_like(y)
+    is_line = not y[:, 1].any()
+    for step in range(n_steps):
+        gradient = objective.gradient(y, exaggeration)
         if is_line:
-            gradient[1::2] = 0
-        downhill = velocity * gradient < 0
-        gains = np.where(downhill, gains + 0.2, np.maximum(gains * 0.8, 0.01))
-        velocity *= MOMENTUM
-        velocity -= rate * gains * gradient
-        update *= MAX_STEP / np.maximum(np.abs(update), MAX_STEP)
-        y += update
-        y -= y.mean()
+            gradient[:, 1] = 0
+        move(y, gradient, rate, MOMENTUM, MAX_STEP, velocity, gains)
+        # Near the origin float32 can part the rows of a map that has shrunk.
+        if step % 10 == 0 or step == n_steps - 1 or len(y) <= MAX_EXACT_ROWS:
+            for column in y.T:
+                column -= column.mean(dtype=np.float64)
         advance()

@@ -23,7 +23,8 @@ def _spread(y: Array, around: Array) -> Array:
 
 def _place_block(block: tuple[Array, Array], axes: Array) -> Array:
     neighbors, squared = block
-    perplexity = min(PERPLEXITY, max(neighbors.shape[1] / 3, 1))
+    perplexity = np.clip((neighbors >= 0).sum(axis=1) / 3, 1, PERPLEXITY)
+    neighbors = np.where(neighbors >= 0, neighbors, neighbors[:, :1])
     p = conditional_probabilities(squared, perplexity).T.copy()
     around = axes.take(neighbors.T, axis=1)  # axis, neighbor, row
     starts = around.swapaxes(0, 1)[:N_STARTS]
@@ -47,7 +48,5 @@ def place(
     """
     blocks = [(neighbors[rows], squared[rows]) for rows in slices(len(neighbors), 2048)]
     axes = embedding.T.astype(float, order="C")
-    placed = run_blocks(
-        _place_block, blocks, axes, n_jobs=n_jobs, verbose=False, label=""
-    )
+    placed = run_blocks(_place_block, blocks, axes, n_jobs=n_jobs)
     return np.concatenate(list(placed))

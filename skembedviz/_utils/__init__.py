@@ -1,12 +1,22 @@
 """Helpers that know nothing of projections, scores or figures."""
 
 from .blas import single_threaded_blas
-from .blocks import CACHE_LINE, aligned_empty, run_blocks, slices
+from .blocks import run_blocks, slices
 from .columns import Constants, log_spread, magnitude, row_blocks, times_power_of_two
+from .compiled import kernel
 from .fitting import listed_attributes, unchanged_on_error
 from .lemma import jl_min_dim
 from .progress import progress
-from .rows import dense, is_constant, is_lazy, n_rows, sample_rows, take_rows
+from .rows import (
+    dense,
+    is_constant,
+    is_lazy,
+    n_rows,
+    output_dtype,
+    read_only,
+    sample_rows,
+    take_rows,
+)
 from .text import format_count, format_number, format_share
 from .validation import (
     Array,
@@ -26,14 +36,12 @@ from .validation import (
 )
 
 __all__ = [
-    "CACHE_LINE",
     "Array",
     "ColumnLike",
     "Constants",
     "Matrix",
     "MatrixLike",
     "Seed",
-    "aligned_empty",
     "check_choice",
     "check_count",
     "check_fraction",
@@ -49,12 +57,15 @@ __all__ = [
     "is_constant",
     "is_lazy",
     "jl_min_dim",
+    "kernel",
     "listed_attributes",
     "log_spread",
     "magnitude",
     "make_rng",
     "n_rows",
+    "output_dtype",
     "progress",
+    "read_only",
     "row_blocks",
     "run_blocks",
     "sample_rows",

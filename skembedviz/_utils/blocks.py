@@ -1,13 +1,11 @@
 """Running a function over blocks of rows, on threads or on a cluster."""
 
-import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from typing import Any, TypeVar
 
-import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import (
     LokyBackend,
@@ -16,31 +14,17 @@ from joblib.parallel import (
     ThreadingBackend,
     get_active_backend,
 )
-from numpy.typing import DTypeLike
 
 from .blas import single_threaded_blas
 from .progress import progress
-from .validation import Array
 
 T = TypeVar("T")
-CACHE_LINE = 64  # bytes
 
 
 def slices(stop: int, size: int, start: int = 0) -> list[slice]:
     """Cut ``range(start, stop)`` into slices of ``size``, the last one shorter."""
     size = max(size, 1)
     return [slice(i, min(i + size, stop)) for i in range(start, stop, size)]
-
-
-def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Array:
-    """Return an empty array that starts on a cache line, as NumPy's seldom do.
-
-    Wide loads then touch one line each, not two, and passes over it are faster.
-    """
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    buffer = np.empty(size + CACHE_LINE, dtype=np.uint8)
-    start = -buffer.ctypes.data % CACHE_LINE
-    return buffer[start : start + size].view(dtype).reshape(shape)
 
 
 def _on_threads(

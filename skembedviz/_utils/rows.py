@@ -6,7 +6,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import scipy.sparse as sp
 
-from .validation import Array, Matrix
+from .validation import Array, Matrix, MatrixLike
 
 
 def n_rows(X: Any) -> int:
@@ -47,3 +47,15 @@ def is_constant(X: Matrix) -> bool:
         np.array_equal(dense(part.min(axis=0)), dense(part.max(axis=0)))
         for part in (X[:16], X)
     )
+
+
+def read_only(array: Array) -> Array:
+    """Return a view that cannot be written, so that one kernel serves both kinds."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def output_dtype(X: MatrixLike) -> type:
+    """Return float32 for float32 input, else float64."""
+    return np.float32 if X.dtype == np.float32 else np.float64

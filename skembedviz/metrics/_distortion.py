@@ -103,8 +103,11 @@ def _tally_strip(
     rows, span = strip
     total = _Tally()
     per_row = np.zeros(len(before) if by_row else 0, dtype=np.int64)
-    spans = slices(span.stop, TILE, span.start)
-    tiles = before.tiles(rows, spans), after.tiles(rows, spans)
+    positions, spans = (
+        np.arange(rows.start, rows.stop),
+        slices(span.stop, TILE, span.start),
+    )
+    tiles = before.tiles(positions, spans), after.tiles(positions, spans)
     for columns, first, second in zip(spans, *tiles, strict=True):
         with np.errstate(over="ignore", invalid="ignore"):
             tally, violates = _tally_tile(first, second, rows, columns, eps)

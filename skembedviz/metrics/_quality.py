@@ -9,10 +9,12 @@ from .._neighbors import (
     EuclideanSpace,
     Metric,
     check_metric_input,
+    check_rows,
     compare_neighborhoods,
     make_space,
 )
 from .._utils import (
+    Matrix,
     MatrixLike,
     Seed,
     check_count,
@@ -24,6 +26,107 @@ from .._utils import (
 from ._intervals import mean_interval
 from ._reports import QualityReport
 from ._spearman import distance_spearman
+
+
+def _score(
+    X: Matrix,
+    X_embedded: Matrix,
+    new: tuple[Matrix, Matrix] | None,
+    k: int,
+    metric: Metric,
+    max_samples: int | None,
+    n_jobs: int | None,
+    random_state: Seed,
+    verbose: bool,
+) -> QualityReport:
+    """Score the rows of ``X``, or else ``new`` ones by their neighbors among those."""
+    rng, n_columns = make_rng(random_state), X_embedded.shape[0]
+    order = rng.permutation(n_columns)
+    x, y = make_space(X, order, metric), EuclideanSpace(X_embedded, order)
+    n = n_columns if new is None else new[1].shape[0]
+    rows = scored = sample_rows(n, max_samples, rng)
+    sources = None
+    if new is None:
+        place = np.empty(n, dtype=np.intp)
+        place[order] = np.arange(n)
+        rows = place[scored]
+    else:
+        sources = x.with_rows(new[0]), y.with_rows(new[1])
+    found = compare_neighborhoods(
+        x, y, rows, k, new=sources, n_jobs=n_jobs, verbose=verbose
+    )
+    if found.n_tied.mean() > k / 2:
+        warnings.warn(
+            "Most neighbors on the map are tied: many rows of X_embedded coincide or "
+            "are equally far apart. Where X has the same ties, scores are inflated.",
+            stacklevel=3,
+        )
+
+    n_others = n_columns - (new is None)
+    worst = k * (2 * n_others - 3 * k + 1) / 2
+    per_row = {
+        "trustworthiness": 1 - found.intrusion / worst,
+        "continuity": 1 - found.extrusion / worst,
+        "recall": found.n_shared / k,
+    }
+    scores: dict[str, Any] = {}
+    for name, values in per_row.items():
+        scores[name] = float(values.mean())
+        scores[f"{name}_interval"] = mean_interval(values, n)
+        scores[f"sample_{name}"] = values
+    return QualityReport(
+        **scores,
+        distance_spearman=distance_spearman(x, y, sources),
+        n_neighbors=k,
+        n_samples=n,
+        exact=len(scored) == n,
+        sample_indices=scored,
+        input_neighbors=order[found.input_neighbors],
+        n_components=X_embedded.shape[1],
+    )
+
+
+def score_new_rows(
+    X: MatrixLike,
+    X_embedded: MatrixLike,
+    X_new: MatrixLike,
+    X_new_embedded: MatrixLike,
+    *,
+    n_neighbors: int = 10,
+    metric: Metric = "euclidean",
+    max_samples: int | None = None,
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    verbose: bool = False,
+) -> QualityReport:
+    """Score rows that were placed on a map, by their neighbors among its own rows.
+
+    With "precomputed", ``X_new`` holds their distances to those, and ``X`` is not read.
+    """
+    X = None if metric == "precomputed" else check_rows(X, metric)
+    X_embedded = check_matrix(X_embedded, "X_embedded")
+    new = check_rows(X_new, metric, "X_new"), check_matrix(X_new_embedded, "embedding")
+    _check_neighborhood(n_neighbors, X_embedded.shape[0])
+    return _score(
+        X,
+        X_embedded,
+        new,
+        int(n_neighbors),
+        metric,
+        max_samples,
+        n_jobs,
+        random_state,
+        verbose,
+    )
+
+
+def _check_neighborhood(n_neighbors: int, n_samples: int) -> None:
+    check_count(n_neighbors, "n_neighbors")
+    if n_neighbors >= n_samples / 2:
+        raise ValueError(
+            f"n_neighbors={n_neighbors} must be less than half of the "
+            f"{n_samples} rows of X."
+        )
 
 
 def quality_report(
@@ -94,53 +197,21 @@ def quality_report(
     >>> round(report.trustworthiness, 2), round(report.continuity, 2)
     (0.83, 0.95)
     """
-    check_count(n_neighbors, "n_neighbors")
     check_count(max_samples, "max_samples", also=(None,))
     X = check_metric_input(X, metric)
     X_embedded = check_matrix(X_embedded, "X_embedded")
-    n, k = X.shape[0], int(n_neighbors)
-    check_same_length(n, "X", X_embedded=X_embedded.shape[0])
-    if k >= n / 2:
-        raise ValueError(
-            f"n_neighbors={k} must be less than half of the {n} rows of X."
-        )
-
-    rng = make_rng(random_state)
-    order = rng.permutation(n)
-    scored = sample_rows(n, max_samples, rng)
-    place = np.empty(n, dtype=np.intp)
-    place[order] = np.arange(n)
-    x, y = make_space(X, order, metric), EuclideanSpace(X_embedded, order)
-    intrusion, extrusion, n_shared, n_tied, neighbors = compare_neighborhoods(
-        x, y, place[scored], k, n_jobs, verbose
-    )
-    if n_tied.mean() > k / 2:
-        warnings.warn(
-            "Most neighbors on the map are tied: many rows of X_embedded coincide or "
-            "are equally far apart. Where X has the same ties, scores are inflated.",
-            stacklevel=2,
-        )
-
-    worst = k * (2 * n - 3 * k - 1) / 2
-    per_row = {
-        "trustworthiness": 1 - intrusion / worst,
-        "continuity": 1 - extrusion / worst,
-        "recall": n_shared / k,
-    }
-    scores: dict[str, Any] = {}
-    for name, values in per_row.items():
-        scores[name] = float(values.mean())
-        scores[f"{name}_interval"] = mean_interval(values, n)
-        scores[f"sample_{name}"] = values
-    return QualityReport(
-        **scores,
-        distance_spearman=distance_spearman(x, y),
-        n_neighbors=k,
-        n_samples=n,
-        exact=len(scored) == n,
-        sample_indices=scored,
-        input_neighbors=order[neighbors],
-        n_components=X_embedded.shape[1],
+    check_same_length(X.shape[0], "X", X_embedded=X_embedded.shape[0])
+    _check_neighborhood(n_neighbors, X.shape[0])
+    return _score(
+        X,
+        X_embedded,
+        None,
+        int(n_neighbors),
+        metric,
+        max_samples,
+        n_jobs,
+        random_state,
+        verbose,
     )
 
 

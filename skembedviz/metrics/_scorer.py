@@ -4,14 +4,32 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+import scipy.sparse as sp
 from sklearn.base import BaseEstimator
 
 from .._neighbors import Metric
-from .._reducers import REFERENCES, embed
+from .._reducers import REFERENCES, Embedded, embed
 from .._utils import ColumnLike, MatrixLike, check_choice
-from ._quality import quality_report
+from ._quality import quality_report, score_new_rows
 
 SCORES = ("trustworthiness", "continuity", "recall", "distance_spearman")
+
+
+def _is_distances_to_training_rows(result: Embedded) -> bool:
+    """Tell whether the reference is what a search holds out of a precomputed matrix."""
+    if result.metric != "precomputed" or sp.issparse(result.reference):
+        return False
+    D = np.asarray(result.reference)
+    if len(D) == D.shape[1] and D.diagonal().max() <= 1e-3 * D.max():
+        return False
+    if len(getattr(result.last_step, "embedding_", ())) != D.shape[1]:
+        raise ValueError(
+            "X holds the distances to the training rows, but the last step has no "
+            "embedding_ of those. Score on the training rows: pass cv=[(rows, rows)] "
+            "with rows = np.arange(len(X))."
+        )
+    return True
 
 
 @dataclass(frozen=True)
@@ -27,9 +45,20 @@ class QualityScorer:
         self, estimator: BaseEstimator, X: MatrixLike, y: ColumnLike = None
     ) -> float:
         result = embed(estimator, X, y, reference=self.reference, metric=self.metric)
-        report = quality_report(
-            result.reference, result.embedding, metric=result.metric, **self.params
-        )
+        if not _is_distances_to_training_rows(result):
+            report = quality_report(
+                result.reference, result.embedding, metric=result.metric, **self.params
+            )
+        else:
+            fitted = result.last_step.embedding_
+            report = score_new_rows(
+                None,
+                fitted,
+                result.reference,
+                result.embedding,
+                metric="precomputed",
+                **self.params,
+            )
         result.warn_if_other_rows(report.trustworthiness)
         return getattr(report, self.name)
 
@@ -39,7 +68,8 @@ def make_quality_scorer(name: str = "trustworthiness", **params: Any) -> Quality
 
     The reducer is scored on the held-out rows, through ``transform``. One without
     ``transform`` can be scored only on the rows it was fitted on: pass
-    ``cv=[(rows, rows)]`` with ``rows = np.arange(len(X))``.
+    ``cv=[(rows, rows)]`` with ``rows = np.arange(len(X))``. Held-out rows of a
+    "precomputed" matrix are scored by their neighbors among the training rows.
 
     Parameters
     ----------

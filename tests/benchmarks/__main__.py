@@ -30,7 +30,8 @@ if arguments.here:
         CASES[name](Datasets(arguments.folder))
 else:
     kernels = {library.get("architecture") for library in threadpool_info()} - {None}
-    packages = "numpy scipy scikit-learn matplotlib openTSNE zadu datashader"
+    packages = "numpy scipy numba scikit-learn matplotlib"
+    packages += " openTSNE umap-learn pacmap zadu datashader"
     print(f"{os.cpu_count()} cores; BLAS kernels for {', '.join(kernels)}")
     print(", ".join(f"{name} {version(name)}" for name in packages.split()), flush=True)
     command = [sys.executable, "-m", __package__, "--here", arguments.folder]

@@ -47,6 +47,18 @@ class Datasets:
     def pca50(self, n=70_000):
         return PCA(50, random_state=0).fit_transform(self.pixels(n))
 
+    def shifted_pca50(self, n):
+        """Return ``n`` images, each moved by up to 2 pixels, in 50 principal axes."""
+        padded = np.pad(self.images(), ((0, 0), (2, 2), (2, 2)))
+        shifts = np.random.default_rng(0).permutation(
+            np.indices((5, 5)).reshape(2, -1).T
+        )
+        copies = [
+            padded[:, y : y + 28, x : x + 28] for y, x in shifts[: -(-n // 70_000)]
+        ]
+        pca = PCA(50).fit(np.vstack([c[::15].reshape(-1, 784) for c in copies]) / 255)
+        return np.vstack([pca.transform(c.reshape(-1, 784) / 255) for c in copies])[:n]
+
     def glosses(self, n=None):
         """Return the definitions of all nouns, or of ``n`` random ones."""
         lines = self._path("data.noun", "wordnet-base").read_text().splitlines()

@@ -160,14 +160,14 @@ def default_scoring(data):
     def scoring(n):
         X, y = blobs(n, n_features=50)
         Z = X[:, :2].copy()
-        return lambda: plt.close(EmbeddingDisplay.from_embedding(Z, y, X=X).figure_)
+        return ours(Z, y, X=X)
 
     sides = {
         "1 million rows, sampled": scoring(10**6),
         "10,000 rows, exact": scoring(10**4),
     }
-    large, small = race("Scoring with default arguments, 50 features", sides).values()
-    target("large over small", large.seconds / small.seconds, at_most=5)
+    large, _ = race("Scoring with default arguments, 50 features", sides).values()
+    target("MB beyond the input", large.megabytes, at_most=400)
 
 
 @case

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import scipy.sparse as sp
 from sklearn.decomposition import TruncatedSVD
 from sklearn.manifold import trustworthiness
 from sklearn.metrics.pairwise import euclidean_distances
@@ -32,7 +33,7 @@ def race_distortion(title, X, at_least, bare):
     }
     if bare:
         sides["bare products"] = lambda: ((X @ X.T).shape, (Z @ Z.T).shape)
-    runs = race(title, sides, 5)
+    runs = race(title, sides, 3)
     speedup(runs, "two matrices", at_least)
     ours, theirs = runs["ours"].result.violation_rate, runs["two matrices"].result[0]
     print(f"  violation rates: {ours:.6f} and {theirs:.6f}")
@@ -42,13 +43,13 @@ def race_distortion(title, X, at_least, bare):
 
 
 def race_quality(title, X, maps, at_least):
-    """Race on each map: the worse it is, the more of the ranks we must sort."""
+    """Race on each map: the worse it is, the more ranks we must count."""
     for name, Z in maps.items():
         sides = {
             "ours": partial(quality_report, X, Z, n_jobs=-1),
             "scikit-learn": partial(trustworthiness, X, Z, n_neighbors=10),
         }
-        runs = race(f"{title}, {name} map", sides, 5)
+        runs = race(f"{title}, {name} map", sides, 3)
         speedup(runs, "scikit-learn", at_least)
         ours, theirs = (run.result for run in runs.values())
         print(f"  trustworthiness: {ours.trustworthiness:.10f} and {theirs:.10f}")
@@ -69,8 +70,8 @@ def distortion(data):
 def quality(data):
     X = data.pca50(10_000)
     maps = two_maps(X)
-    race_quality("quality_report, 10,000 x 50", X, maps, 8)
-    race_quality("quality_report, 10,000 x 784", data.pixels(10_000), maps, 3)
+    race_quality("quality_report, 10,000 x 50", X, maps, 15)
+    race_quality("quality_report, 10,000 x 784", data.pixels(10_000), maps, 5)
 
 
 @case
@@ -91,7 +92,7 @@ def sparse_reports(data):
     X = data.tfidf(10_000)
     race_distortion("distortion_report, 10,000 TF-IDF rows to 256", X, 3, bare=False)
     maps = two_maps(TruncatedSVD(50, random_state=0).fit_transform(X))
-    race_quality("quality_report, 10,000 TF-IDF rows", X, maps, 3)
+    race_quality("quality_report, 10,000 TF-IDF rows", X, maps, 5)
 
 
 @case
@@ -104,3 +105,24 @@ def large_reports(data):
     }
     for name, run in race("Both reports, exact, 70,000 x 50", sides, 1).items():
         target(f"MB for {name}", run.megabytes, at_most=500)
+
+
+@case
+def awkward_sparse_rows(data):
+    rng, n = np.random.default_rng(0), 4000
+    Z, plain = rng.normal(size=(n, 2)), sp.random(n, 1000, 0.02, "csr", random_state=0)
+    inputs = {
+        "dense random rows": rng.normal(size=plain.shape),
+        "half are copies of one": plain[np.minimum(np.arange(n), n // 2)],
+        "one large column": sp.hstack([plain, 1e6 * rng.random((n, 1))], format="csr"),
+        "one large rare column": sp.hstack(
+            [plain, 1e6 * (rng.random((n, 1)) < 0.1)], format="csr"
+        ),
+    }
+    sides = {
+        name: partial(quality_report, X, Z, n_jobs=-1) for name, X in inputs.items()
+    }
+    usual, *awkward = race("quality_report, 4,000 x 1,000", sides).values()
+    target(
+        "slowest over dense", max(r.seconds for r in awkward) / usual.seconds, at_most=3
+    )

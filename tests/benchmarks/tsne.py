@@ -1,4 +1,10 @@
-"""FastTSNE against scikit-learn and openTSNE, at equal quality."""
+"""FastTSNE against other ways to make a map, with the quality of each."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
 
 import numpy as np
 from sklearn.datasets import load_digits
@@ -14,43 +20,157 @@ from .harness import case, race, speedup, target
 SETTINGS = {"random_state": 0, "n_jobs": -1}
 
 
-def race_fits(title, X, at_least, repeats, with_sklearn=True):
+def open_tsne(X):
     import openTSNE
 
-    sides = {
-        "ours": lambda: FastTSNE(**SETTINGS).fit_transform(X),
-        "openTSNE": lambda: np.array(openTSNE.TSNE(**SETTINGS).fit(X)),
-    }
-    if with_sklearn:
-        sides["scikit-learn"] = lambda: TSNE(**SETTINGS).fit_transform(X)
-    runs = race(title, sides, repeats)
+    return np.array(openTSNE.TSNE(**SETTINGS).fit(X))
+
+
+def umap(X):
+    from umap import UMAP
+
+    return UMAP(n_jobs=-1).fit_transform(X)  # a seed would hold it to one thread
+
+
+def pacmap(X):
+    from pacmap import PaCMAP
+
+    return PaCMAP().fit_transform(X)
+
+
+MAKERS = {
+    "ours": lambda X: FastTSNE(**SETTINGS).fit_transform(X),
+    "openTSNE": open_tsne,
+    "scikit-learn": lambda X: TSNE(**SETTINGS).fit_transform(X),
+    "UMAP": umap,
+    "PaCMAP": pacmap,
+}
+
+
+def warm_up(X):
+    """Have our kernels compiled or loaded, as those of the peers are."""
+    FastTSNE(max_iter=9, neighbors="approximate").fit(X[:3000])
+    FastTSNE(3, max_iter=9).fit(X[:500])
+
+
+def race_fits(title, X, makers, repeats):
+    """Race the makers, and hold our map to that of the second for quality."""
+    warm_up(X)
+    for name in makers.keys() & {"UMAP", "PaCMAP"}:
+        makers[name](X[:5000])  # enough rows for UMAP to compile its own search
+    runs = race(
+        title, {name: partial(make, X) for name, make in makers.items()}, repeats
+    )
     maps = [run.result for run in runs.values()]
     kl, recall = dict(zip(runs, divergences(X, maps), strict=True)), {}
     for name, run in runs.items():
         report = quality_report(X, run.result, max_samples=10_000, n_jobs=-1)
         recall[name] = report.recall
         print(f"  {name}: KL {kl[name]:.4f}, recall {recall[name]:.4f}")
-    peer = min(runs.keys() - {"ours"}, key=lambda name: runs[name].seconds)
-    speedup(runs, peer, at_least)
-    target("KL over the peer's", kl["ours"] / kl[peer], at_most=1.01)
-    target("recall minus the peer's", recall["ours"] - recall[peer], at_least=-0.01)
+    peer = list(runs)[1]
+    target(f"KL over {peer}'s", kl["ours"] / kl[peer], at_most=1.01)
+    target(f"recall minus {peer}'s", recall["ours"] - recall[peer], at_least=-0.01)
     return runs
+
+
+def only(*peers):
+    return {name: MAKERS[name] for name in ("ours", *peers)}
 
 
 @case
 def tsne_digits(data):
-    race_fits("t-SNE, digits, 1,264 x 64", load_digits(n_class=7).data, 3, 5)
+    X, makers = load_digits(n_class=7).data, only("openTSNE", "scikit-learn")
+    speedup(race_fits("t-SNE, digits, 1,264 x 64", X, makers, 3), "openTSNE", 4)
 
 
 @case
 def tsne_medium(data):
-    race_fits("t-SNE, 10,000 x 50", data.pca50(10_000), 6, 2)
+    runs = race_fits("t-SNE, 10,000 x 50", data.pca50(10_000), MAKERS, 1)
+    speedup(runs, "openTSNE", 15)
 
 
 @case
 def tsne_large(data):
-    runs = race_fits("t-SNE, 70,000 x 50", data.pca50(), 3, 1, with_sklearn=False)
-    target("MB", runs["ours"].megabytes, at_most=1500)
+    makers = only("openTSNE", "UMAP", "PaCMAP")
+    runs = race_fits("t-SNE, 70,000 x 50", data.pca50(), makers, 1)
+    speedup(runs, "openTSNE", 15)
+    speedup(runs, "PaCMAP", 2.5)
+
+
+@case
+def tsne_3d(data):
+    makers = {
+        "ours": FastTSNE(3, **SETTINGS).fit_transform,
+        "scikit-learn": TSNE(3, **SETTINGS).fit_transform,
+    }
+    runs = race_fits("3-D t-SNE, 10,000 x 50", data.pca50(10_000), makers, 1)
+    speedup(runs, "scikit-learn", 4)
+
+
+@case
+def tsne_threads(data):
+    X = data.pca50()
+    warm_up(X)
+    sides = {
+        f"{n} threads": partial(FastTSNE(n_jobs=n, random_state=0).fit, X)
+        for n in (1, 2)
+    }
+    one, two = race("t-SNE, 70,000 x 50", sides, 2).values()
+    target("times faster on two threads", one.seconds / two.seconds, at_least=1.6)
+    print(f"  serial share, by Amdahl's law: {2 * two.seconds / one.seconds - 1:.0%}")
+
+
+@case
+def tsne_million(data):
+    small, large = data.pca50(), data.shifted_pca50(10**6)
+    warm_up(small)
+    sides = {
+        "70,000 rows": partial(FastTSNE(**SETTINGS).fit, small),
+        "1,000,000 rows": partial(FastTSNE(**SETTINGS).fit, large),
+    }
+    few, many = race("t-SNE, 50 columns", sides, 1).values()
+    target("times as long", many.seconds / few.seconds, at_most=18)
+    target("MB", many.megabytes, at_most=3000)
+    model = many.result
+    report = quality_report(large, model.embedding_, max_samples=2000, n_jobs=-1)
+    print(f"  found {model.neighbor_recall_:.3f}; KL {model.kl_divergence_:.3f}")
+    print(f"  trustworthiness {report.trustworthiness:.4f}, recall {report.recall:.3f}")
+
+
+FIRST_USE = """
+import time
+import numpy as np
+from skembedviz import FastTSNE
+from skembedviz.metrics import quality_report
+
+X = np.random.default_rng(0).normal(size=(2500, 20))
+def seconds():
+    start = time.perf_counter()
+    Z = FastTSNE(max_iter=9, neighbors="approximate").fit_transform(X)
+    quality_report(X, Z)
+    if EVERY_KERNEL:
+        FastTSNE(3, max_iter=9).fit(X[:500].astype("f4"))
+        FastTSNE(max_iter=9).fit(X[:500])
+        quality_report(sp.csr_array(X * (X > 1.5)), Z)
+    return time.perf_counter() - start
+print(seconds() - seconds())
+"""
+
+
+@case
+def start_up(data):
+    def seconds(every_kernel):
+        code = f"import scipy.sparse as sp; EVERY_KERNEL = {every_kernel}{FIRST_USE}"
+        environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+        return float(
+            subprocess.check_output([sys.executable, "-c", code], env=environment)
+        )
+
+    print("\nStart-up: the first call of a process, less the second")
+    with tempfile.TemporaryDirectory() as cache:
+        target("seconds to compile every kernel", seconds(True), at_most=8)
+        later = min(seconds(False) for _ in range(3))
+        target("seconds in a later process, for t-SNE and scores", later, at_most=0.6)
 
 
 @case
@@ -58,6 +178,7 @@ def tsne_transform(data):
     import openTSNE
 
     train, new = np.split(data.pca50(), [10_000])
+    warm_up(train)
     ours, theirs = FastTSNE(**SETTINGS).fit(train), openTSNE.TSNE(**SETTINGS).fit(train)
     sides = {
         "ours": lambda: ours.transform(new),

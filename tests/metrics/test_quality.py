@@ -6,33 +6,26 @@ import pytest
 import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 from sklearn import manifold
 from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import kneighbors_graph
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from skembedviz import FastTSNE
 from skembedviz.metrics import (
     continuity,
     make_quality_scorer,
     quality_report,
     trustworthiness,
 )
-from tests.reference import row_scores
-
-
-def assert_rows_match(report, Dx, Z):
-    expected = row_scores(Dx, cdist(Z, Z, "sqeuclidean"), report.n_neighbors)
-    names = ["sample_trustworthiness", "sample_continuity", "sample_recall"]
-    for name, values in zip([*names, "input_neighbors"], expected, strict=True):
-        assert_allclose(
-            getattr(report, name), values[report.sample_indices], atol=1e-12
-        )
+from skembedviz.metrics._quality import score_new_rows
+from tests.reference import assert_rows_match
 
 
 @pytest.mark.parametrize("container", [np.asarray, sp.csr_matrix])
@@ -202,71 +195,6 @@ def test_scorer_refuses_a_misspelling_at_once():
         make_quality_scorer(n_neighbours=3)
 
 
-@pytest.mark.parametrize(
-    "kind", ["plain", "offset", "pixels", "near ties", "constant terms"]
-)
-def test_float32_screening_changes_nothing(kind, monkeypatch):
-    rng = np.random.default_rng(0)
-    X = {
-        "plain": lambda: rng.normal(size=(4100, 5)),
-        "offset": lambda: (
-            rng.normal(size=(1500, 5)) + 30 * rng.normal(size=(3, 5)).repeat(500, 0)
-        ),
-        "pixels": lambda: rng.integers(256, size=(1500, 800)),
-        "near ties": lambda: (
-            rng.normal(size=(750, 5)).repeat(2, 0) + 1e-8 * rng.random((1500, 5))
-        ),
-        "constant terms": lambda: (
-            0.1 * (rng.random((1500, 1)) > rng.random(3000))
-            + 1e-4 * rng.random((1500, 3000))
-        ),
-    }[kind]()
-    Z = X[:, :2] + 0.3 * rng.normal(size=(len(X), 2))
-    monkeypatch.setattr("skembedviz._neighbors.screening.MAX_RECOMPUTED", 1)
-    screened = quality_report(X, Z, max_samples=300)
-    monkeypatch.setattr("skembedviz._neighbors.screening.Screen.of", lambda *_: None)
-    assert quality_report(X, Z, max_samples=300) == screened
-
-
-@pytest.mark.parametrize("screened", [True, False])
-@pytest.mark.parametrize("sort_cost", [0, 50, 1e9], ids=["sorted", "both", "counted"])
-@pytest.mark.parametrize("levels", [6, 300, 10**6])
-def test_each_way_to_a_rank_equals_a_full_sort(
-    levels, sort_cost, screened, monkeypatch
-):
-    rng = np.random.default_rng(0)
-    X = rng.integers(levels, size=(2051, 4))  # more columns than one byte can count
-    X[:12] = X[12]  # and duplicates, whose rounded distances may be negative
-    Z = X[:, :2] + rng.integers(levels, size=(len(X), 2)) * 40
-    monkeypatch.setattr("skembedviz._neighbors.counting.SORT_COST", sort_cost)
-    monkeypatch.setattr("skembedviz._neighbors.counting.FLAGS_AT_ONCE", 2**18)
-    monkeypatch.setattr("skembedviz._neighbors.screening.MAX_RECOMPUTED", 99 * screened)
-    report = quality_report(X / 10, Z / 10)
-    assert_rows_match(report, cdist(X, X, "sqeuclidean"), Z)
-
-
-@pytest.mark.parametrize("max_samples", [None, 1200])
-@pytest.mark.parametrize("kind", ["perfect", "linear", "random"])
-def test_rows_taken_along_the_map_come_back_in_order(kind, max_samples, monkeypatch):
-    rng = np.random.default_rng(0)
-    X = rng.integers(400, size=(1500, 3))  # with ties, which the layout must not decide
-    Z = {"perfect": X, "linear": X[:, :2], "random": rng.random((1500, 2))}[kind]
-    monkeypatch.setattr("skembedviz._neighbors.neighborhoods.PAIRS_PER_TASK", 1)
-    report = quality_report(X, Z, max_samples=max_samples)
-    assert_rows_match(report, cdist(X, X, "sqeuclidean"), Z)
-
-
-@pytest.mark.parametrize("copies", [1, 2, 3, 7])
-@pytest.mark.parametrize("n_columns", [1, 2, 3])
-def test_the_tree_of_a_map_changes_nothing(n_columns, copies, monkeypatch):
-    rng = np.random.default_rng(0)
-    Z = 1e9 + rng.normal(size=(420 // copies, n_columns)).repeat(copies, axis=0)
-    X = rng.normal(size=(420, 5))
-    with_tree = quality_report(X, Z, n_neighbors=20)
-    monkeypatch.setattr("skembedviz._neighbors.tree.MAX_COLUMNS", 0)
-    assert quality_report(X, Z, n_neighbors=20) == with_tree
-
-
 @pytest.mark.parametrize("metric", ["mahalanobis", "seuclidean"])
 @pytest.mark.parametrize(
     "change",
@@ -334,3 +262,37 @@ def test_true_zeros_are_no_gaps(G, container):
     for D in (cdist(X, X), cdist(G[:150], G[:150]).round(1)):
         report = quality_report(container(D), G[150:, :2], metric="precomputed")
         assert_rows_match(report, D, G[150:, :2])
+
+
+def test_a_function_may_be_negative(G):
+    X = G[:120]
+    report = quality_report(X, X[:, :2], metric=lambda a, b: -a @ b)
+    assert_rows_match(report, -X @ X.T, X[:, :2])
+    expected = manifold.trustworthiness(
+        X, X[:, :2], n_neighbors=10, metric=lambda a, b: -a @ b
+    )
+    assert report.trustworthiness == pytest.approx(expected)
+
+
+def test_held_out_distances_are_scored_against_the_training_rows(G):
+    D = cdist(G, G)
+    model = FastTSNE(metric="precomputed", max_iter=200, random_state=0)
+    scores = cross_val_score(model, D, scoring=make_quality_scorer("recall"), cv=3)
+    placed = model.fit(D[100:, 100:]).transform(D[:100, 100:])
+    true, shown = (
+        d.argsort()[:, :10] for d in (D[:100, 100:], cdist(placed, model.embedding_))
+    )
+    assert scores[0] == pytest.approx((true[:, :, None] == shown[:, None]).sum() / 1000)
+
+
+def test_new_rows_are_ranked_among_the_fitted_rows(G):
+    (new, X), k = np.split(G, [50]), 7
+    report = score_new_rows(X, X[:, :2], new, new[:, :2], n_neighbors=k)
+    for row in range(0, 50, 7):  # as if it were one more row of the map
+        both = np.vstack([new[row], X])
+        expected = quality_report(both, both[:, :2], n_neighbors=k)
+        for name in ("sample_trustworthiness", "sample_continuity", "sample_recall"):
+            assert getattr(report, name)[row] == pytest.approx(
+                getattr(expected, name)[0]
+            )
+        assert_array_equal(report.input_neighbors[row], expected.input_neighbors[0] - 1)

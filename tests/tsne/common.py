@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from skembedviz._tsne.affinities import joint_probabilities
-from skembedviz._tsne.neighbors import nearest_rows
+from skembedviz._neighbors import NeighborIndex
+from skembedviz._tsne.neighbors import find_affinities
 from skembedviz._tsne.optimizer import Objective
 
 
 def affinities(X, perplexity=10):
-    rows, k = np.arange(len(X)), 3 * perplexity
-    neighbors = nearest_rows(X, rows, None, "euclidean", k, -1, False)
-    return joint_probabilities(*neighbors, perplexity)
+    """Return P, from the exact neighbors."""
+    index = NeighborIndex(X, np.arange(len(X)), "euclidean")
+    settings = {"method": "exact", "rng": None, "n_jobs": -1, "verbose": False}
+    return find_affinities(index, "euclidean", perplexity, **settings).P
 
 
 def divergences(X, maps):
     """Return the KL divergence of each map of ``X``, at the default perplexity."""
-    objective = Objective(affinities(X, 30))
-    return [objective.divergence((Z @ [1, 1j]).astype(np.complex64)) for Z in maps]
+    P = affinities(X, 30)
+    maps = [np.ascontiguousarray(Z, dtype=np.float32) for Z in maps]
+    return [Objective(P, Z.shape[1]).divergence(Z) for Z in maps]

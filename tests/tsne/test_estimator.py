@@ -4,9 +4,15 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
+from sklearn.datasets import load_breast_cancer
+from sklearn.decomposition import PCA
 from sklearn.model_selection import cross_val_score
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
+from sklearn.neighbors import (
+    KNeighborsClassifier,
+    KNeighborsTransformer,
+    radius_neighbors_graph,
+)
 from sklearn.pipeline import make_pipeline
 
 from skembedviz import FastTSNE
@@ -46,17 +52,19 @@ def test_as_good_as_scikit_learn(digits, their_tsne):
     assert ours.kl_divergence_ == pytest.approx(kl[0], rel=1e-3)
 
 
-@pytest.mark.parametrize("n_components", [1, 2])
-def test_a_seed_gives_one_map_for_any_n_jobs(n_components, capsys, monkeypatch):
-    monkeypatch.setattr("skembedviz._tsne.attraction.MIN_PART", 10_000)
-    labels = np.arange(2100) % 3
-    data = X[labels] + np.random.default_rng(1).normal(size=(2100, 12))
-    Z = make(n_components=n_components, max_iter=90).fit_transform(data)
-    assert Z.shape == (2100, n_components) and separates(Z, labels)
-    assert capsys.readouterr().err == ""
-    again = make(n_components=n_components, max_iter=90, n_jobs=3, verbose=True)
-    assert_array_equal(again.fit_transform(data), Z)
-    assert "90/90" in capsys.readouterr().err
+@pytest.mark.parametrize("n_components", [1, 2, 3])
+def test_a_seed_gives_one_map_for_any_n_jobs(n_components, capsys):
+    labels = np.arange(3100) % 3
+    data = X[labels] + np.random.default_rng(1).normal(size=(3100, 12))
+    params = {"n_components": n_components, "max_iter": 90, "neighbors": "approximate"}
+    model = make(**params)
+    Z = model.fit_transform(data)
+    assert Z.shape == (3100, n_components) and separates(Z, labels)
+    assert 0.95 <= model.neighbor_recall_ < 1 and capsys.readouterr().err == ""
+    assert_array_equal(make(**params, n_jobs=3, verbose=True).fit_transform(data), Z)
+    assert_array_equal(model.transform(data[::7]), Z[::7])
+    shown = capsys.readouterr().err
+    assert "Neighbors: 100%" in shown and "90/90" in shown
 
 
 def test_rows_are_placed_independently(fitted):
@@ -129,14 +137,16 @@ def test_precomputed_distances_and_graphs():
         X * 1e-300,
         (X * 1e30).astype("f4"),
         X + 1e9,
+        np.c_[X, np.full(300, 1.7e18)],
+        np.c_[X, np.full(300, 1e300)],
         np.vstack([X[1:], [X[0] * 1e40]])[np.r_[-1, :299]],
     ],
-    ids=["huge", "tiny", "float32", "offset", "outlier"],
+    ids=["huge", "tiny", "float32", "offset", "timestamp", "constant", "outlier"],
 )
 def test_extreme_values(data):
     Z = make().fit_transform(data)
     assert Z.dtype == data.dtype and abs(Z).max() < 100
-    assert trustworthiness(X, Z) > 0.9
+    assert trustworthiness(X, Z) > 0.9 and len(np.unique(Z, axis=0)) == 300
 
 
 @pytest.mark.parametrize(
@@ -162,12 +172,23 @@ def test_init_and_learning_rate_are_used():
 @pytest.mark.parametrize(
     ("params", "data", "message"),
     [
-        ({"n_components": 3}, X, "sklearn.manifold.TSNE"),
+        ({"n_components": 4}, X, "sklearn.manifold.TSNE"),
         ({}, np.ones((300, 4)), "constant"),
         ({"perplexity": -1}, X, "perplexity must be"),
         ({"init": "spectral"}, X, "init must be"),
         ({"init": X[:9, :2]}, X, "init must have shape"),
-        ({"init": X[:, :2] * 1e6}, X, "scale it down"),
+        ({"learning_rate": 1e39}, X, "learning_rate must be at most"),
+        ({"early_exaggeration": 1e39}, X, "early_exaggeration must be at most"),
+        ({"neighbors": "fast"}, X, "neighbors must be"),
+        ({"neighbors": "approximate", "metric": "manhattan"}, X, "needs metric="),
+        ({"metric": lambda a, b: -a @ b}, X[:99], "negative distance"),
+        (
+            {"metric": "precomputed"},
+            sp.csr_array(
+                np.pad(cdist(X, X), (0, 2))[1:, 1:] * np.r_[np.ones(299), 0, 0]
+            ),
+            "no neighbor for 2 rows",
+        ),
         ({"metric": "precomputed"}, abs(X @ X.T), "similarities"),
     ],
 )
@@ -181,7 +202,7 @@ def test_values_far_beyond_the_training_scale_are_refused(fitted):
         fitted.transform(X * 1e200)
 
 
-@pytest.mark.parametrize("n_components", [1, 2])
+@pytest.mark.parametrize("n_components", [1, 2, 3])
 def test_a_placed_row_equals_the_plain_iteration(n_components):
     rng = np.random.default_rng(0)
     embedding = 5 * rng.normal(size=(200, n_components))
@@ -196,3 +217,71 @@ def test_a_placed_row_equals_the_plain_iteration(n_components):
         for _ in range(placement.N_STEPS):
             y = np.average(around, 0, p / (1 + np.square(y - around).sum(axis=1)))
         assert_allclose(placed[row], y, atol=1e-6)
+
+
+def test_three_components_keep_more_than_two(digits):
+    data = digits.data[:600]
+    flat, solid = (make(n_components=d, max_iter=500).fit(data) for d in (2, 3))
+    assert solid.kl_divergence_ < 0.95 * flat.kl_divergence_
+    assert solid.kl_divergence_ == pytest.approx(
+        divergences(data, [solid.embedding_])[0], rel=1e-3
+    )
+    assert solid.transform(digits.data[600:]).shape == (664, 3)
+
+
+def test_metric_params_reach_the_metric():
+    tuned = make(metric="minkowski", metric_params={"p": 1}).fit(X[:200])
+    plain = make(metric="manhattan").fit(X[:200])
+    assert_allclose(tuned.transform(X), plain.transform(X), atol=1e-4)
+
+
+def test_each_row_of_a_graph_uses_its_own_neighbors(digits):
+    data = digits.data[:500]
+    finder = KNeighborsTransformer(n_neighbors=91).fit(data)
+    short = finder.transform(data).tolil()
+    short.rows[0], short.data[0] = short.rows[0][-1:], short.data[0][-1:]
+    for graph in (short.tocsr(), radius_neighbors_graph(data, 42, mode="distance")):
+        model = make(metric="precomputed", max_iter=750).fit(graph)
+        assert trustworthiness(data, model.embedding_) > 0.985
+    new = finder.transform(digits.data[500:600]).tolil()
+    new.rows[0], new.data[0] = new.rows[0][:2], new.data[0][:2]
+    assert_allclose(
+        model.transform(new.tocsr())[1:], model.transform(new.tocsr()[1:]), atol=1e-5
+    )
+
+
+def test_a_graph_of_rows_with_many_copies():
+    data = np.vstack([X, X[:2].repeat(100, axis=0)])
+    pipe = make_pipeline(
+        KNeighborsTransformer(n_neighbors=91), make(metric="precomputed")
+    )
+    Z = pipe.fit_transform(data)
+    assert_array_equal(Z[300:], Z[:2].repeat(100, axis=0))
+    assert_array_equal(pipe.transform(data), Z)
+    assert separates(Z[:300]) and (Z[0] != Z[1]).all()
+
+
+@pytest.mark.filterwarnings("ignore:perplexity=30 needs")
+@pytest.mark.parametrize(
+    "places",
+    [
+        [[0, 0], [1, 0], [3, 1], [4, 1]],
+        [[0, 0], [1, 0], [5, 0]],
+        [[0, 0], [1, 0], [0, 3], [1, 3], [9, 9], [9, 8]],
+    ],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_distinct_rows_get_a_place_each(places, seed):
+    Z = make(random_state=seed, max_iter=750).fit_transform(
+        np.repeat(places, 50, axis=0)
+    )
+    gaps = pdist(Z[::50])
+    assert gaps.min() > 0.01 * gaps.max()
+
+
+@pytest.mark.parametrize("shrink", [1, 5, 25])
+def test_a_wide_start_is_as_good_as_any(shrink):
+    data = load_breast_cancer().data
+    start = PCA(2).fit_transform(data) / shrink
+    given, usual = (make(init=init, max_iter=750).fit(data) for init in (start, "pca"))
+    assert given.kl_divergence_ < 1.1 * usual.kl_divergence_

@@ -1,39 +1,45 @@
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import xlogy
 
-from skembedviz._tsne import attraction, repulsion
-from skembedviz._tsne.affinities import conditional_probabilities
-from skembedviz._tsne.optimizer import Objective
+from skembedviz._tsne.affinities import conditional_probabilities, joint_probabilities
+from skembedviz._tsne.mesh import MAX_CELLS, MeshRepulsion
+from skembedviz._tsne.optimizer import ANGLE, WEAK_TURNS, Objective
+from skembedviz._tsne.tree import TreeRepulsion
 from tests.tsne.common import affinities
 
 
 def all_pairs(y):
-    gaps = np.subtract.outer(*[y.astype(complex)] * 2)
-    return gaps, 1 / (1 + abs(gaps) ** 2) - np.eye(len(y))
+    gaps = y[:, None].astype(float) - y
+    return gaps, 1 / (1 + np.square(gaps).sum(axis=2)) - np.eye(len(y))
 
 
-def obvious_push(y):
-    gaps, w = all_pairs(y)
-    return (w * w * gaps).sum(axis=1), w.sum()
+def as_matrix(P):
+    n = P.n_rows
+    lists = sp.csr_array((P.weights, P.columns.astype(int), P.starts), shape=(2 * n, n))
+    return (lists[:n] + lists[n:]).toarray().astype(float)
 
 
 def obvious(P, y, exaggeration=1):
     """Return the divergence and its gradient from full matrices."""
-    P = (P + P.T).toarray().astype(float)
-    gaps, w = all_pairs(y)
+    P, (gaps, w) = as_matrix(P), all_pairs(y)
     Q = w / w.sum()
     divergence = (xlogy(P, P) - xlogy(P, Q)).sum()
-    return divergence, 4 * ((exaggeration * P - Q) * w * gaps).sum(axis=1)
+    return divergence, 4 * np.einsum("ij,ijc->ic", (exaggeration * P - Q) * w, gaps)
 
 
-def clustered(n, scale):
+def clustered(n, scale, d=2):
     rng = np.random.default_rng(0)
-    points = rng.normal(size=(n, 2)) / 6 + rng.normal(size=(8, 2))[np.arange(n) % 8]
-    return ((points - points.mean(axis=0)) @ [1, 1j] * scale).astype(np.complex64)
+    points = rng.normal(size=(n, d)) / 6 + rng.normal(size=(8, d))[np.arange(n) % 8]
+    return ((points - points.mean(axis=0)) * scale).astype(np.float32)
+
+
+def relative_error(actual, expected):
+    return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
 
 
 @given(
@@ -54,77 +60,86 @@ def test_perplexity_is_reached(perplexity, power, offset):
     assert_allclose(slopes[gaussian, 0], slopes[gaussian, 1], rtol=0.01)
 
 
+@given(n=st.integers(3, 60), k=st.integers(1, 20), split=st.sampled_from([0, 10**9]))
+def test_joint_probabilities_are_the_mean_of_both_directions(n, k, split):
+    rng, k = np.random.default_rng(n), min(k, n - 1)
+    neighbors = np.argsort(rng.random((n, n)) + np.eye(n), axis=1)[:, :k].astype(
+        np.int32
+    )
+    neighbors[:, 1:][rng.random((n, k - 1)) < 0.2] = -1
+    p = (rng.random((n, k)) * (neighbors >= 0)).astype(np.float32)
+    conditional = np.zeros((n, n + 1))
+    np.put_along_axis(conditional, neighbors, p, axis=1)
+    expected = (conditional[:, :n] + conditional[:, :n].T) / (2 * n)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("skembedviz._tsne.affinities.MIN_SPLIT", split)
+        assert_allclose(
+            as_matrix(joint_probabilities(neighbors, p, 2)), expected, rtol=1e-5
+        )
+
+
 @pytest.mark.parametrize("scale", [1e-4, 1, 30, 500])
 @pytest.mark.parametrize("exaggeration", [1, 12])
-def test_gradient_and_divergence_of_few_rows(B, scale, exaggeration, monkeypatch):
-    monkeypatch.setattr(attraction, "CHUNK", 100)
-    monkeypatch.setattr(attraction, "MIN_PART", 500)
-    monkeypatch.setattr(attraction, "MIN_SPLIT", 500)
-    P, y = affinities(B.reshape(300, 100)), clustered(300, scale)
-    assert 2 * P.sum() == pytest.approx(1)
+@pytest.mark.parametrize("d", [2, 3])
+def test_gradient_and_divergence_of_few_rows(B, scale, exaggeration, d, monkeypatch):
+    monkeypatch.setattr("skembedviz._tsne.affinities.MIN_SPLIT", 500)
+    P, y = affinities(B.reshape(300, 100)), clustered(300, scale, d)
+    assert P.weights.sum() == pytest.approx(1)
     divergence, gradient = obvious(P, y, exaggeration)
-    assert_allclose(
-        Objective(P).gradient(y, exaggeration),
-        gradient,
-        atol=2e-3 * abs(gradient).max(),
-    )
-    assert Objective(P).divergence(y) == pytest.approx(divergence, abs=2e-3)
+    assert relative_error(Objective(P, d).gradient(y, exaggeration), gradient) < 1e-4
+    assert Objective(P, d).divergence(y) == pytest.approx(divergence, abs=1e-4)
 
 
 @pytest.mark.parametrize("scale", [1e-4, 0.3, 3, 25])
-@pytest.mark.parametrize("flat", [False, True])
-def test_mesh_agrees_with_all_pairs(scale, flat):
-    y = clustered(2100, scale)
-    y = y.real.astype(np.complex64) if flat else y
-    P = affinities(np.column_stack([y.real, y.imag]))
-    objective = Objective(P)
-    assert objective.repulsion.exact is None
-    divergence, push = obvious(P, y, exaggeration=0)
-    assert np.linalg.norm(objective.gradient(y, 0) - push) < 0.03 * np.linalg.norm(push)
-    assert objective.divergence(y) == pytest.approx(divergence, abs=2e-3)
+@pytest.mark.parametrize("shape", ["line", "plane", "space"])
+def test_mesh_and_tree_agree_with_all_pairs(scale, shape):
+    y = clustered(1100, scale, 3 if shape == "space" else 2)
+    y[:, 1] *= shape != "line"
+    gaps, w = all_pairs(y)
+    expected, push = np.einsum("ij,ijc->ic", w * w, gaps), np.zeros_like(y)
+    tree = TreeRepulsion(len(y))
+    for angle, error in ((0, 1e-4), (ANGLE, 0.06)):
+        for job in tree.jobs(y, angle, push, 3):
+            job()
+        assert relative_error(push, expected) < error
+        assert tree.total() == pytest.approx(w.sum(), rel=error)
+    if shape != "space":
+        total = MeshRepulsion(len(y))(y, np.array([y.min(axis=0), y.max(axis=0)]), push)
+        assert relative_error(push, expected) < 0.03
+        assert total == pytest.approx(w.sum(), rel=2e-3)
 
 
-@given(n=st.integers(2, 300))
-def test_exact_sum_with_any_padding_and_after_any_map(n):
-    exact = repulsion.ExactRepulsion(n)
-    for scale in (1, 500, 1e-4):  # float32, float64 and float32 share one buffer
-        y = clustered(n, scale)
-        (force, normalizer), (push, total) = exact(y), obvious_push(y)
-        assert_allclose(force, push, atol=1e-4 * abs(push).max())
-        assert normalizer == pytest.approx(total, rel=1e-4)
+@pytest.mark.parametrize(("scale", "d"), [(1, 2), (25, 2), (25, 3)])
+def test_the_divergence_of_many_rows(scale, d):
+    y = clustered(2100, scale, d)
+    P = affinities(y)
+    assert Objective(P, d).divergence(y) == pytest.approx(obvious(P, y)[0], abs=2e-3)
 
 
-@pytest.mark.parametrize(
-    "n, scale, on_mesh, error",
-    [(999, 1, False, 1e-4), (1200, 1, True, 1e-3), (1200, 20, False, 2e-3)],
-)
-def test_few_rows_take_the_mesh_only_on_a_narrow_map(n, scale, on_mesh, error):
-    y, either = clustered(n, scale), repulsion.Repulsion(n)
-    (force, normalizer), (push, total) = either(y), obvious_push(y)
-    assert bool(either.mesh.key) == on_mesh
-    assert np.linalg.norm(force - push) < error * np.linalg.norm(push)
-    assert normalizer == pytest.approx(total, rel=error)
+@given(n=st.integers(2, 200), d=st.sampled_from([2, 3]))
+def test_a_tree_of_any_size_and_of_an_earlier_map(n, d):
+    tree, push = TreeRepulsion(n), np.zeros((n, d), np.float32)
+    for y in (clustered(n, 1, d), clustered(n, 9, d)[::-1].copy()):
+        tree.jobs(y, 0.0, push, 1)[0]()
+        gaps, w = all_pairs(y)
+        assert relative_error(push, np.einsum("ij,ijc->ic", w * w, gaps)) < 1e-4
+        assert tree.total() == pytest.approx(w.sum(), rel=1e-3)
 
 
 def test_the_grid_is_bounded():
-    y = clustered(50, 1e6)
-    mesh = repulsion.MeshRepulsion(50)
-    force, normalizer = mesh(y)
-    assert max(mesh.key[0]) <= 2.2 * repulsion.MAX_CELLS
-    assert np.isfinite(force).all() and normalizer > 0
+    y, mesh = clustered(50, 1e6), MeshRepulsion(50)
+    push = np.zeros_like(y)
+    assert mesh(y, np.array([y.min(axis=0), y.max(axis=0)]), push) > 0
+    assert max(mesh.key[0]) <= 2.2 * MAX_CELLS and np.isfinite(push).all()
 
 
 def test_weak_edges_catch_up_within_one_round(B, monkeypatch):
-    monkeypatch.setattr(attraction, "MIN_SPLIT", 500)
-    P, before, after = (
-        affinities(B.reshape(300, 100)),
-        clustered(300, 1),
-        clustered(300, 9),
-    )
-    objective, expected = Objective(P), obvious(P, after, 12)[1]
-    objective.gradient(before, 12)
+    monkeypatch.setattr("skembedviz._tsne.affinities.MIN_SPLIT", 500)
+    P, after = affinities(B.reshape(300, 100)), clustered(300, 9)
+    objective, expected = Objective(P, 2), obvious(P, after, 12)[1]
+    objective.gradient(clustered(300, 1), 12)
     errors = [
-        abs(objective.gradient(after, 12) - expected).max() / abs(expected).max()
-        for _ in range(attraction.WEAK_PARTS)
+        relative_error(objective.gradient(after, 12), expected)
+        for _ in range(WEAK_TURNS)
     ]
-    assert errors[-1] < 2e-3 < min(errors[:-1])
+    assert errors[-1] < 1e-4 < min(errors[:-1])

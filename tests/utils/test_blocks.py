@@ -8,7 +8,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from skembedviz._utils.blas import single_threaded_blas
-from skembedviz._utils.blocks import aligned_empty, run_blocks
+from skembedviz._utils.blocks import run_blocks
 
 
 def threads():
@@ -67,11 +67,3 @@ def test_a_parallel_config_sets_the_threads():
             0,
             1,
         ]
-
-
-@pytest.mark.parametrize("dtype", ["float32", "float64"])
-def test_aligned_arrays_start_on_a_cache_line(dtype):
-    arrays = [aligned_empty((3, n), dtype) for n in range(1, 40)]
-    for n, array in enumerate(arrays, 1):
-        assert (array.shape, array.dtype) == ((3, n), dtype)
-        assert array.ctypes.data % 64 == 0

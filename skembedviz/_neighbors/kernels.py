@@ -1,0 +1,131 @@
+"""The compiled loops over blocks of distances and over pairs of rows.
+
+Counts are held in int32 and loops start at 0, which lets the compiler use vectors.
+"""
+
+import numpy as np
+
+from .._utils import Array, kernel
+
+STRIDE = 64  # entries that are tested at once for whether any is of interest
+REORDERED_SUMS = {"reassoc", "contract"}
+
+
+@kernel()
+def count_in_bands(
+    D: Array, rows: Array, columns: Array, low: Array, high: Array, counts: Array
+) -> None:
+    """Hold the row of each entry ``(rows[e], columns[e])`` against the entry's band.
+
+    ``counts[e]`` becomes how many values lie below ``low[e]``, and how many lie from
+    there to ``high[e]``: first before the entry's column, then from it on.
+    """
+    for e in range(len(rows)):
+        row, lowest, highest = D[rows[e]], low[e], high[e]
+        counts[e, 0] = 0
+        for side in range(2):
+            part = row[columns[e] :] if side else row[: columns[e]]
+            n_below = n_up_to = np.int32(0)
+            for j in range(len(part)):
+                n_below = np.int32(n_below + (part[j] < lowest))
+                n_up_to = np.int32(n_up_to + (part[j] <= highest))
+            counts[e, 0] += n_below
+            counts[e, 1 + side] = n_up_to - n_below
+
+
+@kernel()
+def find_in_bands(
+    D: Array, rows: Array, low: Array, high: Array, found: Array, counts: Array
+) -> None:
+    """List, for each of ``rows``, the columns whose values lie from low to high.
+
+    ``found[e]`` gets as many of the first as it holds, and ``counts[e]`` counts all.
+    """
+    for e in range(len(rows)):
+        row, lowest, highest, n_found = D[rows[e]], low[e], high[e], 0
+        for start in range(0, len(row), STRIDE):
+            part = row[start : start + STRIDE]
+            n_inside = np.int32(0)
+            for j in range(len(part)):
+                n_inside = np.int32(
+                    n_inside + ((part[j] >= lowest) & (part[j] <= highest))
+                )
+            last, j = min(n_found + int(n_inside), found.shape[1]), 0
+            total = n_found + int(n_inside)
+            while n_found < last:  # without a branch, which would be mispredicted
+                found[e, n_found] = start + j
+                n_found += (part[j] >= lowest) & (part[j] <= highest)
+                j += 1
+            n_found = total
+        counts[e] = n_found
+
+
+# The two kernels below hold the one rule by which two rows count as the same: every
+# coordinate agrees to rounding. Each is held to its own size, so that one large column
+# excuses no difference in another.
+
+
+@kernel(fastmath=REORDERED_SUMS)
+def dense_pairs(
+    A: Array,
+    i: Array,
+    B: Array,
+    j: Array,
+    origin: Array,
+    scale: float,
+    rounding: float,
+    out: Array,
+) -> None:
+    """Compute squared distances from each ``A[i]`` to ``(B[j] - origin) * scale``."""
+    for e in range(len(i)):
+        first, second = A[i[e]], B[j[e]]
+        total, n_different = 0.0, 0
+        for c in range(len(first)):
+            a, b = first[c], (second[c] - origin[c]) * scale
+            total += (a - b) * (a - b)
+            n_different += abs(a - b) > rounding * abs(a + b)
+        out[e] = total if n_different else 0.0
+
+
+@kernel()
+def sparse_pairs(
+    A: tuple, i: Array, B: tuple, j: Array, rounding: float, out: Array
+) -> None:
+    """Compute the squared distance from each ``A[i]`` to ``B[j]``, both CSR arrays."""
+    (a_values, a_columns, a_starts), (b_values, b_columns, b_starts) = A, B
+    for e in range(len(i)):
+        p, p_end = a_starts[i[e]], a_starts[i[e] + 1]
+        q, q_end = b_starts[j[e]], b_starts[j[e] + 1]
+        total, is_different = 0.0, False
+        while p < p_end or q < q_end:
+            in_a = q == q_end or (p < p_end and a_columns[p] <= b_columns[q])
+            in_b = p == p_end or (q < q_end and b_columns[q] <= a_columns[p])
+            a, b = a_values[p] if in_a else 0.0, b_values[q] if in_b else 0.0
+            total += (a - b) * (a - b)
+            is_different |= abs(a - b) > rounding * abs(a + b)
+            p, q = p + in_a, q + in_b
+        out[e] = total if is_different else 0.0
+
+
+@kernel()
+def add_sparse_products(
+    A: tuple, rows: Array, BT: tuple, first: int, factor: float, D: Array
+) -> None:
+    """Add ``factor * A[rows] @ BT`` to ``D``, whose columns start at ``first``."""
+    (a_values, a_columns, a_starts), (b_values, b_columns, b_starts) = A, BT
+    stop = first + D.shape[1]
+    for i in range(len(rows)):
+        out = D[i]
+        for p in range(a_starts[rows[i]], a_starts[rows[i] + 1]):
+            weight = factor * a_values[p]
+            q, end = b_starts[a_columns[p]], b_starts[a_columns[p] + 1]
+            beyond = end if first else q
+            while q < beyond:  # bisect for the first column that D holds
+                middle = (q + beyond) // 2
+                if b_columns[middle] < first:
+                    q = middle + 1
+                else:
+                    beyond = middle
+            while q < end and b_columns[q] < stop:
+                out[b_columns[q] - first] += weight * b_values[q]
+                q += 1

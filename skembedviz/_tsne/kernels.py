@@ -1,0 +1,263 @@
+"""The compiled loops of t-SNE. A map is float32, of shape (n, 2) or (n, 3).
+
+With ``w = 1 / (1 + |y_i - y_j|²)``, a row is pulled by the sum of ``p w (y_i - y_j)``
+over its edges, and pushed by the sum of ``w² (y_i - y_j)`` over all rows. Each row
+writes only its own result, so that any number of threads gives the same digits.
+
+``axes`` is ``(0, 1)`` or ``(0, 1, 2)``. The length of a tuple is known when a kernel is
+compiled, so a map of two components pays nothing for a third.
+"""
+
+import math
+
+import numpy as np
+
+from .._utils import Array, kernel
+
+ONE = np.float32(1)
+ZERO = np.float32(0)
+SIXTH = np.float32(1 / 6)
+
+
+@kernel(fastmath=True)
+def add_mutual(neighbors: Array, p: Array, start: int, stop: int, joint: Array) -> None:
+    """For these rows, add to each ``p(j | i)`` the ``p(i | j)``; negate it if none."""
+    for i in range(start, stop):
+        own = np.int32(i)
+        for slot in range(neighbors.shape[1]):
+            j = neighbors[i, slot]
+            if j < 0:
+                joint[i, slot] = 0
+                continue
+            theirs, weights, back = neighbors[j], p[j], ZERO
+            for other in range(len(theirs)):
+                back += weights[other] * np.float32(theirs[other] == own)
+            joint[i, slot] = p[i, slot] + back if back > 0 else -p[i, slot]
+
+
+@kernel()
+def list_edges(
+    neighbors: Array,
+    joint: Array,
+    cutoff: float,
+    start: int,
+    stop: int,
+    ends: Array,
+    columns: Array,
+    weights: Array,
+) -> None:
+    """Append the edges of these rows to the lists of both their ends.
+
+    The list of row ``i`` ends at ``ends[i]``, and that of its edges below ``cutoff`` at
+    ``ends[n + i]``. While ``columns`` is empty, the edges are only counted.
+    """
+    n, is_counting = len(neighbors), len(columns) == 0
+    for i in range(start, stop):
+        for slot in range(neighbors.shape[1]):
+            j, weight = np.intp(neighbors[i, slot]), abs(joint[i, slot])
+            first = n if weight < cutoff else 0
+            # A mutual edge is listed by each of its ends, and any other here for both.
+            for side in range(int(weight > 0) + int(joint[i, slot] < 0)):
+                row = first + (j if side else i)
+                if not is_counting:
+                    columns[ends[row]] = i if side else j
+                    weights[ends[row]] = weight
+                ends[row] += 1
+
+
+@kernel(fastmath=True)
+def attract(
+    flat: Array,
+    axes: tuple,
+    starts: Array,
+    columns: Array,
+    weights: Array,
+    start: int,
+    stop: int,
+    pull: Array,
+) -> None:
+    """Compute the pull on these rows of the flattened map, from edges in CSR form."""
+    d = np.uint64(len(axes))
+    for i in range(start, stop):
+        js, ps = columns[starts[i] : starts[i + 1]], weights[starts[i] : starts[i + 1]]
+        own = i * len(axes)
+        x0, x1, x2 = flat[own], flat[own + 1], flat[own + len(axes) - 1]
+        f0 = f1 = f2 = ZERO
+        for e in range(len(js)):
+            at = js[e] * d
+            d0, d1 = x0 - flat[at], x1 - flat[at + np.uint64(1)]
+            d2 = x2 - flat[at + np.uint64(2)] if len(axes) == 3 else ZERO
+            strength = ps[e] / (ONE + d0 * d0 + d1 * d1 + d2 * d2)
+            f0, f1, f2 = f0 + strength * d0, f1 + strength * d1, f2 + strength * d2
+        pull[i, len(axes) - 1] = f2
+        pull[i, 0], pull[i, 1] = f0, f1
+
+
+@kernel(fastmath=True)
+def summarize_tree(
+    y: Array, order: Array, bounds: Array, points: Array, nodes: Array
+) -> None:
+    """Copy ``y[order]`` to ``points``, of shape (3, n), and describe each node.
+
+    Node ``m`` has the children ``2m`` and ``2m + 1``, and holds the points from
+    ``bounds[m, 0]`` to ``bounds[m, 1]``. ``nodes[m]`` has three rows: their mean, their
+    lowest and their highest coordinates.
+    """
+    for c in range(y.shape[1]):
+        for m in range(len(nodes) - 1, 0, -1):
+            first, last = bounds[m, 0], bounds[m, 1]
+            if 2 * m < len(nodes):
+                share = np.float32((bounds[2 * m, 1] - first) / (last - first))
+                mean = (
+                    share * nodes[2 * m, 0, c] + (ONE - share) * nodes[2 * m + 1, 0, c]
+                )
+                low = min(nodes[2 * m, 1, c], nodes[2 * m + 1, 1, c])
+                high = max(nodes[2 * m, 2, c], nodes[2 * m + 1, 2, c])
+            else:
+                low = high = y[order[first], c]
+                total = ZERO
+                for at in range(first, last):
+                    value = points[c, at] = y[order[at], c]
+                    total, low, high = total + value, min(low, value), max(high, value)
+                mean = total / np.float32(last - first)
+            nodes[m, 0, c], nodes[m, 1, c], nodes[m, 2, c] = mean, low, high
+
+
+@kernel(fastmath=True)
+def repel_by_tree(
+    points: Array,
+    order: Array,
+    bounds: Array,
+    nodes: Array,
+    angle: float,
+    start: int,
+    stop: int,
+    sources: Array,
+    push: Array,
+    sums: Array,
+) -> None:
+    """Compute the push on the rows of the nodes ``start`` to ``stop``, and their w.
+
+    The rows of one node share a list of ``sources``, of shape (4, n + 64): single
+    points, and nodes that are seen under less than ``angle``, each with its mass.
+    """
+    s0, s1, s2, mass = sources[0], sources[1], sources[2], sources[3]
+    squared_angle = np.float32(angle * angle)
+    for target in range(start, stop):
+        m, size = 1, 0
+        while m:
+            width, distance = ZERO, ONE  # w is smooth within a distance of about 1
+            for c in range(3):
+                side, mean = nodes[m, 2, c] - nodes[m, 1, c], nodes[m, 0, c]
+                gap = max(nodes[target, 1, c] - mean, mean - nodes[target, 2, c], ZERO)
+                width, distance = max(width, side), distance + gap * gap
+            if width * width < squared_angle * distance:
+                s0[size], s1[size], s2[size] = (
+                    nodes[m, 0, 0],
+                    nodes[m, 0, 1],
+                    nodes[m, 0, 2],
+                )
+                mass[size] = bounds[m, 1] - bounds[m, 0]
+                size += 1
+            elif 2 * m < len(nodes):
+                m *= 2
+                continue
+            else:
+                for at in range(bounds[m, 0], bounds[m, 1]):
+                    s0[size], s1[size], s2[size] = (
+                        points[0, at],
+                        points[1, at],
+                        points[2, at],
+                    )
+                    mass[size] = ONE
+                    size += 1
+            while m & 1:  # on to the next node that is not below this one
+                m >>= 1
+            m += m > 0
+        while size % 32:  # whole vectors, padded with what weighs nothing
+            mass[size] = ZERO
+            size += 1
+        for at in range(bounds[target, 0], bounds[target, 1]):
+            x0, x1, x2 = points[0, at], points[1, at], points[2, at]
+            f0 = f1 = f2 = total = ZERO
+            for e in range(size):
+                d0, d1, d2 = x0 - s0[e], x1 - s1[e], x2 - s2[e]
+                w = ONE / (ONE + d0 * d0 + d1 * d1 + d2 * d2)
+                weighted = mass[e] * w
+                total += weighted
+                f0, f1, f2 = (
+                    f0 + weighted * w * d0,
+                    f1 + weighted * w * d1,
+                    f2 + weighted * w * d2,
+                )
+            row = order[at]
+            push[row, push.shape[1] - 1] = f2
+            push[row, 0], push[row, 1], sums[row] = f0, f1, total - ONE
+
+
+@kernel(fastmath=True)
+def spread(
+    y: Array, low: Array, step: float, weights: Array, corners: Array, grid: Array
+) -> None:
+    """Add each row to the 4 × 4 grid points around it, with cubic B-spline weights.
+
+    The ``weights`` along each axis and the first grid points are kept for ``gather``.
+    """
+    scale = np.float32(1 / step)
+    for i in range(len(y)):
+        for c in range(2):
+            place = (y[i, c] - low[c]) * scale
+            corner = corners[i, c] = np.uint32(place)
+            t = place - np.float32(corner)
+            u = ONE - t
+            first, last = u * u * u * SIXTH, t * t * t * SIXTH
+            second = np.float32(2 / 3) - t * t + np.float32(3) * last
+            weights[i, c, 0], weights[i, c, 1] = first, second
+            weights[i, c, 2], weights[i, c, 3] = ONE - first - second - last, last
+        for a in range(4):
+            line, weight = grid[corners[i, 0] + np.uint32(a)], weights[i, 0, a]
+            for b in range(4):
+                line[corners[i, 1] + np.uint32(b)] += weight * weights[i, 1, b]
+
+
+@kernel(fastmath=True)
+def gather(weights: Array, corners: Array, fields: Array, push: Array) -> None:
+    """Read the push on each row off the two ``fields``, as ``spread`` placed it."""
+    for i in range(len(push)):
+        f0 = f1 = ZERO
+        for a in range(4):
+            u = corners[i, 0] + np.uint32(a)
+            for b in range(4):
+                v, weight = (
+                    corners[i, 1] + np.uint32(b),
+                    weights[i, 0, a] * weights[i, 1, b],
+                )
+                f0, f1 = f0 + weight * fields[0, u, v], f1 + weight * fields[1, u, v]
+        push[i, 0], push[i, 1] = f0, f1
+
+
+@kernel(fastmath=True)
+def move(
+    y: Array,
+    gradient: Array,
+    rate: float,
+    momentum: float,
+    max_step: float,
+    velocity: Array,
+    gains: Array,
+) -> None:
+    """Take one step down ``gradient``, with a gain for each coordinate."""
+    for i in range(len(y)):
+        squared = 0.0
+        for c in range(y.shape[1]):
+            is_downhill = velocity[i, c] * gradient[i, c] < 0
+            gain = gains[i, c] + 0.2 if is_downhill else gains[i, c] * 0.8
+            gains[i, c] = gain = gain if gain > 0.01 else 0.01
+            step = velocity[i, c] = (
+                momentum * velocity[i, c] - rate * gain * gradient[i, c]
+            )
+            squared += step * step
+        shrink = max_step / math.sqrt(squared) if squared > max_step * max_step else 1.0
+        for c in range(y.shape[1]):
+            velocity[i, c] *= shrink
+            y[i, c] += velocity[i, c]

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+
+from skembedviz._neighbors.cells import Cells
+from skembedviz._neighbors.index import NeighborIndex
+
+
+@given(
+    n=st.integers(2, 700),
+    k=st.integers(1, 30),
+    levels=st.sampled_from([2, 6, 1000]),
+    metric=st.sampled_from(["sqeuclidean", "cityblock"]),
+    container=st.sampled_from([np.asarray, sp.csr_array]),
+    own=st.booleans(),
+)
+def test_an_exact_search_equals_a_stable_sort(n, k, levels, metric, container, own):
+    rng, k = np.random.default_rng(n), min(k, n - 1)
+    X = rng.integers(levels, size=(n, 80)) * (
+        rng.random((n, 80)) < np.geomspace(1, 1e-3, 80)
+    )
+    queries = X if own else rng.integers(levels, size=(9, 80))
+    D = cdist(queries, X, metric)
+    index = NeighborIndex(container(X / 10), np.arange(n), metric)
+    if own:
+        np.fill_diagonal(D, np.inf)
+        found = index.graph(k, method="exact", rng=rng)
+    else:
+        found = index.query(container(queries / 10), k)
+    assert_array_equal(found.indices, np.argsort(D, axis=1, kind="stable")[:, :k])
+    expected = np.take_along_axis(D, found.indices, axis=1)
+    assert_allclose(
+        found.distances * expected.max(), expected * found.distances.max(), rtol=1e-9
+    )
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda rng: rng.normal(size=(3000, 4)) + 3,
+        lambda rng: rng.normal(size=(3000, 60)),
+        lambda rng: (
+            rng.normal(size=(3000, 8)) + 300 * rng.normal(size=(50, 8)).repeat(60, 0)
+        ),
+        lambda rng: np.vstack([rng.normal(size=(2999, 5)), [1e30] * 5]),
+    ],
+    ids=["easy", "no structure", "tight clusters", "outlier"],
+)
+def test_an_approximate_search_has_the_recall_that_it_reports(make, metric):
+    X = make(np.random.default_rng(0))
+    index = NeighborIndex(X, np.arange(3000), metric)
+
+    def search(method, n_jobs=1):
+        return index.graph(
+            30, method=method, rng=np.random.default_rng(0), n_jobs=n_jobs
+        )
+
+    found, true = search("approximate"), search("exact")
+    recall = (
+        found.indices[:, :, None] == true.indices[:, None]
+    ).sum() / true.indices.size
+    assert recall >= 0.95 and found.recall == pytest.approx(recall, abs=0.01)
+    assert (found.distances >= true.distances).all()
+    assert_array_equal(np.sort(found.by_cell), np.arange(3000))
+    assert_array_equal(search("approximate", n_jobs=3).indices, found.indices)
+
+
+def test_easy_rows_are_found_in_a_few_cells():
+    X = np.random.default_rng(0).normal(size=(5000, 3))
+    index = NeighborIndex(X, np.arange(5000), "euclidean")
+    cells, rows = Cells(index.space, np.random.default_rng(0), 1), np.arange(500)
+    efforts = cells.effort_to_find(rows, index.neighbors_of(rows, 20).indices)
+    assert np.quantile(efforts, 0.98) < len(X) / 5
