@@ -238,7 +238,8 @@ def gather(weights: Array, corners: Array, fields: Array, push: Array) -> None:
 
 @kernel(fastmath=True)
 def move(
-    y: Array,
+    flat: Array,
+    axes: tuple,
     gradient: Array,
     rate: float,
     momentum: float,
@@ -246,18 +247,17 @@ def move(
     velocity: Array,
     gains: Array,
 ) -> None:
-    """Take one step down ``gradient``, with a gain for each coordinate."""
-    for i in range(len(y)):
-        squared = 0.0
-        for c in range(y.shape[1]):
-            is_downhill = velocity[i, c] * gradient[i, c] < 0
-            gain = gains[i, c] + 0.2 if is_downhill else gains[i, c] * 0.8
-            gains[i, c] = gain = gain if gain > 0.01 else 0.01
-            step = velocity[i, c] = (
-                momentum * velocity[i, c] - rate * gain * gradient[i, c]
-            )
-            squared += step * step
+    """Take one step down ``gradient``, with a gain for each flat coordinate."""
+    for at in range(len(flat)):
+        is_downhill = velocity[at] * gradient[at] < 0
+        gain = gains[at] + 0.2 if is_downhill else gains[at] * 0.8
+        gains[at] = gain = gain if gain > 0.01 else 0.01
+        velocity[at] = momentum * velocity[at] - rate * gain * gradient[at]
+    for i in range(len(flat) // len(axes)):
+        first, squared = i * len(axes), 0.0
+        for c in range(len(axes)):
+            squared += np.float64(velocity[first + c]) * velocity[first + c]
         shrink = max_step / math.sqrt(squared) if squared > max_step * max_step else 1.0
-        for c in range(y.shape[1]):
-            velocity[i, c] *= shrink
-            y[i, c] += velocity[i, c]
+        for c in range(len(axes)):
+            velocity[first + c] *= shrink
+            flat[first + c] += velocity[first + c]

@@ -151,13 +151,22 @@ def descend(
 ) -> None:
     """Move ``y`` in place. An axis along which all rows are at 0 stays so."""
     rate = learning_rate or len(y) / (4 * exaggeration)
-    velocity, gains = np.zeros_like(y), np.ones_like(y)
+    velocity, gains = np.zeros(y.size, np.float32), np.ones(y.size, np.float32)
     is_line = not y[:, 1].any()
     for step in range(n_steps):
         gradient = objective.gradient(y, exaggeration)
         if is_line:
             gradient[:, 1] = 0
-        move(y, gradient, rate, MOMENTUM, MAX_STEP, velocity, gains)
+        move(
+            y.ravel(),
+            objective.axes,
+            gradient.ravel(),
+            rate,
+            MOMENTUM,
+            MAX_STEP,
+            velocity,
+            gains,
+        )
         # Near the origin float32 can part the rows of a map that has shrunk.
         if step % 10 == 0 or step == n_steps - 1 or len(y) <= MAX_EXACT_ROWS:
             for column in y.T:
