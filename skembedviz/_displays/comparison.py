@@ -89,6 +89,8 @@ class EmbeddingComparisonDisplay:
         y: ColumnLike = None,
         *,
         images: Images = None,
+        texts: ColumnLike = None,
+        data: Any = None,
         n_neighbors: int | None = 10,
         reference: str = "auto",
         metric: Metric = "auto",
@@ -113,6 +115,10 @@ class EmbeddingComparisonDisplay:
             Labels or values to color by.
         images : array-like, sequence or callable, default=None
             One image for each row.
+        texts : sequence of str, default=None
+            One text for each row, to name regions by and to show on hover.
+        data : frame or dict of columns, default=None
+            More facts about the rows, taken by position, to color or describe by.
         n_neighbors : int or None, default=10
             The size of a neighborhood. None skips scoring.
         reference : {"auto", "input", "last_step"}, default="auto"
@@ -147,7 +153,9 @@ class EmbeddingComparisonDisplay:
         )
         if ax is not None:
             check_panel_axes(ax, [options] * len(estimators))
-        source = check_before_fit(X, y, images, options, n_neighbors)
+        source = check_before_fit(
+            X, y, options, n_neighbors, images=images, texts=texts, data=data
+        )
         for estimator in estimators.values():
             check_reducer(estimator, max(options.components) + 1)
         display = cls(
@@ -158,6 +166,8 @@ class EmbeddingComparisonDisplay:
                 for name, estimator in estimators.items()
             }
         )
+        for own in display.displays.values():
+            own.texts, own.data = texts, data
         display._panels = {name: (own, own) for name, own in display.displays.items()}
         return display.plot(ax)
 
@@ -194,7 +204,7 @@ class EmbeddingComparisonDisplay:
         params = {**self._plot_params, **plot_params}
         named = {name: self._panel_of(name, d) for name, d in self.displays.items()}
         panels = list(named.values())
-        options = [panel._panel_options(params) for panel in panels]
+        options = [panel._options.updated(**params) for panel in panels]
         axes = None if ax is None else check_panel_axes(ax, options)
         # All scenes come first, so that a refusal leaves every panel as it was.
         scenes = [

@@ -1,9 +1,10 @@
 """The Display of one embedding."""
 
 import copy
+import dataclasses
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,44 +15,45 @@ from .._mpl import (
     Panel,
     check_dimensions,
     check_map_keywords,
-    draw_contact_sheet,
+    draw_facets,
     draw_map,
+    draw_neighbors,
+    draw_samples,
 )
 from .._neighbors import Metric
 from .._reducers import embed
 from .._scene import (
     KEEP,
-    SCORES,
-    Classes,
     Colors,
     Images,
     ImageSource,
     MapOptions,
     Scene,
-    as_column,
-    as_supervision,
-    exact_array,
-    read_colors,
-    row_scores,
-    score_colors,
+    check_data,
+    is_name,
     score_lines,
-    variance_labels,
 )
 from .._utils import (
-    Array,
     ColumnLike,
     MatrixLike,
     Seed,
+    as_supervision,
     check_count,
     format_count,
     n_rows,
 )
 from .._web import check_page_size, save_page
-from ..metrics import QualityReport
+from ..metrics import QualityReport, RegionReport
 from .base import Display
+from .cards import check_positions, neighbor_cards, sample_cards
 from .coordinates import check_embedding, drawn_points, warn_of_rows_left_out
-from .inputs import check_before_fit, check_lengths, index_of
-from .scoring import Scored, Scoring, both_neighbors, columns_note
+from .frames import group_frame, row_frame
+from .inputs import check_before_fit, check_lengths, index_of, options_for_added
+from .scoring import Scored, Scoring, both_neighbors, columns_note, neighbors_of_added
+from .staging import facet_scene, make_scene
+from .study import Origin, Study
+
+MAX_FACETS = 60
 
 
 class EmbeddingDisplay(Display):
@@ -70,6 +72,10 @@ class EmbeddingDisplay(Display):
         One image for each row: an array of shape (n, h, w), (n, h, w, 1/3/4),
         (n, 1/3/4, h, w) or (n, h * h); a sequence of arrays, PIL images, paths
         or the bytes of files; or a function from a row position to one of these.
+    texts : sequence of str, default=None
+        One text for each row, to name regions by and to show on hover.
+    data : frame or dict of columns, default=None
+        More facts about the rows, taken by position, to color or describe by.
     name : str, default=None
         The title.
     fit_time : float, default=None
@@ -91,7 +97,7 @@ class EmbeddingDisplay(Display):
     figure_ : matplotlib Figure
         Their figure.
     scatter_ : matplotlib PathCollection or None
-        The markers or glyphs, in a shuffled order.
+        The markers or glyphs, in the order that they are drawn in.
     density_ : matplotlib Artist or None
         The raster; its ``counts`` are the rows per pixel in the last draw.
     thumbnails_ : matplotlib Artist or None
@@ -101,12 +107,19 @@ class EmbeddingDisplay(Display):
         The labels on the data or else the side legend; either has ``get_texts()``.
     colorbar_ : matplotlib Colorbar or None
         The key to a continuous color.
+    loadings_ : matplotlib Artist or None
+        The arrows; ``get_texts()`` names their features, and ``vectors`` holds them.
+    novel_ : matplotlib Artist or None
+        After :meth:`add`, the marks on the rows ``indices``, which are unlike any
+        fitted row; ``get_texts()`` has the counts of those that share a spot.
     caption_ : matplotlib Text
         The scores under the title.
     tooltip_ : matplotlib Artist or None
         The hover box; its ``index``, ``text`` and ``neighbors`` say what it shows.
     colors_ : dict or None
         The RGBA color of each class, in class order; None without classes.
+    region_report_ : RegionReport or None
+        The regions and clusters, once the Display has needed them and if it has ``X``.
     estimator_ : estimator
         After :meth:`from_estimator`, the fitted estimator.
 
@@ -134,8 +147,9 @@ class EmbeddingDisplay(Display):
     _source: ImageSource | None = None
     _scoring: Scoring | None = None
     _scored: Scored | None = None
-    _variance_ratios: Array | None = None
-    _reference_name: str | None = None
+    _origin: Origin | None = None
+    _known: Study | None = None
+    _base: tuple[Study, Scene] | None = None  # of the map that these rows were added to
     _panel: Panel | None = None  # its role, if it is drawn in a comparison
 
     def __init__(
@@ -144,6 +158,8 @@ class EmbeddingDisplay(Display):
         *,
         y: ColumnLike = None,
         images: Images = None,
+        texts: ColumnLike = None,
+        data: Any = None,
         name: str | None = None,
         fit_time: float | None = None,
         report: QualityReport | None = None,
@@ -154,6 +170,8 @@ class EmbeddingDisplay(Display):
         self.embedding = embedding
         self.y = y
         self.images = images
+        self.texts = texts
+        self.data = data
         self.name = name
         self.fit_time = fit_time
         self.report = report
@@ -173,6 +191,8 @@ class EmbeddingDisplay(Display):
         y: ColumnLike = None,
         *,
         images: Images = None,
+        texts: ColumnLike = None,
+        data: Any = None,
         name: str | None = None,
         n_neighbors: int | None = 10,
         reference: str = "auto",
@@ -199,6 +219,10 @@ class EmbeddingDisplay(Display):
             cannot do without, so UMAP stays unsupervised.
         images : array-like, sequence or callable, default=None
             One image for each row, in any form that the class takes.
+        texts : sequence of str, default=None
+            One text for each row, to name regions by and to show on hover.
+        data : frame or dict of columns, default=None
+            More facts about the rows, taken by position, to color or describe by.
         name : str, default=None
             The title; by default the class name of the reducer.
         n_neighbors : int or None, default=10
@@ -234,10 +258,13 @@ class EmbeddingDisplay(Display):
             n_neighbors, metric, max_samples, n_jobs, random_state, verbose
         )
         check_dimensions(ax, options)
-        source = check_before_fit(X, y, images, options, n_neighbors)
+        source = check_before_fit(
+            X, y, options, n_neighbors, images=images, texts=texts, data=data
+        )
         display = cls._computed(
             estimator, X, y, source, name, reference, scoring, options
         )
+        display.texts, display.data = texts, data
         return display.plot(ax)
 
     @classmethod
@@ -277,11 +304,8 @@ class EmbeddingDisplay(Display):
         )
         if report is not None:
             result.warn_if_other_rows(report.trustworthiness)
-            display._reference_name = result.reference_name
         display.estimator_ = result.estimator
-        display._variance_ratios = getattr(
-            result.last_step, "explained_variance_ratio_", None
-        )
+        display._origin = Origin(result.chain, X, result.reference_name)
         display._options, display._source = options, source
         display._scoring = scoring
         display._scored = Scored(report, frozenset(options.components))
@@ -296,6 +320,8 @@ class EmbeddingDisplay(Display):
         X: MatrixLike = None,
         metric: Metric = "euclidean",
         images: Images = None,
+        texts: ColumnLike = None,
+        data: Any = None,
         name: str | None = None,
         n_neighbors: int | None = 10,
         max_samples: int | str | None = "auto",
@@ -320,6 +346,10 @@ class EmbeddingDisplay(Display):
             The metric of ``X``.
         images : array-like, sequence or callable, default=None
             One image for each row, in any form that the class takes.
+        texts : sequence of str, default=None
+            One text for each row, to name regions by and to show on hover.
+        data : frame or dict of columns, default=None
+            More facts about the rows, taken by position, to color or describe by.
         name : str, default=None
             The title.
         n_neighbors : int or None, default=10
@@ -348,13 +378,23 @@ class EmbeddingDisplay(Display):
         )
         index = index_of(X, embedding, y)
         display = cls(
-            embedding, y=y, images=images, name=name, X=X, metric=metric, index=index
+            embedding,
+            y=y,
+            images=images,
+            texts=texts,
+            data=data,
+            name=name,
+            X=X,
+            metric=metric,
+            index=index,
         )
         display._options, display._scoring = options, scoring
         if X is not None:
             check_dimensions(ax, options)
             check_lengths(n_rows(embedding), "the embedding", X=X)
-            display._source = check_before_fit(X, y, images, options, n_neighbors)
+            display._source = check_before_fit(
+                X, y, options, n_neighbors, images=images, texts=texts, data=data
+            )
             points = drawn_points(embedding, options.components)
             display.report = scoring.report(X, points, metric, strict=True)
             display._scored = Scored(display.report, frozenset(options.components))
@@ -368,14 +408,23 @@ class EmbeddingDisplay(Display):
             self._source = ImageSource(self.images)
         return self._source
 
-    def _report_of(
-        self, points: Array, components: Sequence[int]
-    ) -> tuple[QualityReport | None, list[str]]:
+    def _study(self) -> Study:
+        """Return what is known of the rows; a changed attribute resets it."""
+        inputs = (
+            *(self.embedding, self.y, self.X, self.metric, self.texts, self.data),
+            *(self._origin, self._scoring, self._base[0] if self._base else None),
+        )
+        if self._known is None or not self._known.is_of(*inputs):
+            self._known = Study(*inputs)
+        return self._known
+
+    def _report_of(self, options: MapOptions) -> tuple[QualityReport | None, list[str]]:
         """Return the scores of the drawn columns, and what to say if they are not.
 
         Every score that a Display shows comes from here.
         """
         report, n_columns = self.report, np.shape(self.embedding)[1]
+        components = options.components
         if report is None:
             return None, []
         if self._scored and self._scored.report is report:
@@ -387,42 +436,46 @@ class EmbeddingDisplay(Display):
         if self.X is None:
             return report, [columns_note(report, n_columns)]
         scoring = self._scoring or Scoring.like(report, self.metric)
-        return scoring.report(self.X, points, self.metric, strict=True), []
+        return self._study().report(scoring, options), []
 
     def _scene(self, options: MapOptions, is_panel: bool = False) -> Scene:
         """Return what these options would show, or raise if they cannot."""
-        points = drawn_points(self.embedding, options.components)
+        study, images, report = self._study(), self._image_source(), self.report
+        points = study.points(options)
         n, n_left_out = len(points), np.count_nonzero(np.isnan(points[:, 0]))
-        images, report = self._image_source(), self.report
-        check_lengths(n, "the embedding", self.y, images=self.images, index=self.index)
+        others = {"images": self.images, "texts": study.texts, "index": self.index}
+        check_lengths(n, "the embedding", self.y, **others)
+        check_data(self.data, n, "the embedding")
         if report is not None and report.n_samples not in (n, n - n_left_out):
             raise ValueError(
                 f"report is of {report.n_samples:,} rows, but the embedding has {n:,}."
             )
         check_map_keywords(options, n)
-        target, target_colors = read_colors(self.y, n, options)
-        report, notes = self._report_of(points, options.components)
-        colorings = {"y": target_colors}
-        if options.color_by != "y":
-            colorings[options.color_by] = score_colors(report, n, options)
-        caption = score_lines(report, self.fit_time, with_global=is_panel) + notes
-        if self._reference_name:
-            caption.append(f"scored against {self._reference_name}")
-        if n_left_out:
-            left_out = format_count(n_left_out, "row")
-            caption.append(f"{left_out} without coordinates left out")
-        return Scene(
-            points=points,
-            target=target,
-            colorings=colorings,
-            color_by=options.color_by,
-            images=images,
+        report, notes = self._report_of(options)
+        return make_scene(
+            study,
+            options,
             report=report,
-            index=None if self.index is None else np.asarray(self.index),
-            title=None if self.name is None else str(self.name),
-            caption=caption,
-            axis_labels=variance_labels(self._variance_ratios, options.components),
+            scores=score_lines(report, self.fit_time, with_global=is_panel) + notes,
+            images=images,
+            index=self.index,
+            title=self.name,
+            base=self._base_scene(options),
         )
+
+    def _base_scene(self, options: MapOptions) -> Scene | None:
+        """Return the map that these rows were added to, in the same columns."""
+        if self._base is None:
+            return None
+        study, scene = self._base
+        return dataclasses.replace(scene, points=study.points(options))
+
+    @property
+    def region_report_(self) -> RegionReport | None:
+        """The regions and clusters of this view, if they have been needed."""
+        study, options = self._known, self._options
+        is_known = study is not None and study.has_regions(options)
+        return study.regions(options).report if study and is_known else None
 
     def _draw(
         self, scene: Scene, ax: Axes | None, options: MapOptions, panel: Panel | None
@@ -439,6 +492,7 @@ class EmbeddingDisplay(Display):
         self.scatter_, self.density_ = artists.scatter, artists.density
         self.legend_, self.colorbar_ = artists.legend, artists.colorbar
         self.thumbnails_, self.tooltip_ = artists.thumbnails, artists.tooltip
+        self.loadings_, self.novel_ = artists.loadings, artists.novel
         self.caption_, self.colors_ = artists.caption, artists.class_colors
 
     def _undrawn_copy(self, name: str) -> Self:
@@ -447,17 +501,15 @@ class EmbeddingDisplay(Display):
         other.name, other._drawing = name, None
         return other
 
-    def _panel_options(self, changes: Mapping[str, Any]) -> MapOptions:
-        """Return the options of this map as a panel, where "auto" is a side legend."""
-        options = self._options.updated(**changes)
-        return options.updated(legend="side") if options.legend == "auto" else options
-
     def plot(
         self,
         ax: Axes | None = None,
         *,
         kind: str = KEEP,
-        color_by: str = KEEP,
+        color_by: str | int | ColumnLike = KEEP,
+        order: str = KEEP,
+        n_regions: int | str = KEEP,
+        loadings: int = KEEP,
         y_type: str = KEEP,
         display_labels: Mapping | Sequence | None = KEEP,
         colors: Colors = KEEP,
@@ -485,8 +537,27 @@ class EmbeddingDisplay(Display):
         kind : {"auto", "scatter", "text", "density"}, default="auto"
             Markers; each row as its label; or a raster that is binned at every
             draw. "auto" is "scatter" up to 50,000 rows, then "density".
-        color_by : {"y", "trustworthiness", "continuity", "recall"}, default="y"
-            The labels, or each row's own score on a fixed scale.
+        color_by : str, int or array-like, default="auto"
+            What the colors show. These names win over those of columns:
+
+            - "y": the labels.
+            - "region", "cluster": the patches of the map, or the sets of them that
+              lie apart in the input too, each under its name.
+            - "trustworthiness", "continuity", "recall", "novelty" or
+              "label_agreement": each row's own score, on a fixed scale.
+            - "auto": "region" with ``texts`` and no ``y``, else "y".
+
+            Anything else is a column of ``data`` or ``X`` (of an array, its
+            position), or one value for each row.
+        order : {"auto", "random", "high", "low"}, default="auto"
+            Which values are drawn on top. "auto" is the worst of a score, the
+            highest of a column that is mostly zero, and otherwise "random".
+        n_regions : int or "auto", default="auto"
+            About how many regions to find. With texts "auto" is 30, or one for each
+            25 rows if that is fewer; otherwise it follows the map's density.
+        loadings : int, default=0
+            How many features get an arrow, those that move a row most. The reducer
+            must be linear.
         y_type : {"auto", "categorical", "continuous"}, default="auto"
             "auto" takes as continuous fractions, dates, and over 30 distinct
             integers, unless those count up from -1, 0 or 1 without a gap and have
@@ -547,23 +618,171 @@ class EmbeddingDisplay(Display):
         matplotlib Figure
             A new figure. The map stays as it is.
         """
-        if self.X is None:
-            raise ValueError(
-                "plot_neighbors needs the input rows: pass X to the Display."
-            )
-        scene = self._scene(self._options)
+        study = self._study()
+        X, scene = study.matrix_for("plot_neighbors"), self._scene(self._options)
         n = len(scene.points)
-        check_lengths(n, "the embedding", X=self.X)
         check_count(n_neighbors, "n_neighbors", also=(None,))
         if not (isinstance(index, int | np.integer) and -n <= index < n):
             raise IndexError(
                 f"index must be a row position below {n:,}; got {index!r}."
             )
-        row = int(index) % n
+        row, seed = int(index) % n, study.search.seed
         k = n_neighbors or (self.report.n_neighbors if self.report else 10)
-        seed = self._scoring.random_state if self._scoring else 0
-        found = both_neighbors(self.X, scene.points, self.metric, row, k, seed)
-        return draw_contact_sheet(scene, self._options, row, *found)
+        known, known_scene = study.base or study, scene.base or scene
+        if study.base is None:
+            found = both_neighbors(self.X, scene.points, self.metric, row, k, seed)
+        else:
+            fitted, new = (
+                (known.matrix, known_scene.points),
+                (X[[row]], scene.points[[row]]),
+            )
+            found = neighbors_of_added(*fitted, *new, self.metric, k, seed)
+        in_input, on_map = (neighbor_cards(known, known_scene, rows) for rows in found)
+        (sample,) = neighbor_cards(study, scene, np.array([row]))
+        return draw_neighbors(sample, in_input, on_map, self._options)
+
+    def plot_samples(self, rows: ColumnLike) -> Figure:
+        """Draw some rows: their images, else their texts, else their oddest features.
+
+        Each has its label and its score under it. Above it stands the label that its
+        input neighbors suggest, where that is another.
+
+        Parameters
+        ----------
+        rows : array-like of int or bool
+            The positions of at most 200 rows, or a mask.
+
+        Returns
+        -------
+        matplotlib Figure
+            A new figure. The map stays as it is.
+        """
+        positions = check_positions(rows, n_rows(self.embedding))
+        cards = sample_cards(self._study(), self._scene(self._options), positions)
+        return draw_samples(cards, self._options)
+
+    def plot_facets(self, columns: Sequence[str | int], **plot_params: Any) -> Figure:
+        """Draw the map once for each of some columns, each with its own scale.
+
+        Parameters
+        ----------
+        columns : sequence of str or int
+            At most 60 names, as ``color_by`` takes them. Whole numbers count as
+            quantities here, unless their dtype is categorical.
+        **plot_params : dict
+            Options of :meth:`plot`, such as ``order="high"``, for this figure only.
+
+        Returns
+        -------
+        matplotlib Figure
+            A new figure. The map stays as it is.
+        """
+        names = [columns] if is_name(columns) else list(columns)
+        if not 0 < len(names) <= MAX_FACETS:
+            raise ValueError(
+                f"columns must name 1 to {MAX_FACETS} columns; got {len(names):,}."
+            )
+        own = self._options
+        options = own.updated(
+            kind="auto" if own.kind == "text" else own.kind, legend="auto", colors=None
+        ).updated(**plot_params)
+        study = self._study()
+        check_data(self.data, study.n_samples, "the embedding")
+        check_map_keywords(options, study.n_samples)
+        report = self._report_of(options)[0]
+        scenes = [
+            facet_scene(study, report, options.updated(color_by=n)) for n in names
+        ]
+        return draw_facets(scenes, options)
+
+    def add(
+        self,
+        X_new: MatrixLike,
+        y: ColumnLike = None,
+        *,
+        images: Images = None,
+        texts: ColumnLike = None,
+        data: Any = None,
+        name: str | None = "added",
+    ) -> Self:
+        """Place new rows with ``estimator_``, and draw them over this map.
+
+        They are scored by their neighbors among the fitted rows. Those that are unlike
+        any fitted row (see :func:`~skembedviz.metrics.novelty_scores`) get a ring and
+        are counted in the caption, for a reducer places them among the others.
+
+        Parameters
+        ----------
+        X_new : array-like, sparse matrix or sequence
+            Whatever the estimator takes.
+        y : array-like of shape (n_new,), default=None
+            Their labels or values, drawn in the colors of this map.
+        images : array-like, sequence or callable, default=None
+            One image for each new row.
+        texts : sequence of str, default=None
+            One text for each new row.
+        data : frame or dict of columns, default=None
+            More facts about the new rows.
+        name : str, default="added"
+            What their caption starts with.
+
+        Returns
+        -------
+        EmbeddingDisplay
+            The Display of the new rows. This one stays as it is.
+        """
+        if self._origin is None:
+            raise ValueError(
+                "add needs the fitted reducer. Make the map with from_estimator, and a "
+                "reducer that has transform, such as FastTSNE."
+            )
+        base = self._base or (self._study(), self._scene(self._options))
+        options = options_for_added(self._options, base[1].target, y)
+        scoring = cast(Scoring, self._scoring)
+        extras = {"images": images, "texts": texts, "data": data}
+        source = check_before_fit(X_new, y, options, 1, of="X_new", **extras)
+        reference, placed = self._origin.chain.place(X_new)
+        added = type(self)(
+            check_embedding(placed, options.components)[0],
+            y=y,
+            name=name,
+            X=reference,
+            metric=self.metric,
+            index=index_of(X_new, y),
+            **extras,
+        )
+        added.estimator_, added._origin = (
+            self.estimator_,
+            self._origin._replace(given=X_new),
+        )
+        added._options, added._source = options, source
+        added._scoring, added._base = scoring, base
+        if base[1].report is not None:
+            added.report = added._study().report(scoring, options)
+            added._scored = Scored(added.report, frozenset(options.components))
+        scene = added._scene(options)
+        added._draw(scene, self._own_axes(None) or self.plot().ax_, options, None)
+        return added
+
+    def describe(self, by: str = "auto") -> Any:
+        """Tell what sets each class, region or cluster apart. It needs pandas.
+
+        Parameters
+        ----------
+        by : {"auto", "y", "region", "cluster"}, default="auto"
+            The groups. "auto" takes those that are named on the map, else regions.
+
+        Returns
+        -------
+        pandas DataFrame
+            A line for each group, with its "name" and "size"; "sets_apart", its three
+            most telling words or else features; "effect_sizes", a dict of five; and
+            "typical_row", the position of the row nearest to the group's others
+            (among 300 of a larger group). An effect size is Cohen's d against all
+            other rows; for a word, that of having it. Texts add "typical_text", and
+            regions their "cohesion" and "cluster".
+        """
+        return group_frame(self._study(), self._scene(self._options), by, self._options)
 
     def to_frame(self) -> Any:
         """Return the coordinates, labels and scores of each row. It needs pandas.
@@ -572,24 +791,13 @@ class EmbeddingDisplay(Display):
         -------
         pandas DataFrame
             With the input's index, and the columns "component_0" and onward; "y";
-            "label" if ``display_labels`` is set; and "trustworthiness",
-            "continuity" and "recall", NaN for rows that were not scored.
+            "label" if ``display_labels`` is set; "text"; "trustworthiness",
+            "continuity" and "recall", NaN for rows that were not scored; whichever
+            of "region", "region_name", "cluster", "novelty", "label_agreement" and
+            "suggested_y" have been computed; and the columns of ``data``, with
+            "_data" after a name that is taken.
         """
-        import pandas as pd
-
-        scene = self._scene(self._options)
-        target = scene.target
-        embedding = check_embedding(self.embedding)[0]
-        frame = pd.DataFrame(embedding, copy=True).add_prefix("component_")
-        if target is not None:
-            y = as_column(self.y)
-            by_position = exact_array(y) if index_of(y) is None else y.array
-            frame["y"] = pd.Series(by_position).infer_objects()
-        if isinstance(target, Classes) and self._options.display_labels is not None:
-            frame["label"] = np.array([*target.names, None])[target.codes]
-        if scene.report is not None:
-            for name in SCORES:
-                frame[name] = row_scores(scene.report, name, len(frame))
+        frame = row_frame(self._study(), self._scene(self._options), self._options)
         return frame if self.index is None else frame.set_axis(self.index)
 
     def save_html(

@@ -11,15 +11,17 @@ from sklearn.utils import check_random_state
 from .._neighbors import Metric, NeighborIndex, check_metric, check_metric_input
 from .._utils import (
     Array,
+    Matrix,
     MatrixLike,
     Seed,
     check_count,
     check_matrix,
     fixed_seed,
     make_rng,
+    n_rows,
     take_rows,
 )
-from ..metrics import QualityReport, quality_report
+from ..metrics import QualityReport, quality_report, score_new_rows
 from .coordinates import check_embedding
 
 MAX_EXACT_ROWS = 10_000
@@ -36,6 +38,19 @@ def _finite_part(
     if metric == "precomputed":
         X = check_matrix(X, "X")[:, rows]
     return X, embedding[rows], rows
+
+
+def _added_part(
+    X: MatrixLike, X_new: MatrixLike, fitted: Array, added: Array, metric: Metric
+) -> tuple[Any, Any]:
+    """Return these rows of the fitted input and of the added one."""
+    if len(added) < n_rows(X_new):
+        X_new = take_rows(X_new, added)
+    if len(fitted) == n_rows(X):
+        return X, X_new
+    if metric == "precomputed":
+        return None, check_matrix(X_new, "X_new")[:, fitted]
+    return take_rows(X, fitted), X_new
 
 
 @dataclass(frozen=True)
@@ -105,6 +120,40 @@ class Scoring:
             input_neighbors=rows[report.input_neighbors],
         )
 
+    def report_of_added(
+        self,
+        X: MatrixLike,
+        points: Array,
+        X_new: MatrixLike,
+        new: Array,
+        metric: Metric,
+    ) -> QualityReport | None:
+        """Score the finite ``new`` points by their neighbors among the fitted ones."""
+        fitted, added = (np.flatnonzero(np.isfinite(p[:, 0])) for p in (points, new))
+        if self.n_neighbors is None or len(fitted) < 3:
+            return None
+        X, X_new = _added_part(X, X_new, fitted, added, metric)
+        size = self.max_samples
+        if isinstance(size, str):
+            size = max(MAX_EXACT_ROWS**2 // len(fitted), MIN_SAMPLED_ROWS)
+        report = score_new_rows(
+            X,
+            points[fitted],
+            X_new,
+            new[added],
+            n_neighbors=min(self.n_neighbors, (len(fitted) - 1) // 2),
+            metric=metric,
+            max_samples=size,
+            n_jobs=self.n_jobs,
+            random_state=self.random_state,
+            verbose=self.verbose,
+        )
+        return dataclasses.replace(
+            report,
+            sample_indices=added[report.sample_indices],
+            input_neighbors=fitted[report.input_neighbors],
+        )
+
 
 def both_neighbors(
     X: MatrixLike,
@@ -131,6 +180,30 @@ def both_neighbors(
     )
     k = min(k, len(rows) - 1)
     return [rows[order[index.neighbors_of(place, k).indices[0]]] for index in indexes]
+
+
+def neighbors_of_added(
+    X: MatrixLike,
+    points: Array,
+    row: Matrix,
+    place: Array,
+    metric: Metric,
+    k: int,
+    random_state: Seed,
+) -> list[Array]:
+    """Return the nearest fitted rows to an added ``row``, and to its ``place``."""
+    if not np.isfinite(place).all():
+        raise ValueError("That row is not on the map: its coordinates are not finite.")
+    fitted = np.flatnonzero(np.isfinite(points[:, 0]))
+    order, k = (
+        fitted[make_rng(random_state).permutation(len(fitted))],
+        min(k, len(fitted)),
+    )
+    in_input = NeighborIndex(X, order, metric).query(row, k)
+    on_map = NeighborIndex(points[order], np.arange(len(order)), "euclidean").query(
+        place, k
+    )
+    return [order[found.indices[0]] for found in (in_input, on_map)]
 
 
 class Scored(NamedTuple):

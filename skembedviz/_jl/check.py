@@ -4,7 +4,6 @@ import warnings
 from functools import partial
 from typing import Any, Self
 
-import narwhals.stable.v2 as nw
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
@@ -15,16 +14,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._reducers import requires_target, with_dimension
 from .._utils import (
-    Array,
     ColumnLike,
     Matrix,
     MatrixLike,
     Seed,
+    as_frame,
     check_choice,
     check_count,
     check_fraction,
     check_matrix,
-    dense,
     draw_seed,
     is_lazy,
     listed_attributes,
@@ -275,19 +273,13 @@ class JLCheckTransformer(
             positions, rows = self._stream.read()
             given = rows = check_matrix(rows, "X")
             if hasattr(self.estimator_, "feature_names_in_"):
-                given = self._as_table(rows)
+                given = as_frame(rows, self.estimator_.feature_names_in_)
             report = measure(
                 self, self.estimator_, given, rows, positions, self._stream.n_seen
             )
             self._warn_or_raise(self.estimator_, report, rows, searched=False)
             self._stream.report = report
         return self._stream.report
-
-    def _as_table(self, rows: Array) -> Any:
-        """Give stored rows back the column names that the estimator expects."""
-        backend = "pandas" if nw.dependencies.get_pandas() else "polars"
-        names = list(self.estimator_.feature_names_in_)
-        return nw.from_numpy(dense(rows), schema=names, backend=backend).to_native()  # type: ignore[arg-type]
 
     @property
     def passed_(self) -> bool:

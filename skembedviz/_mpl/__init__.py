@@ -1,14 +1,15 @@
 """The renderer that turns a scene into matplotlib artists."""
 
-from .contact_sheet import draw_contact_sheet
+from .contact_sheet import Card, draw_neighbors, draw_samples
 from .distortion import DistortionOptions, draw_distortion
 from .distortion_curve import CurveOptions, draw_curve
 from .drawing import Drawing, check_axes, check_dimensions
 from .keywords import check_map_keywords
 from .map import Panel, draw_map
-from .panels import check_panel_axes, new_panel_axes, top_right
+from .panels import check_panel_axes, draw_facets, new_panel_axes, top_right
 
 __all__ = [
+    "Card",
     "CurveOptions",
     "DistortionOptions",
     "Drawing",
@@ -17,10 +18,12 @@ __all__ = [
     "check_dimensions",
     "check_map_keywords",
     "check_panel_axes",
-    "draw_contact_sheet",
     "draw_curve",
     "draw_distortion",
+    "draw_facets",
     "draw_map",
+    "draw_neighbors",
+    "draw_samples",
     "new_panel_axes",
     "top_right",
 ]

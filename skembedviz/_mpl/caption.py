@@ -9,7 +9,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, offset_copy
 
-from .drawing import root_figure
+from .drawing import Drawing, root_figure
 from .style import background, ink, literal
 
 GAP = 4  # points between the axes, the caption and the title
@@ -96,10 +96,14 @@ def set_heading(ax: Axes, name: str | None, lines: list[str]) -> Caption:
     return caption
 
 
-def add_footnote(ax: Axes, text: str, n_below: int) -> Caption:
-    """Return a caption inside the axes, above ``n_below`` others."""
-    height = 1.3 * FontProperties().get_size_in_points()
+def add_footnote(drawing: Drawing, lines: list[str], n_earlier: int) -> Caption:
+    """Return a caption at the bottom, clear of ``n_earlier`` lines of other such.
+
+    It goes under the axes if the figure makes room there, and else inside them.
+    """
+    ax, height = drawing.ax, 1.3 * FontProperties().get_size_in_points()
     box = {"facecolor": background(ax), "alpha": 0.8, "linewidth": 0, "pad": 1}
-    return _add(
-        ax, [text], 0.0, 2 + n_below * height, x=0.5, ha="center", zorder=9, bbox=box
-    )
+    points = 2 + n_earlier * height
+    if drawing.has_live_layout():
+        points = -points - height * (len(lines) + 2.7 * bool(ax.get_xlabel()))
+    return _add(ax, lines, 0.0, points, x=0.5, ha="center", zorder=9, bbox=box)

@@ -1,86 +1,154 @@
-"""The contact sheet of one sample and its neighbors."""
+"""Sheets of single rows: chosen ones, or one beside its neighbors."""
 
+import math
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
-from .._scene import MapOptions, Scene
-from .._utils import Array
+from .._scene import MapOptions, Scene, excerpt
 from .drawing import ReturnedFigure, new_figure
-from .style import ink, is_dark, legible, literal
+from .style import ALERT, MIN_FONT_SIZE, ink, is_dark, legible, literal
 
-ALERT = (0.84, 0.1, 0.2, 1.0)
-CELL_INCHES = 0.85
+IMAGE_INCHES = 0.95
+TEXT_INCHES = (2.3, 1.25)
+LINE_INCHES = 0.135  # of the small print under a cell
 
 
-def _fill(ax: Axes, scene: Scene, style: Mapping, row: int, flag: str) -> None:
-    """Show one row in a cell: its image or else its label, under the word ``flag``."""
-    color = scene.colorings["y"].rgba([row])[0]
+class Card(NamedTuple):
+    """One row as a cell shows it."""
+
+    scene: Scene
+    row: int
+    features: Sequence[str] = ()  # shown if it has neither an image nor a text
+    notes: Sequence[str] = ()
+    flag: str = ""  # a warning above the cell
+
+    def has_words(self) -> bool:
+        """Tell whether the cell holds lines of text, and so must be wide."""
+        return self.scene.images is None and bool(self.scene.texts or self.features)
+
+
+def _fill(ax: Axes, card: Card, style: Mapping) -> None:
+    """Show one row in a cell: its image, else its text, its features or its label."""
+    scene, row = card.scene, card.row
+    color = scene.colorings["y" if scene.target else scene.color_by].rgba([row])[0]
     label = scene.target.describe(row) if scene.target else ""
     image = scene.images.load([row], is_dark(ax), style)[0] if scene.images else None
-    lines = [f"row {row}"]
-    if image is None:
+    width = 32 if card.has_words() else 14
+    lines = [*textwrap.wrap(label, width)[:2], f"row {row}", *card.notes]
+    common: dict[str, Any] = {
+        "transform": ax.transAxes,
+        "va": "center",
+        "clip_on": True,
+    }
+    if image is not None:
+        ax.imshow(np.asarray(image), interpolation=style.get("interpolation"))
+    elif card.has_words():
+        text = scene.texts[row] if scene.texts else ""
+        words = excerpt(text, width, 5) or "\n".join(card.features) or "(no text)"
+        ax.text(
+            0.04,
+            0.5,
+            words,
+            size=MIN_FONT_SIZE,
+            color=ink(ax, 0.9),
+            **common,
+            **literal([words]),
+        )
+    else:
         text = textwrap.fill(label, 11) if label.strip() else label
+        shade = legible(color, ax)
         ax.text(
             0.5,
             0.5,
             text,
-            transform=ax.transAxes,
             ha="center",
-            va="center",
-            fontsize="small",
-            color=legible(color, ax),
-            clip_on=True,
+            size="small",
+            color=shade,
+            **common,
             **literal([label]),
         )
+        lines = [f"row {row}", *card.notes]
+    if card.has_words():
+        lines = [
+            " · ".join(filter(None, [excerpt(label, 22, 1), f"row {row}"])),
+            *card.notes,
+        ]
     else:
-        ax.imshow(np.asarray(image), interpolation=style.get("interpolation"))
-        lines = textwrap.wrap(label, 13) + lines
-    ax.set(xticks=[], yticks=[], box_aspect=1, adjustable="datalim", gid=f"row {row}")
+        ax.set(box_aspect=1, adjustable="datalim")
+    ax.set(xticks=[], yticks=[], gid=f"row {row}")
     ax.set_xlabel(
-        "\n".join(lines), fontsize="x-small", color=ink(ax, 0.7), **literal(lines)
+        "\n".join(lines), size=MIN_FONT_SIZE, color=ink(ax, 0.7), **literal(lines)
     )
+    flag = "\n".join(textwrap.wrap(card.flag, width + 2))
+    alert = legible(ALERT, ax)
     ax.set_title(
         flag,
-        fontsize="small",
-        color=legible(ALERT, ax),
-        fontweight="bold",
+        size=MIN_FONT_SIZE,
+        color=alert,
+        weight="bold",
         pad=3,
         loc="center",
+        **literal([flag]),
     )
     for spine in ax.spines.values():
-        spine.set(
-            visible=True, edgecolor=color, linewidth=1.8, linestyle=":" if flag else "-"
-        )
+        spine.set(visible=True, edgecolor=color, lw=1.8, linestyle=":" if flag else "-")
 
 
-def draw_contact_sheet(
-    scene: Scene, options: MapOptions, row: int, in_input: Array, on_map: Array
+def _grid(cards: Sequence[Card]) -> tuple[tuple[int, int], tuple[float, float]]:
+    """Return the rows and columns of a grid for these cards, and its size in inches."""
+    has_words = cards[0].has_words()
+    width, height = TEXT_INCHES if has_words else (IMAGE_INCHES, IMAGE_INCHES + 0.3)
+    if cards[0].notes:
+        width, height = width + 0.3 * (not has_words), height + 0.4
+    height += LINE_INCHES * max(len(card.notes) for card in cards)
+    n_rows = math.ceil(len(cards) / (5 if has_words else 10))
+    n_columns = math.ceil(len(cards) / n_rows)
+    return (n_rows, n_columns), (n_columns * width, n_rows * height)
+
+
+def _fill_grid(
+    parent: Figure | SubFigure, cards: Sequence[Card], style: Mapping
+) -> None:
+    grid = parent.add_gridspec(*_grid(cards)[0])
+    for place, card in enumerate(cards):
+        _fill(parent.add_subplot(grid[place]), card, style)
+
+
+def draw_samples(cards: Sequence[Card], options: MapOptions) -> Figure:
+    """Return a figure of these rows, in their order."""
+    figure = new_figure(_grid(cards)[1], ReturnedFigure)
+    _fill_grid(figure, cards, options.image_kwargs)
+    return figure
+
+
+def draw_neighbors(
+    sample: Card, in_input: Sequence[Card], on_map: Sequence[Card], options: MapOptions
 ) -> Figure:
     """Return a figure of the sample beside its neighbors in both spaces."""
-    k, style = len(in_input), options.image_kwargs
-    figure = new_figure((CELL_INCHES * (max(k, 4) + 2), 3.4), ReturnedFigure)
+    style, true = options.image_kwargs, {card.row for card in in_input}
+    on_map = [c if c.row in true else c._replace(flag="false") for c in on_map]
+    width, height = _grid(in_input)[1]
+    widths = [TEXT_INCHES[0] + 0.3 if sample.has_words() else 1.5, max(width, 3.6)]
+    figure = new_figure((sum(widths), 2 * height + 1), ReturnedFigure)
     left, right = figure.subfigures(
-        1, 2, squeeze=False, width_ratios=[1.6, max(k, 4)], wspace=0.02
+        1, 2, squeeze=False, width_ratios=widths, wspace=0.02
     )[0]
     left.suptitle("Sample", fontsize="medium")
-    _fill(left.add_subplot(), scene, style, row, "")
-    n_false = np.count_nonzero(~np.isin(on_map, in_input))
+    n_cells = 2 * _grid(in_input)[0][0] if sample.has_words() else 1
+    _fill(left.add_subplot(n_cells, 1, 1), sample, style)
+    n_false = sum(bool(card.flag) for card in on_map)
     strips = (
         ("Nearest in the input", in_input),
-        (f"Nearest on the map: {n_false} of {k} are false", on_map),
+        (f"Nearest on the map: {n_false} of {len(on_map)} are false", on_map),
     )
-    for strip, (title, rows) in zip(
+    for strip, (title, cards) in zip(
         right.subfigures(2, 1, squeeze=False)[:, 0], strips, strict=True
     ):
         strip.suptitle(title, fontsize="medium", x=0.005, ha="left")
-        for ax, neighbor in zip(
-            strip.subplots(1, k, squeeze=False)[0], rows, strict=True
-        ):
-            _fill(
-                ax, scene, style, int(neighbor), "" if neighbor in in_input else "false"
-            )
+        _fill_grid(strip, cards, style)
     return figure

@@ -24,6 +24,7 @@ class Footprint(Artist):
     def __init__(self, extent: Array, coloring: Coloring, is_host: bool) -> None:
         super().__init__()
         self.extent, self.coloring, self.is_host = extent, coloring, is_host
+        self.n_footnote_lines = 0
         self.set(in_layout=is_host, clip_on=False)
 
     def get_tightbbox(self, renderer: RendererBase | None = None) -> Bbox | None:

@@ -138,7 +138,8 @@ class Tooltip(Artist):
         if self.probe is None or self.index is None or self.probe.axes is None:
             return
         ax, scene, row = self.probe.axes, self.probe.scene, self.index
-        x, y = to_screen(ax, scene.points[[row, *self.neighbors]])
+        neighbors = (scene.base or scene).points[self.neighbors]
+        x, y = to_screen(ax, np.vstack([scene.points[row], neighbors]))
         common: dict[str, Any] = {
             "figure": self.figure,
             "transform": IdentityTransform(),

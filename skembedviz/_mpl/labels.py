@@ -1,5 +1,6 @@
 """Class names on the data, each where its class is most concentrated."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,58 +9,30 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.font_manager import FontProperties
-from matplotlib.patheffects import Stroke
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, IdentityTransform
 from matplotlib.typing import ColorType
-from scipy.ndimage import gaussian_filter
 
-from .._scene import FEW_CLASSES, Classes, Coloring, Scene
+from .._scene import MAX_NAMED, Classes, Coloring, Scene
 from .._utils import Array
 from .keywords import merged
-from .screen import Layer, axes_side, clear_of, rows_in_view, to_pixels
-from .style import background, ink, legible, literal
+from .label_places import LabelLayout
+from .screen import Layer, axes_side, rows_in_view, to_pixels
+from .style import MIN_FONT_SIZE, background, draw_with_halo, ink, legible, literal
 
-GRID = 64
-SMOOTHING = 1.8  # cells
-MAX_HIDDEN = 0.4  # share of its class that a name may cover
+LINE_LENGTH = 16  # characters of a name that we gave, past which it takes two lines
+MAX_COVERED = 0.45  # share of the axes that names may take
 BOX_PAD = 0.15  # of the font size, around a name in a box
 MANY_POINTS = 10_000  # among more, a halo is too little to set a name off
-
-
-def _best_place(
-    centers: Array, merit: Array, xy: Array, is_own: Array, half: Array
-) -> Array:
-    """Return the center of most merit, or one beside it if that would hide the class.
-
-    ``xy`` holds the rows in view, of which ``is_own`` marks those of the class.
-    """
-
-    def covered(center: Array) -> Array:
-        return (np.abs(xy - center) < half).all(axis=1)
-
-    best = merit.argmax()
-    if covered(centers[best])[is_own].mean() <= MAX_HIDDEN:
-        return centers[best]
-    steps = (np.abs(centers - centers[best]) / half).max(axis=1)  # in half labels
-    is_clear = merit > merit[best] - 3
-    nearby = np.flatnonzero(is_clear & (steps < 2.5))
-    # Of the places that leave the class visible, the nearest that is on no other.
-    costs = [
-        steps[at] + min(covered(centers[at])[~is_own].sum(), 5) / 5
-        if covered(centers[at])[is_own].mean() < MAX_HIDDEN / 4
-        else np.inf
-        for at in nearby
-    ]
-    return centers[nearby[np.argmin(costs)] if np.isfinite(min(costs)) else best]
 
 
 def _label_colors(
     ax: Axes, target: Classes, coloring: Coloring
 ) -> dict[int, ColorType]:
     """Return, by code, the color of the name of each class that gets one."""
-    codes = target.largest(FEW_CLASSES).tolist()
-    if target.counts[-1]:
+    codes = target.largest(MAX_NAMED).tolist()
+    if target.counts[-1] and not target.noun:
         codes.append(len(target.classes))
     colors = {code: coloring.class_color(code) for code in codes}
     return {
@@ -68,8 +41,25 @@ def _label_colors(
     }
 
 
+def _wrapped(name: str) -> str:
+    """Return a long name in two lines, broken after the comma nearest its middle."""
+    breaks = [match.end() for match in re.finditer(", ", name)]
+    if len(name) <= LINE_LENGTH or not breaks:
+        return name
+    at = min(breaks, key=lambda at: abs(2 * at - len(name) - 1))
+    return f"{name[: at - 1]}\n{name[at:]}"
+
+
 class ClassLabels(Layer):
-    """One text for each class in view; no two overlap."""
+    """One text for each class in view that there is room for; no two overlap.
+
+    Attributes
+    ----------
+    bboxes : list of Bbox
+        The room that each visible name took in the last draw.
+    leaders : list of Line2D
+        The lines from those that are not on their rows, in display coordinates.
+    """
 
     def __init__(self, ax: Axes, scene: Scene, target: Classes, style: Mapping) -> None:
         super().__init__()
@@ -77,6 +67,7 @@ class ClassLabels(Layer):
         self.scene, self.target = scene, target
         colors = _label_colors(ax, target, scene.coloring)
         self.texts: dict[int, Text] = {}
+        self.leaders: list[Line2D] = []
         self.halo = background(ax)
         style = merged({}, style, Text)
         # One or two characters get lost among the points unless they are on a badge.
@@ -87,12 +78,13 @@ class ClassLabels(Layer):
             None if is_sized else scale * FontProperties().get_size_in_points()
         )
         for code, color in colors.items():
-            name = target.name(code)
+            name = _wrapped(target.name(code)) if target.noun else target.name(code)
             defaults: dict[str, Any] = {
                 "color": color,
                 "fontweight": "bold",
                 "ha": "center",
                 "va": "center",
+                "linespacing": 1.0,
             }
             if self.is_short:
                 defaults["bbox"] = {
@@ -101,11 +93,11 @@ class ClassLabels(Layer):
                     "ec": color,
                     "lw": 0.8,
                 }
-            elif len(scene.points) > MANY_POINTS:
+            elif len(scene.points) > MANY_POINTS or len(colors) > 15:
                 defaults["bbox"] = {
                     "boxstyle": f"round,pad={BOX_PAD},rounding_size=0.4",
                     "fc": self.halo,
-                    "alpha": 0.9,
+                    "alpha": 0.82,
                     "lw": 0,
                 }
             text = Text(text=name, **merged(defaults | literal([name]), style, Text))
@@ -117,62 +109,60 @@ class ClassLabels(Layer):
         return list(self.texts.values())
 
     def get_children(self) -> list[Artist]:
-        return list(self.texts.values())
+        return [*self.texts.values(), *self.leaders]
+
+    def _font_size(self, full_size: float) -> float:
+        """Return a size at which the names leave most of the map to be seen."""
+        side = 400 if len(self.texts) <= 15 else 700
+        size = full_size * min(axes_side(self.axes) / side, 1)
+        return max(size, min(MIN_FONT_SIZE, full_size))
+
+    def _half_size(self, text: Text, renderer: RendererBase) -> Array:
+        """Return half the width and the height that a name needs, with a margin."""
+        half = np.divide(text.get_window_extent(renderer).size, 2)
+        half += to_pixels(renderer, 1.5)
+        if text.get_bbox_patch():
+            half += to_pixels(renderer, BOX_PAD * float(text.get_fontsize()))
+        return np.full(2, half.max()) if self.is_short else half
 
     def _lay_out(self, renderer: RendererBase) -> None:
-        box = self.axes.bbox
-        rows, xy = rows_in_view(self.axes, self.scene)
+        ax = self.axes
+        rows, xy = rows_in_view(ax, self.scene)
         codes = self.target.codes[rows]
-        cell = np.minimum(((xy - box.p0) / box.size * GRID).astype(int), GRID - 1)
-        cells = cell[:, 0] * GRID + cell[:, 1]
-        grid = np.indices((GRID, GRID)).reshape(2, -1).T
-        centers = (grid + 0.5) / GRID * box.size + box.p0
-
-        def density(chosen: Array) -> Array:
-            counts = np.bincount(chosen, minlength=GRID**2).reshape(GRID, GRID)
-            return gaussian_filter(
-                counts.astype(float), SMOOTHING, mode="constant"
-            ).ravel()
-
-        total, obstacles = density(cells) + 1e-12, self.obstacles(renderer)
-        pad = to_pixels(renderer, 1.5)
-        # Small classes go first, for they have the fewest good places.
-        for code in sorted(self.texts, key=lambda code: self.target.counts[code]):
-            text, own = self.texts[code], cells[codes == code]
-            text.set_visible(len(own) > 0)
-            if not len(own):
+        layout = LabelLayout(xy, ax.bbox, self.obstacles(renderer))
+        needed = {}
+        for code, text in self.texts.items():
+            text.set_visible(code in codes)
+            if text.get_visible():
+                if self.full_size:
+                    text.set_fontsize(self._font_size(self.full_size))
+                needed[code] = self._half_size(text, renderer)
+        # The largest classes get a name while there is room. Of those the small ones
+        # choose first, for they have the fewest good places.
+        by_size = sorted(needed, key=lambda code: -self.target.counts[code])
+        areas = np.cumsum([4 * needed[code].prod() for code in by_size])
+        n_named = max(int((areas <= MAX_COVERED * np.prod(ax.bbox.size)).sum()), 1)
+        for code in reversed(by_size):
+            text, half, place = self.texts[code], needed[code], None
+            if code in by_size[:n_named]:
+                place = layout.place(codes == code, half)
+            text.set_visible(place is not None)
+            if place is None:
                 continue
-            if self.full_size:
-                share = axes_side(self.axes) / (400 if len(self.texts) <= 15 else 520)
-                text.set_fontsize(self.full_size * np.clip(share, 0.55, 1))
-            half = np.divide(text.get_window_extent(renderer).size, 2) + pad
-            if text.get_bbox_patch():
-                half += to_pixels(renderer, BOX_PAD * float(text.get_fontsize()))
-            if self.is_short:
-                half[:] = half.max()
-            # Its density times its share; not where it is sparse, however alone it is.
-            crowding = density(own)
-            concentration = crowding**2 / total * (crowding > crowding.max() / 3)
-            reach = np.hypot(*(centers - centers[concentration.argmax()]).T) / box.width
-            merit = concentration / concentration.max() - reach
-            clear = clear_of(centers, half, box, obstacles)
-            center = _best_place(centers, merit + 10 * clear, xy, codes == code, half)
-            text.set_position(tuple(center))
-            self.bboxes.append(Bbox([center - half, center + half]))
-            obstacles = np.vstack([obstacles, self.bboxes[-1].extents])
+            text.set_position(tuple(place.center))
+            self.bboxes.append(Bbox([place.center - half, place.center + half]))
+            if place.leader is not None:
+                line = Line2D(*place.leader.T, color=text.get_color(), linewidth=0.8)
+                line.set(transform=IdentityTransform(), figure=ax.figure)
+                self.leaders.append(line)
 
     def draw(self, renderer: RendererBase) -> None:
-        self.bboxes = []
+        self.bboxes, self.leaders = [], []
         if not self.get_visible():
             return
         self._lay_out(renderer)
+        for line in self.leaders:
+            line.draw(renderer)
         for text in self.texts.values():
-            # The halo is a pass of its own, or vector formats would lose the text.
-            effects = text.get_path_effects()
-            if not (effects or text.get_bbox_patch()):
-                width = 0.38 * float(text.get_fontsize())
-                text.set_path_effects([Stroke(linewidth=width, foreground=self.halo)])
-                text.draw(renderer)
-                text.set_path_effects([])
-            text.draw(renderer)
+            draw_with_halo(text, self.halo, renderer)
         self.stale = False

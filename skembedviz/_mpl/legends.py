@@ -9,9 +9,9 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from scipy.spatial import KDTree
 
-from .._scene import FEW_CLASSES, Classes, Coloring, LegendEntry, MapOptions, Scene
+from .._scene import MAX_NAMED, Classes, Coloring, LegendEntry, MapOptions, Scene
 from .drawing import Drawing
-from .style import ink, literal
+from .style import MIN_FONT_SIZE, ink, literal
 
 COLORBAR_INCHES = 0.9
 MAX_LABEL_LENGTH = 28  # characters of a name that can stand on the data
@@ -33,23 +33,27 @@ def _classes_are_apart(scene: Scene, target: Classes) -> bool:
 
 
 def legend_place(
-    scene: Scene, options: MapOptions, host: Coloring | None
+    scene: Scene, options: MapOptions, host: Coloring | None, is_panel: bool
 ) -> str | bool:
     """Return what ``legend="auto"`` stands for, or else the user's choice.
 
     ``host`` is the coloring of the map that this one is drawn over.
     """
-    target = scene.target
+    target = scene.groups
     if options.legend != "auto":
         return options.legend
+    if isinstance(target, Classes) and target.noun and options.kind != "text":
+        return "on_data"
+    if is_panel:
+        return "side"
     if host is not None:
         return False if scene.coloring.is_explained_by(host) else "side"
     if not isinstance(target, Classes) or target.counts[-1]:
         return "side"
     if options.kind == "text":  # every point already bears its name
-        return "side" if scene.color_by != "y" else False
+        return "side" if scene.coloring.target is not target else False
     names = [target.names[code].strip() for code in target.present]
-    fits = 1 < len(names) <= FEW_CLASSES and all(
+    fits = 1 < len(names) <= MAX_NAMED and all(
         0 < len(name) <= MAX_LABEL_LENGTH for name in names
     )
     return "on_data" if fits and _classes_are_apart(scene, target) else "side"
@@ -76,7 +80,7 @@ def _add_legend(drawing: Drawing, entries: list[LegendEntry], low: bool) -> Lege
         for _, color, _ in entries
     ]
     height = ax.bbox.height * 72 / ax.figure.dpi
-    size = float(np.clip(height / (1.4 * len(entries) + 1), 6, 9.5))
+    size = float(np.clip(height / (1.4 * len(entries) + 1), MIN_FONT_SIZE, 9.5))
     place: dict[str, Any] = {
         "loc": "lower left" if low else "upper left",
         "bbox_to_anchor": (1.11 if ax.name == "3d" else 1.01, 0 if low else 1),

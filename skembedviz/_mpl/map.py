@@ -9,7 +9,7 @@ from matplotlib.colorbar import Colorbar
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 
-from .._scene import SCORES, Classes, MapOptions, Scene, data_extent, is_within
+from .._scene import FOUND, Classes, MapOptions, Scene, data_extent, is_within
 from .._utils import format_count
 from .caption import add_footnote, set_heading
 from .density import Density
@@ -18,9 +18,12 @@ from .footprint import Footprint, linked_maps, other_maps
 from .hover import Probe, Tooltip, update_tooltip
 from .labels import ClassLabels
 from .legends import add_side_keys, legend_place, needs_side_key
+from .loadings import Loadings
 from .map_axes import axes_for, dress_axes, show_extent
+from .novel import NovelMarks
 from .points import add_glyphs, add_markers
 from .thumbnails import Thumbnails
+from .tint import Tint
 
 
 class Panel(NamedTuple):
@@ -39,6 +42,8 @@ class MapArtists(NamedTuple):
     thumbnails: Thumbnails | None
     legend: ClassLabels | Legend | None
     colorbar: Colorbar | None
+    loadings: Loadings | None
+    novel: NovelMarks | None
     tooltip: Tooltip | None
     class_colors: dict[Any, tuple[float, ...]] | None
 
@@ -65,8 +70,12 @@ def _draw_frame(
     if footprint.is_host:
         dress_axes(ax, scene.axis_labels, boxed=is_panel)
         return drawing.add(set_heading(ax, scene.title, lines))
-    text = ": ".join(filter(None, [scene.title, " · ".join(lines)]))
-    return drawing.add(add_footnote(ax, text, len(others) - 1))
+    if scene.report is not None and scene.base is None:
+        lines.append("scored among themselves, not against the map below")
+    lines[:1] = [": ".join(filter(None, [scene.title, *lines[:1]]))]
+    footprint.n_footnote_lines = len(lines)
+    n_earlier = sum(other.n_footnote_lines for other in others)
+    return drawing.add(add_footnote(drawing, lines, n_earlier))
 
 
 def _draw_density(drawing: Drawing, scene: Scene, options: MapOptions) -> Density:
@@ -79,16 +88,13 @@ def _draw_density(drawing: Drawing, scene: Scene, options: MapOptions) -> Densit
 def _draw_markers(
     drawing: Drawing, scene: Scene, options: MapOptions, kind: str, is_guest: bool
 ) -> PathCollection | None:
-    """Draw the rows as markers or glyphs; over a density, only those of a sample."""
-    if kind != "density":
-        rows = scene.drawn_rows()
-    elif scene.color_by in SCORES and scene.report and not scene.report.exact:
-        rows = scene.report.sample_indices  # single pixels would be lost in the gray
-    else:
+    """Draw the rows as markers or glyphs; over a density, only a few."""
+    rows = scene.rows_over_density() if kind == "density" else scene.drawn_rows()
+    if len(rows) == 0:
         return None
     rows = scene.in_drawing_order(rows)
-    if kind == "text" and isinstance(scene.target, Classes):
-        return drawing.add(add_glyphs(drawing.ax, scene, scene.target, rows, options))
+    if kind == "text" and isinstance(scene.groups, Classes):
+        return drawing.add(add_glyphs(drawing.ax, scene, scene.groups, rows, options))
     return drawing.add(add_markers(drawing.ax, scene, rows, options, outlined=is_guest))
 
 
@@ -113,20 +119,32 @@ def draw_map(
     if host is not None and options.colors is None:
         scene = scene.recolored(scene.coloring.adapted_to(host))
 
-    place = legend_place(scene, options, host)
+    place = legend_place(scene, options, host, is_panel=panel is not None)
     has_side_key = needs_side_key(scene, place) and (not panel or panel.shows_side_key)
-    drawing = Drawing(axes_for(ax, extent, has_side_key), replacing)
+    named = (
+        scene.groups
+        if place == "on_data" and isinstance(scene.groups, Classes)
+        else None
+    )
+    n_names = 0 if named is None else len(named.present)
+    drawing = Drawing(axes_for(ax, extent, has_side_key, n_names), replacing)
     footprint = Footprint(extent, scene.coloring, is_host=not is_guest)
     caption = _draw_frame(drawing, scene, options, footprint, others, panel is not None)
 
     kind = options.resolved_kind(len(scene.points))
     density = _draw_density(drawing, scene, options) if kind == "density" else None
+    if scene.color_by in FOUND and kind == "scatter" and not is_guest:
+        drawing.add_artist(Tint(scene))
     scatter = _draw_markers(drawing, scene, options, kind, is_guest)
-    thumbnails = labels = side_legend = colorbar = None
+    thumbnails = labels = side_legend = colorbar = loadings = novel = None
     if scene.images is not None:
         thumbnails = drawing.add_artist(Thumbnails(scene, scene.images, options))
-    if place == "on_data" and isinstance(scene.target, Classes):
-        labels = ClassLabels(drawing.ax, scene, scene.target, options.text_kwargs)
+    if scene.arrows is not None:
+        loadings = drawing.add_artist(Loadings(drawing.ax, scene, scene.arrows, extent))
+    if scene.base is not None:
+        novel = drawing.add_artist(NovelMarks(scene))
+    if named is not None:
+        labels = ClassLabels(drawing.ax, scene, named, options.text_kwargs)
         drawing.add_artist(labels)
     if has_side_key:
         side_legend, colorbar = add_side_keys(drawing, scene.coloring, low=is_guest)
@@ -141,6 +159,8 @@ def draw_map(
         thumbnails=thumbnails,
         legend=labels or side_legend,
         colorbar=colorbar,
+        loadings=loadings,
+        novel=novel,
         tooltip=tooltip if options.hover else None,
         class_colors=scene.class_colors(),
     )

@@ -14,16 +14,21 @@ from .style import ink
 if TYPE_CHECKING:
     from mpl_toolkits.mplot3d import Axes3D
 
-MAP_INCHES, KEY_INCHES, HEADING_INCHES = 6.8, 1.2, 0.5
+MAP_INCHES, NAMED_MAP_INCHES = 6.8, 9.0
+KEY_INCHES, HEADING_INCHES = 1.2, 0.5
 
 
-def axes_for(ax: Axes | None, extent: Array, has_side_key: bool) -> Axes:
-    """Return ``ax``, new axes if it is None, or its like in the right dimension."""
+def axes_for(ax: Axes | None, extent: Array, has_side_key: bool, n_names: int) -> Axes:
+    """Return ``ax``, new axes if it is None, or its like in the right dimension.
+
+    A new figure is larger if many names are to stand on the map.
+    """
     projection = projection_for(extent.shape[1])
     if ax is None:
         stretch = natural_shape(extent) ** 0.5
-        width = MAP_INCHES * stretch + KEY_INCHES * has_side_key
-        figure = new_figure((width, MAP_INCHES / stretch + HEADING_INCHES))
+        side = NAMED_MAP_INCHES if n_names > 20 else MAP_INCHES
+        width = side * stretch + KEY_INCHES * has_side_key
+        figure = new_figure((width, side / stretch + HEADING_INCHES))
         return figure.add_subplot(projection=projection)
     if (ax.name == "3d") == (projection == "3d"):
         return ax

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from .._scene import MapOptions
+from .._scene import MapOptions, Scene
 from .._utils import Array
-from .drawing import check_dimensions, new_figure, projection_for
+from .drawing import ReturnedFigure, check_dimensions, new_figure, projection_for
+from .map import Panel, draw_map
 from .map_axes import KEY_INCHES
 
 PANEL_INCHES = 4.2
+FACET_INCHES = 2.5
 
 
 def check_panel_axes(
@@ -49,3 +52,16 @@ def top_right(axes: Sequence[Axes]) -> int:
     boxes = [ax.get_position(original=True) for ax in axes]
     corners = [(round(box.x0, 3), box.y1) for box in boxes]
     return corners.index(max(corners))
+
+
+def draw_facets(scenes: Sequence[Scene], options: MapOptions) -> Figure:
+    """Return a figure with a small panel and a key for each of these scenes."""
+    n_rows = math.ceil(len(scenes) / (4 if len(scenes) <= 16 else 6))
+    n_columns = math.ceil(len(scenes) / n_rows)
+    size = (FACET_INCHES + 0.7) * n_columns, (FACET_INCHES + 0.35) * n_rows
+    figure = new_figure(size, ReturnedFigure)
+    projection = projection_for(len(options.components))
+    for place, scene in enumerate(scenes, start=1):
+        ax = figure.add_subplot(n_rows, n_columns, place, projection=projection)
+        draw_map(scene, ax, options, panel=Panel(shows_side_key=True))
+    return figure

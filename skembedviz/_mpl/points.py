@@ -11,7 +11,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import TextToPath
 from matplotlib.transforms import IdentityTransform
 
-from .._scene import SCORES, Classes, MapOptions, Scene
+from .._scene import Classes, MapOptions, Scene
 from .._utils import Array
 from .keywords import merged, point_style
 from .screen import marker_diameter, to_plane
@@ -33,9 +33,11 @@ def add_markers(
         "rasterized": len(rows) > MAX_VECTOR_POINTS,
     }
     missing = coloring.is_missing(rows)
-    if scene.color_by in SCORES and missing.any():
-        scored = max(marker_diameter(ax, int((~missing).sum())), 1.3) ** 2
-        defaults["s"] = np.where(missing, size / 2, min(scored, 4 * size))
+    if coloring.has_backdrop and missing.any():
+        colored = max(marker_diameter(ax, int((~missing).sum())), 1.3) ** 2
+        defaults["s"] = np.where(missing, size / 2, min(colored, max(4 * size, 12)))
+    if len(rows) < len(points) and not coloring.is_missing(slice(None)).any():
+        defaults["s"] = min(size, max(marker_diameter(ax, len(points)), 2.4) ** 2)
     has_face = is_filled(style.get("marker"))
     if "marker" not in style and has_face:
         defaults["linewidth"] = 0

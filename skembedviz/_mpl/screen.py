@@ -73,7 +73,7 @@ def rows_in_view(ax: Axes, scene: Scene) -> tuple[Array, Array]:
     if len(rows):
         rows = rows[rows_within(ax, points[rows], ax.bbox)]
     if len(points) > SAMPLE_SIZE and len(rows) < SAMPLE_SIZE / 2:
-        rows = thinned(scene.target, len(points), rows_within(ax, points, ax.bbox))
+        rows = thinned(scene.groups, len(points), rows_within(ax, points, ax.bbox))
     return rows, np.column_stack(to_screen(ax, points[rows]))
 
 

@@ -1,14 +1,18 @@
 """Choosing which rows get a thumbnail, from where the rows are on the screen."""
 
+from typing import cast
+
 import numpy as np
 from scipy.spatial import KDTree
 
-from .._scene import Classes, Target
+from .._scene import Classes, Scene, Target
 from .._utils import Array
 
 CANDIDATES = 1500
 SPACING = 1.6  # between thumbnails, in their own size, when their number is free
 MAX_HIDDEN = 0.4  # share of the points that thumbnails may then cover
+POOL = 50  # rows around a spot, among which the usual ones are sought
+USUAL = 0.4  # the share of them that count as usual
 
 
 def _typicality(target: Target, rows: Array, neighbors: Array) -> Array:
@@ -32,65 +36,110 @@ def _covered(xy: Array, centers: Array, size: float) -> Array:
     return counts[flat[: len(centers), None] + around].sum(axis=1)
 
 
+class _Choice:
+    """The thumbnails so far, and how much room they leave each row."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        rows: Array,
+        xy: Array,
+        clear: Array,
+        size: float,
+    ) -> None:
+        self.likeness, self.rows, self.xy, self.size = scene.likeness, rows, xy, size
+        groups = scene.groups
+        is_classes = isinstance(groups, Classes)
+        self.codes = cast(Classes, groups).codes[rows] if is_classes else 0 * rows
+        self.tree = KDTree(xy, balanced_tree=False, compact_nodes=False)
+        self.covered = _covered(xy, xy, size)
+        self.gap = np.where(clear, np.inf, 0)  # to the nearest chosen, in sizes
+        self.chosen: list[int] = []
+        self.n_hidden = 0
+
+    def _usual_near(self, spot: int) -> tuple[int, bool]:
+        """Return the row to show for a spot, and whether it is a usual one.
+
+        That is the nearest row of its class that has room, and whose input is closer
+        to the rows around it than theirs mostly is.
+        """
+        if self.likeness is None or len(self.rows) < 8:
+            return spot, True
+        reach, pool = self.tree.query(self.xy[spot], min(POOL, len(self.rows)))
+        is_near = reach <= max(3 * self.size, reach[7])  # and not on another island
+        reach, pool = reach[is_near], pool[is_near]
+        distances = np.sort(self.likeness(self.rows[pool]), axis=1)
+        oddness = distances[:, 1:8].mean(axis=1)
+        share_below = np.searchsorted(np.sort(oddness), oddness) / len(pool)
+        costs = share_below + 0.12 * reach / self.size
+        is_eligible = (self.gap[pool] >= 1) & (self.codes[pool] == self.codes[spot])
+        is_eligible &= reach <= 2 * self.size
+        if not is_eligible.any():
+            return spot, False
+        best = np.where(is_eligible, costs, np.inf).argmin()
+        return int(pool[best]), bool(share_below[best] <= USUAL)
+
+    def take(self, spot: int, at_any_rate: bool) -> None:
+        """Show a usual row at or near ``spot``; any row if it must have one."""
+        row, is_usual = self._usual_near(spot)
+        if is_usual or at_any_rate:
+            self.chosen.append(row)
+            self.n_hidden += self.covered[row] - 1
+            gaps = np.abs(self.xy - self.xy[row]).max(axis=1) / self.size
+            np.minimum(self.gap, gaps, out=self.gap)
+
+
+def _spots(xy: Array, clear: Array, codes: Array, size: float) -> Array:
+    """Return the rows that are clear; of many, one of each class in each small cell."""
+    spots = np.flatnonzero(clear)
+    if len(spots) <= CANDIDATES:
+        return spots
+    cell = (xy[spots] * 2.5 / size).astype(np.int64)
+    keys = (cell[:, 0] * 2**16 + cell[:, 1]) * 2**24 + codes[spots]
+    return spots[np.sort(np.unique(keys, return_index=True)[1])]
+
+
 def choose_thumbnails(
-    rows: Array,
-    xy: Array,
-    clear: Array,
-    target: Target,
-    size: float,
-    count: int | None,
+    scene: Scene, rows: Array, xy: Array, clear: Array, size: float, count: int | None
 ) -> list[int]:
     """Return positions in ``rows`` whose boxes of this ``size`` do not overlap.
 
-    Only rows that are ``clear`` qualify. Each class gets its most typical row
-    first. Then the widest gaps are filled, which reaches every island, until there
-    are ``count`` or, without a count, until the map would look crowded.
+    Only rows that are ``clear`` qualify. Each class gets one where it is most at home.
+    Then the widest gaps are filled, which reaches every island, until there are
+    ``count`` or, without a count, until the map would look crowded.
     """
-    candidates = np.flatnonzero(clear)
-    # One row of each class in each small cell: dense regions need no more.
-    codes = (
-        target.codes[rows] if isinstance(target, Classes) else np.zeros(len(rows), int)
-    )
-    if len(candidates) > CANDIDATES:
-        cell = (xy[candidates] * 2.5 / size).astype(np.int64)
-        keys = (cell[:, 0] * 2**16 + cell[:, 1]) * 2**24 + codes[candidates]
-        candidates = candidates[np.sort(np.unique(keys, return_index=True)[1])]
-    if len(candidates) == 0 or count == 0:
+    if not clear.any() or count == 0:
         return []
-    centers, codes = xy[candidates], codes[candidates]
-    tree = KDTree(xy, balanced_tree=False, compact_nodes=False)
-    neighbors = tree.query(centers, range(1, min(len(rows), 9) + 1))[1]
-    typical = _typicality(target, rows[candidates], rows[neighbors])
-    covered = _covered(xy, centers, size)
+    choice = _Choice(scene, rows, xy, clear, size)
+    spots = _spots(xy, clear, choice.codes, size)
+    codes, covered = choice.codes[spots], choice.covered[spots]
+    neighbors = choice.tree.query(xy[spots], range(1, min(len(rows), 9) + 1))[1]
+    typical = _typicality(scene.groups, rows[spots], rows[neighbors])
     # A lone point is not typical of anything, and a crowd should stay visible.
-    merit = (0.05 + typical**2) * np.minimum(covered / 4, 1) ** 0.5
-    merit /= 1 + 12 * covered / len(rows)
-
-    chosen: list[int] = []
-    x, y = np.ascontiguousarray(centers.T)
-    gap = np.full(len(candidates), np.inf)  # to the nearest chosen, in sizes
-    hidden, allowed = 0, MAX_HIDDEN * len(rows)
-
-    def take(at: int) -> None:
-        nonlocal hidden
-        chosen.append(int(candidates[at]))
-        hidden += covered[at] - 1
-        np.minimum(gap, np.maximum(abs(x - x[at]), abs(y - y[at])) / size, out=gap)
+    merit = (0.05 + typical**2) * np.minimum(covered / 6, 1)
+    merit /= 1 + 4 * covered / len(rows)
+    allowed = MAX_HIDDEN * len(rows)
 
     sizes = np.bincount(codes)
     largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     for code in largest[: count or 40]:
+        gap = choice.gap[spots]
         worth = merit * np.minimum(gap, SPACING) * ((codes == code) & (gap >= 1))
-        if worth.any() and (count or hidden <= 1.5 * allowed):
-            take(int(worth.argmax()))
-    while count is None or len(chosen) < count:
-        fits = gap >= 1
+        if worth.any() and (count or choice.n_hidden <= 1.5 * allowed):
+            choice.take(spots[worth.argmax()], at_any_rate=True)
+    is_untried = np.ones(len(spots), dtype=bool)
+    while count is None or len(choice.chosen) < count:
+        gap = choice.gap[spots]
+        fits = (gap >= 1) & is_untried
         if count is None:
             fits &= gap >= SPACING * np.minimum(0.4 + covered / 5, 1)
-            fits &= covered <= allowed - hidden + 1
+            fits &= covered <= allowed - choice.n_hidden + 1
             fits &= typical >= 0.4 * np.median(typical)
         worth = merit * np.minimum(gap, 3 * SPACING) * fits
         if not worth.any():
             break
-        take(int(worth.argmax()))
-    return chosen
+        best = worth.argmax()
+        choice.take(spots[best], at_any_rate=bool(count) or gap[best] > 2 * SPACING)
+        if count is None:
+            is_untried &= np.abs(xy[spots] - xy[spots[best]]).max(axis=1) > size / 2
+    return choice.chosen

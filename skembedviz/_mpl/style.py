@@ -6,13 +6,18 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgba
 from matplotlib.markers import MarkerStyle
+from matplotlib.patheffects import Stroke
+from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 
 from .._utils import Array
 
+ALERT = (0.84, 0.1, 0.2, 1.0)
+MIN_FONT_SIZE = 8  # points
 CJK_FAMILIES = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -104,3 +109,14 @@ def is_filled(marker: Any) -> bool:
     """Tell whether a marker has a face; None is the default of a scatter."""
     marker = mpl.rcParams["scatter.marker"] if marker is None else marker
     return MarkerStyle(marker).is_filled()
+
+
+def draw_with_halo(text: Text, color: Array, renderer: RendererBase) -> None:
+    """Draw ``text`` on an outline of ``color``, unless it has a box or an effect."""
+    # The halo is a pass of its own, or vector formats would lose the text.
+    if not (text.get_path_effects() or text.get_bbox_patch()):
+        width = 0.38 * float(text.get_fontsize())
+        text.set_path_effects([Stroke(linewidth=width, foreground=color)])
+        text.draw(renderer)
+        text.set_path_effects([])
+    text.draw(renderer)

@@ -74,7 +74,7 @@ def draw_framed(
 
 
 class Thumbnails(Layer):
-    """The images of typical rows, clear of each other, of labels and of the edges.
+    """The images of usual rows, clear of each other, of labels and of the edges.
 
     Attributes
     ----------
@@ -105,7 +105,7 @@ class Thumbnails(Layer):
         # The margin covers the rounding to whole pixels, and leaves a gap.
         slot = size + 1 + max(to_pixels(renderer, 1.5), 1)
         clear = clear_of(xy, slot / 2, ax.bbox, self.obstacles(renderer))
-        chosen = choose_thumbnails(rows, xy, clear, self.scene.target, slot, self.count)
+        chosen = choose_thumbnails(self.scene, rows, xy, clear, slot, self.count)
         rows, corners = rows[chosen], np.round(xy[chosen] - size / 2)
         images = self.images.load(rows.tolist(), is_dark(ax), self.style)
         renderer.open_group("thumbnails", self.get_gid())

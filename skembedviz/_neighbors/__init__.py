@@ -1,12 +1,18 @@
 """Distances between rows, their nearest neighbors, and ranks."""
 
-from .euclidean import EuclideanSpace
-from .index import METHODS, NeighborIndex, Neighbors, has_approximate_search
+from .euclidean import EuclideanSpace, squared_norms
+from .index import (
+    METHODS,
+    NeighborIndex,
+    Neighbors,
+    has_approximate_search,
+    without_copies,
+)
 from .inputs import check_metric_input, check_rows
 from .metric import EUCLIDEAN_METRICS, Metric, TunedMetric, check_metric
-from .neighborhoods import compare_neighborhoods
+from .neighborhoods import are_among, compare_neighborhoods
 from .paired import paired_spaces
-from .spaces import Space, make_space
+from .spaces import Space, make_space, true_distances
 from .ties import TIE, are_tied
 
 __all__ = [
@@ -19,6 +25,7 @@ __all__ = [
     "Neighbors",
     "Space",
     "TunedMetric",
+    "are_among",
     "are_tied",
     "check_metric",
     "check_metric_input",
@@ -27,4 +34,7 @@ __all__ = [
     "has_approximate_search",
     "make_space",
     "paired_spaces",
+    "squared_norms",
+    "true_distances",
+    "without_copies",
 ]

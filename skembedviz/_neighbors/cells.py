@@ -80,9 +80,8 @@ class Cells:
             _assign(matrix, centers, n_jobs), return_inverse=True
         )
         sizes, centers = np.bincount(self.labels), centers[used]
-        self.members = np.split(
-            np.argsort(self.labels, kind="stable"), np.cumsum(sizes)[:-1]
-        )
+        self.centers = centers
+        self.members = self.rows_by_cell(self.labels)
         voters = [rows[:: len(rows) // VOTERS + 1] for rows in self.members]
         self.ahead = np.empty((len(sizes), len(sizes)), dtype=np.intp)
         for cell, order in enumerate(
@@ -95,9 +94,18 @@ class Cells:
         # joblib's Dask backend sends an argument once only if it seems large.
         return self.ahead.nbytes + 2 * self.labels.nbytes
 
-    def effort_to_find(self, rows: Array, neighbors: Array) -> Array:
-        """Return how many rows a search from each row meets before each neighbor."""
-        return self.ahead[self.labels[rows, None], self.labels[neighbors]]
+    def rows_by_cell(self, labels: Array) -> list[Array]:
+        """Return, for each cell, the positions in ``labels`` that name it."""
+        sizes = np.bincount(labels, minlength=len(self.centers))
+        return np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1])
+
+    def locate(self, source: EuclideanSpace, n_jobs: int | None) -> Array:
+        """Return the cell that each of some other rows falls in."""
+        return _assign(source.coarse.matrix, self.centers, n_jobs)
+
+    def effort_to_find(self, starts: Array, neighbors: Array) -> Array:
+        """Return how many rows a search from each cell meets before each neighbor."""
+        return self.ahead[starts[:, None], self.labels[neighbors]]
 
     def candidates(self, cell: int, effort: int) -> Array:
         """Return, in order, the rows that a search from ``cell`` meets so soon."""

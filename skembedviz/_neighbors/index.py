@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -35,6 +35,11 @@ class Neighbors(NamedTuple):
     distances: Array
     recall: float = 1.0  # the share of true neighbors found, on a sample
     by_cell: Array | None = None  # all rows, those that are near each other together
+
+    def first_copies(self) -> Array:
+        """Return, for each row of a graph, the first row at distance zero from it."""
+        own, nearest = np.arange(len(self.indices)), self.indices[:, 0]
+        return np.where(self.distances[:, 0] == 0, np.minimum(own, nearest), own)
 
 
 def has_approximate_search(metric: Metric) -> bool:
@@ -105,14 +110,58 @@ class NeighborIndex:
         parts = slices(n_rows, rows_per_block(len(self.order)))
         return [(np.arange(part.start, part.stop), None) for part in parts]
 
+    def _approximates(self, method: str, n_rows: int) -> bool:
+        """Tell whether a search for this many rows looks into some cells only."""
+        space, n = self.space, len(self.order)
+        is_large = n > MAX_EXACT_ROWS and n * n_rows > MAX_EXACT_ROWS**2
+        is_wanted = method == "approximate" or (method == "auto" and is_large)
+        return is_wanted and isinstance(space, EuclideanSpace) and not space.is_sparse
+
+    def _cell_tasks(
+        self, cells: Cells, starts: Array, checked: Array, true: Array
+    ) -> tuple[list[tuple[Array, int | None]], int]:
+        """Return blocks of rows that start in one cell, and how far they must look.
+
+        ``true`` holds the neighbors of the rows ``checked``, of which
+        ``TARGET_RECALL`` are to be met.
+        """
+        efforts = cells.effort_to_find(starts[checked], true)
+        needed = int(np.quantile(efforts, TARGET_RECALL, method="higher"))
+        effort, tasks = max(needed, 2 * true.shape[1]), []
+        for cell, rows in enumerate(cells.rows_by_cell(starts)):
+            size = rows_per_block(effort + len(cells.members[cell]))
+            if len(rows):
+                parts = np.array_split(rows, math.ceil(len(rows) / size))
+                tasks += [(part, cell) for part in parts]
+        return list(tasks), effort
+
     def query(
-        self, X: Matrix, k: int, *, n_jobs: int | None = None, verbose: bool = False
+        self,
+        X: Matrix,
+        k: int,
+        *,
+        method: str = "exact",
+        rng: np.random.Generator | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
     ) -> Neighbors:
-        """Return the exact ``k`` nearest to other rows, whatever their batch."""
-        source = self.space.with_rows(X)
+        """Return the ``k`` nearest to other rows; if exact, whatever their batch."""
+        source: Any = self.space.with_rows(X)
         source.prepare()
-        tasks, search = self._exact_tasks(X.shape[0]), (source, None, 0, k, None)
-        return Neighbors(*self._run(tasks, X.shape[0], search, n_jobs, verbose))
+        n = X.shape[0]
+        if rng is None or not (self._approximates(method, n) and source.suits_float32):
+            exact = (source, None, 0, k, None)
+            return Neighbors(
+                *self._run(self._exact_tasks(n), n, exact, n_jobs, verbose)
+            )
+        cells = Cells(cast(EuclideanSpace, self.space), rng, n_jobs)
+        checked = sample_rows(n, CHECKED_ROWS, rng)
+        true = self.query(X[checked], k, n_jobs=n_jobs).indices
+        starts = cells.locate(source, n_jobs)
+        tasks, effort = self._cell_tasks(cells, starts, checked, true)
+        search = (source, cells, effort, k, None)
+        found, distances = self._run(tasks, n, search, n_jobs, verbose)
+        return Neighbors(found, distances, are_among(true, found[checked]).mean())
 
     def neighbors_of(self, rows: Array, k: int, n_jobs: int | None = None) -> Neighbors:
         """Return the exact ``k`` nearest to some rows of the index, less themselves."""
@@ -139,28 +188,37 @@ class NeighborIndex:
         looks as far as it must to meet ``TARGET_RECALL`` of those. Sparse rows are
         always searched exactly.
         """
-        space, n = self.space, len(self.order)
-        is_wanted = method == "approximate" or (method == "auto" and n > MAX_EXACT_ROWS)
-        if not (
-            is_wanted and isinstance(space, EuclideanSpace) and not space.is_sparse
-        ):
+        n = len(self.order)
+        if not self._approximates(method, n):
             exact = (None, None, 0, k, reduce)
             return Neighbors(
                 *self._run(self._exact_tasks(n), n, exact, n_jobs, verbose)
             )
-
-        cells, checked = Cells(space, rng, n_jobs), sample_rows(n, CHECKED_ROWS, rng)
+        cells = Cells(cast(EuclideanSpace, self.space), rng, n_jobs)
+        checked = sample_rows(n, CHECKED_ROWS, rng)
         true = self.neighbors_of(checked, k, n_jobs).indices
-        efforts = cells.effort_to_find(checked, true)
-        effort = max(int(np.quantile(efforts, TARGET_RECALL, method="higher")), 2 * k)
-        tasks: list[tuple[Array, int | None]] = [
-            (rows, cell)
-            for cell, members in enumerate(cells.members)
-            for rows in np.array_split(
-                members, math.ceil(len(members) / rows_per_block(effort + len(members)))
-            )
-        ]
+        tasks, effort = self._cell_tasks(cells, cells.labels, checked, true)
         search = (None, cells, effort, k, reduce)
         found, values = self._run(tasks, n, search, n_jobs, verbose)
         recall = float(are_among(true, found[checked]).mean())
         return Neighbors(found, values, recall, np.concatenate(cells.members))
+
+
+def without_copies(
+    X: Matrix, order: Array, metric: Metric, k: int, **search: Any
+) -> tuple[NeighborIndex, Neighbors, Array]:
+    """Return an index of the distinct rows of ``X[order]``, and its graph.
+
+    The third result is the place in that index of each row of ``order``. The graph
+    has fewer than ``k`` columns where the rows are too few, and none for one row.
+    """
+    places = np.arange(len(order))
+    while True:
+        index, n = NeighborIndex(X, order, metric), len(order)
+        if n == 1:
+            return index, Neighbors(np.zeros((1, 0), int), np.zeros((1, 0))), places
+        graph = index.graph(min(k, n - 1), **search)
+        kept, first = np.unique(graph.first_copies(), return_inverse=True)
+        if len(kept) == n:
+            return index, graph, places
+        order, places = order[kept], first[places]

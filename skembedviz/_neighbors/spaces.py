@@ -77,3 +77,9 @@ def make_space(X: Matrix, order: Array, metric: Metric) -> Space:
     if metric == "hellinger":
         return HellingerSpace(X, order)
     return PairwiseSpace(X, order, metric, {})
+
+
+def true_distances(values: Array, metric: Metric) -> Array:
+    """Return what is in proportion to the distances, from the values of a space."""
+    is_squared = metric in ("euclidean", "l2", "minkowski", "hellinger")
+    return np.sqrt(values) if is_squared else values

@@ -1,5 +1,6 @@
 """Running any estimator or Pipeline, and choosing what to score it against."""
 
+from .chain import Chain, Vectorizer
 from .checks import check_reducer
 from .embedding import Embedded, embed
 from .reference import REFERENCES
@@ -14,7 +15,9 @@ from .steps import (
 
 __all__ = [
     "REFERENCES",
+    "Chain",
     "Embedded",
+    "Vectorizer",
     "check_reducer",
     "embed",
     "flatten",

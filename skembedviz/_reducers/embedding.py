@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from .._neighbors import Metric
 from .._utils import ColumnLike
 from .adapters import adapt
+from .chain import Chain
 from .checks import check_reducer
 from .reference import ReferenceChoice
 from .running import fresh_clone, needs_fit, run_steps
@@ -23,7 +24,7 @@ class Embedded:
 
     embedding: Any
     estimator: BaseEstimator  # fitted: the one given, or its clone
-    last_step: BaseEstimator
+    chain: Chain
     name: str  # of the last step that reduced, else of the last
     reference: Any
     reference_name: str | None  # None when the reference is X itself
@@ -36,7 +37,7 @@ class Embedded:
         if self.is_stored and trustworthiness < NEAR_CHANCE:
             warnings.warn(
                 f"Trustworthiness is {trustworthiness:.2f}, close to chance. "
-                f"{type(self.last_step).__name__} cannot place new rows, so its "
+                f"{type(self.chain.steps[-1]).__name__} cannot place new rows, so its "
                 "embedding_ was used: is X the rows it was fitted on, in that order?",
                 stacklevel=3,
             )
@@ -75,7 +76,7 @@ def embed(
     return Embedded(
         embedding=np.asarray(run.output) if is_array else run.output,
         estimator=estimator,
-        last_step=run.step,
+        chain=Chain(estimator, choice.position),
         name=type(run.step if reducer is None else reducer).__name__,
         reference=received,
         reference_name=None if received is X else f"{type(receiver).__name__}'s input",

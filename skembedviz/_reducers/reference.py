@@ -27,6 +27,7 @@ class ReferenceChoice:
     """
 
     run: StepRun
+    position: int  # of that run among the steps
 
     def __init__(self, rule: str, reducer: int | None = None) -> None:
         check_choice(rule, "reference", REFERENCES)
@@ -40,7 +41,7 @@ class ReferenceChoice:
             return
         reduces = run.reduces or position == self.reducer
         if position == 0 or self._takes_over(run, reduces):
-            self.run = run
+            self.run, self.position = run, position
         self.is_settled = self.rule == "input" or (self.rule == "auto" and reduces)
 
     def _takes_over(self, run: StepRun, reduces: bool) -> bool:

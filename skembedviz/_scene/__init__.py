@@ -1,48 +1,88 @@
 """What a Display shows, decided before there are axes or a page to show it on."""
 
-from .captions import score_lines, variance_labels
+from .captions import (
+    approximation_lines,
+    novelty_line,
+    region_line,
+    score_lines,
+    variance_labels,
+)
 from .coloring import Coloring, LegendEntry, Rows
+from .columns import check_data, find_column, is_name
 from .distortion import CurveScene, DistortionScene
 from .extents import data_extent, is_within, natural_shape, padded_limits
+from .features import (
+    Features,
+    column_spreads,
+    numeric_columns,
+    unusual_values,
+    variance_note,
+)
 from .images import Images, ImageSource
-from .label_arrays import as_column, as_supervision, exact_array
-from .options import KEEP, MapOptions, Options
-from .palettes import PALETTE, Colors
+from .likeness import Likeness, input_distances, pixel_distances
+from .names import Contents
+from .options import BUILT_IN, FOUND, KEEP, MapOptions, Options
+from .painting import check_named, paint, paint_both
+from .palettes import PALETTE, Colors, contrasting_colors
 from .sampling import SAMPLE_SIZE, thinned
-from .scene import Scene, read_colors, score_colors
-from .targets import FEW_CLASSES, Classes, Target
-from .value_colors import SCORES, row_scores
+from .scene import Arrows, Scene
+from .targets import MAX_NAMED, Classes, Target, read_target
+from .texts import excerpt, is_raw_text, read_texts
+from .value_colors import SCORES, chance_of, color_score, row_scores
 
 __all__ = [
-    "FEW_CLASSES",
+    "BUILT_IN",
+    "FOUND",
     "KEEP",
+    "MAX_NAMED",
     "PALETTE",
     "SAMPLE_SIZE",
     "SCORES",
+    "Arrows",
     "Classes",
     "Coloring",
     "Colors",
+    "Contents",
     "CurveScene",
     "DistortionScene",
+    "Features",
     "ImageSource",
     "Images",
     "LegendEntry",
+    "Likeness",
     "MapOptions",
     "Options",
     "Rows",
     "Scene",
     "Target",
-    "as_column",
-    "as_supervision",
+    "approximation_lines",
+    "chance_of",
+    "check_data",
+    "check_named",
+    "color_score",
+    "column_spreads",
+    "contrasting_colors",
     "data_extent",
-    "exact_array",
+    "excerpt",
+    "find_column",
+    "input_distances",
+    "is_name",
+    "is_raw_text",
     "is_within",
     "natural_shape",
+    "novelty_line",
+    "numeric_columns",
     "padded_limits",
-    "read_colors",
+    "paint",
+    "paint_both",
+    "pixel_distances",
+    "read_target",
+    "read_texts",
+    "region_line",
     "row_scores",
-    "score_colors",
     "score_lines",
     "thinned",
+    "unusual_values",
     "variance_labels",
+    "variance_note",
 ]

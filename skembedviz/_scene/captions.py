@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from .._utils import Array, format_count
-from ..metrics import QualityReport
+from .._utils import Array, format_count, format_share
+from ..metrics import QualityReport, RegionReport
+
+FEW_ROWS = 500  # among fewer, groups that touch are seldom told apart
 
 
 def score_lines(
@@ -37,3 +39,31 @@ def variance_labels(
     if ratios is None or len(ratios) <= max(components):
         return None
     return [f"Component {i + 1} ({ratios[i]:.1%} of variance)" for i in components]
+
+
+def region_line(n_regions: int, report: RegionReport | None) -> str:
+    """Return how many regions there are, and how many of them the input parts."""
+    regions = format_count(n_regions, "region")
+    if report is None:
+        return f"{regions} · gaps not checked, for want of X"
+    if report.n_clusters is None:
+        return f"{regions} · too few rows to judge the gaps"
+    if report.n_clusters == 1:
+        doubt = ", but the rows are few" if report.n_samples < FEW_ROWS else ""
+        return f"{regions} · 1 cluster: no gap holds in the input{doubt}"
+    return f"{regions} · {report.n_clusters} clusters that lie apart in the input"
+
+
+def novelty_line(n_novel: int, n_rows: int, than: str) -> str:
+    """Return how many of so many rows are unlike the "fitted" or the "other" ones."""
+    verb = "is" if n_novel == 1 else "are"
+    return f"{n_novel:,} of {format_count(n_rows, 'row')} {verb} unlike any {than} row"
+
+
+def approximation_lines(what: str, neighbor_recall: float) -> list[str]:
+    """Say so if ``what`` rests on a search that missed some true neighbors."""
+    if neighbor_recall == 1:
+        return []
+    return [
+        f"{what} from approximate neighbors ({format_share(neighbor_recall)} found)"
+    ]

@@ -6,14 +6,16 @@ import numpy as np
 
 from .._utils import Array
 from .coloring import Coloring, LegendEntry, Rows
-from .palettes import GRAY, Colors, class_palette
-from .targets import FEW_CLASSES, Classes
+from .palettes import GRAY, Colors, class_palette, default_palette
+from .targets import MAX_NAMED, Classes
 
-LARGEST = 10  # classes in the legend when there are more than FEW_CLASSES
+LARGEST = 10  # classes in the legend when there are more than MAX_NAMED
 
 
 class ClassColors(Coloring):
     """One color for each class, and gray for missing labels."""
+
+    target: Classes
 
     def __init__(self, target: Classes, colors: Colors) -> None:
         self.target = target
@@ -25,10 +27,13 @@ class ClassColors(Coloring):
     def is_missing(self, rows: Rows) -> Array:
         return self.target.codes[rows] == len(self.target.classes)
 
+    def ranks(self, rows: Rows) -> Array:
+        return self.target.codes[rows]
+
     def legend_entries(self) -> list[LegendEntry]:
         target, missing = self.target, len(self.target.classes)
-        is_few = len(target.present) <= FEW_CLASSES
-        listed = target.largest(FEW_CLASSES if is_few else LARGEST).tolist()
+        is_few = len(target.present) <= MAX_NAMED
+        listed = target.largest(MAX_NAMED if is_few else LARGEST).tolist()
         entries = [
             LegendEntry(target.name(code), tuple(self.palette[code]), [code])
             for code in listed
@@ -58,10 +63,15 @@ class ClassColors(Coloring):
         return {classes[code]: colors[classes[code]] for code in self.target.present}
 
     def adapted_to(self, other: Coloring) -> Coloring:
-        known = other.by_class() or {}
-        if known.keys() >= self._in_use().keys():
-            return type(self)(self.target, known)
-        return self
+        known, own = other.by_class() or {}, self._in_use()
+        is_found = any(getattr(c.target, "noun", "") for c in (self, other))
+        if is_found or not known.keys() & own.keys():
+            return self
+        # Classes that the other lacks take colors that it does not use.
+        palette = default_palette(len(known) + len(own)).tolist()
+        spare = (color for color in map(tuple, palette) if color not in known.values())
+        colors = {value: known.get(value) or next(spare) for value in own}
+        return type(self)(self.target, known | colors)
 
     def is_explained_by(self, other: Coloring) -> bool:
         return self._in_use().items() <= (other.by_class() or {}).items()

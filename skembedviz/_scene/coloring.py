@@ -9,6 +9,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.typing import ColorType
 
 from .._utils import Array
+from .targets import Classes, Values
 
 Rows: TypeAlias = Array | slice | list[int]
 
@@ -31,12 +32,19 @@ class Coloring(ABC):
     label : str
         The title of the colorbar.
     chance : float or None
-        For a score, that of a random map.
+        For a score, that of a random map, or the most that ordinary rows have.
+    top : {"random", "high", "low"}
+        Which values are drawn on top, unless the user says.
+    has_backdrop : bool
+        Whether the gray rows are drawn smaller, for the others are what matters.
     """
 
     scale: ScalarMappable | None = None
     label = ""
     chance: float | None = None
+    top = "random"
+    has_backdrop = False
+    target: Classes | Values
 
     @abstractmethod
     def rgba(self, rows: Rows) -> Array:
@@ -45,6 +53,14 @@ class Coloring(ABC):
     @abstractmethod
     def is_missing(self, rows: Rows) -> Array:
         """Tell which of these rows are gray, for want of a label or a value."""
+
+    @abstractmethod
+    def ranks(self, rows: Rows) -> Array:
+        """Return numbers that put these rows in order, from low to high."""
+
+    def describe(self, row: int) -> str:
+        """Return the label or the value of one row."""
+        return self.target.describe(row)
 
     @abstractmethod
     def legend_entries(self) -> list[LegendEntry]:

@@ -125,6 +125,13 @@ class ImageSource:
             raise ValueError("images must hold an image for each row, not a number.")
         return _upright(item) if is_array else item
 
+    def in_memory(self, row: int) -> Array | Image.Image | None:
+        """Return a row's image if that needs no file to be read and no call."""
+        item = None if callable(self.items) else self._item(row)
+        if isinstance(item, Image.Image):
+            return None if getattr(item, "fp", None) else item
+        return item if isinstance(item, np.ndarray) else None
+
     def _read(self, row: int) -> Array | Image.Image | None:
         """Return a row's measured values or its 8-bit picture; None if unreadable."""
         item = self._item(row)

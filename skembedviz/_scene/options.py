@@ -5,6 +5,7 @@ import difflib
 import enum
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any, Self
 
 import matplotlib as mpl
@@ -12,9 +13,12 @@ import numpy as np
 from matplotlib.colors import to_rgba
 
 from .._utils import check_choice, check_count, check_positive
+from ..metrics import check_n_regions
 from .palettes import Colors
-from .value_colors import SCORES
+from .value_colors import ROW_SCORES, SCORES
 
+FOUND = ("region", "cluster")
+BUILT_IN = ("auto", "y", *FOUND, *SCORES, *ROW_SCORES)  # values of ``color_by``
 MAX_MARKERS = 50_000  # more rows are drawn as a density
 
 
@@ -63,7 +67,10 @@ class MapOptions(Options):
     """The keywords of ``EmbeddingDisplay.plot``, with their defaults."""
 
     kind: str = "auto"
-    color_by: str = "y"
+    color_by: Any = "auto"
+    order: str = "auto"
+    n_regions: int | str = "auto"
+    loadings: int = 0
     y_type: str = "auto"
     display_labels: Mapping | Sequence | None = None
     colors: Colors = None
@@ -79,7 +86,16 @@ class MapOptions(Options):
 
     def __post_init__(self) -> None:
         check_choice(self.kind, "kind", ("auto", "scatter", "text", "density"))
-        check_choice(self.color_by, "color_by", ("y", *SCORES))
+        if not (
+            hasattr(self.color_by, "__len__") or isinstance(self.color_by, Integral)
+        ):
+            raise ValueError(
+                f"color_by must be one of {BUILT_IN}, the name of a column, or one "
+                f"value for each row; got {self.color_by!r:.60}."
+            )
+        check_choice(self.order, "order", ("auto", "random", "high", "low"))
+        check_n_regions(self.n_regions)
+        check_count(self.loadings, "loadings", least=0)
         check_choice(self.y_type, "y_type", ("auto", "categorical", "continuous"))
         check_choice(self.legend, "legend", ("auto", "on_data", "side", False))
         check_choice(self.limits, "limits", ("full", "robust"))
@@ -113,6 +129,12 @@ class MapOptions(Options):
             check_choice(name, "Each key of image_kwargs", IMAGE_OPTIONS)
         mpl.colormaps.get_cmap(self.image_kwargs.get("cmap", "gray"))
         to_rgba(self.image_kwargs.get("edgecolor", "none"))
+
+    @property
+    def built_in(self) -> str | None:
+        """``color_by`` if it is one of ``BUILT_IN``; None for a column."""
+        is_built_in = isinstance(self.color_by, str) and self.color_by in BUILT_IN
+        return self.color_by if is_built_in else None
 
     def resolved_kind(self, n_samples: int) -> str:
         """Return the kind that is drawn for this many rows."""

@@ -7,8 +7,9 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib import colors as mcolors
 from matplotlib.colors import Colormap
+from scipy.spatial.distance import cdist
 
-from .._utils import Array, format_count
+from .._utils import Array, format_count, sample_groups
 from .targets import Classes
 
 Colors: TypeAlias = Any  # a colormap or its name, a list, a mapping by class, or None
@@ -53,7 +54,8 @@ def is_ramp(colormap: Colormap | None) -> bool:
     return colormap is not None and colormap.N > 32
 
 
-def _default_palette(n: int) -> Array:
+def default_palette(n: int) -> Array:
+    """Return our first ``n`` RGBA colors."""
     # Past the fixed colors, steps of irrational size never repeat one.
     steps = np.outer(np.arange(1, n - len(PALETTE) + 1), [0.618034, 0.754878, 0.56984])
     hsv = steps % 1 * [1, 0.45, 0.35] + [0, 0.45, 0.58]
@@ -80,7 +82,7 @@ def class_palette(target: Classes, colors: Colors) -> Array:
         at = np.linspace(0, colormap.N - 1, n)
         return np.transpose([np.interp(at, np.arange(colormap.N), c) for c in table.T])
     if colors is None:
-        palette = _default_palette(n)
+        palette = default_palette(n)
         if n > len(PALETTE) and not target.declared:  # the best colors for the largest
             palette[np.argsort(-target.counts[:-1], kind="stable")] = palette.copy()
         return palette
@@ -91,3 +93,36 @@ def class_palette(target: Classes, colors: Colors) -> Array:
         given = format_count(len(palette), "color")
         raise ValueError(f"colors has {given}, but y has {n} classes.")
     return palette[:n]
+
+
+def contrasting_colors(points: Array, groups: Array, n_groups: int) -> Array:
+    """Return an RGBA color for each group, unlike those of the groups near it."""
+    palette = default_palette(max(n_groups, len(PALETTE)))
+    if n_groups <= 10:
+        return palette[:n_groups]
+    rows = sample_groups(groups, 30, np.random.default_rng(0))
+    own, places = groups[rows], points[rows] / (np.abs(points[rows]).max() or 1)
+    gaps = np.full((n_groups, n_groups), np.inf)
+    for group in range(n_groups):
+        np.minimum.at(gaps[group], own, cdist(places[own == group], places).min(axis=0))
+    # By rank, so that every group has neighbors however far apart they all are.
+    ranks = np.argsort(np.argsort(gaps, axis=1), axis=1)
+    nearness = 1 / (1 + (np.minimum(ranks, ranks.T) / 6) ** 3)
+    red, green, blue = palette[:, :3].T
+    opponents = np.c_[
+        0.5 * (red + green + blue) / 3, red - green, (red + green) / 2 - blue
+    ]
+    clash = np.exp(-cdist(opponents, opponents) / 0.2)
+    # Groups without rows hold the spare colors, so that every change is a swap.
+    nearness = np.pad(nearness, (0, len(palette) - n_groups))
+    np.fill_diagonal(nearness, 0)
+    chosen = np.arange(len(palette))
+    for group in [*range(n_groups)] * 4:
+        among = clash[np.ix_(chosen, chosen)]
+        costs = nearness @ among  # of each group, if it had the color of each other
+        now = costs.diagonal()
+        change = costs[group] + costs[:, group] - now - now[group]
+        change += 2 * nearness[group] * (among[group] - 1)  # their own clash stays
+        other = change.argmin()
+        chosen[[group, other]] = chosen[[other, group]]
+    return palette[chosen[:n_groups]]

@@ -1,54 +1,31 @@
 """A map with its values turned into colors: all that is decided before drawing."""
 
 import dataclasses
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._utils import Array, ColumnLike
+from .._utils import Array
 from ..metrics import QualityReport
-from .class_colors import ClassColors, PlainColor
 from .coloring import Coloring
 from .images import ImageSource
-from .options import MapOptions
+from .likeness import Likeness
 from .sampling import thinned
-from .targets import Classes, Target, read_target
-from .value_colors import SCORES, color_score, color_values
+from .targets import Target
+from .texts import excerpt
+from .value_colors import ROW_SCORES, SCORES, chance_of, color_score, row_scores
+
+MAX_STANDING_OUT = 10_000  # rows that are drawn as markers over a density
 
 
-def read_colors(
-    y: ColumnLike, n_samples: int, options: MapOptions
-) -> tuple[Target, Coloring]:
-    """Return ``y`` as a target, and its colors; refuse options that it cannot serve."""
-    target = read_target(y, options.y_type, options.display_labels)
-    class_colors = options.scatter_kwargs.get("cmap", options.colors)
-    if isinstance(target, Classes):
-        return target, ClassColors(target, class_colors)
-    for name, value in (("kind", "text"), ("legend", "on_data")):
-        if getattr(options, name) == value:
-            raise ValueError(
-                f'{name}="{value}" needs classes: pass y, and y_type="categorical" '
-                "if it looks continuous."
-            )
-    if target is None:
-        return None, PlainColor.of(n_samples, class_colors)
-    return target, color_values(target, options.colors, options.scatter_kwargs)
+class Arrows(NamedTuple):
+    """The ways that some features point on a linear map."""
 
-
-def score_colors(
-    report: QualityReport | None, n_samples: int, options: MapOptions
-) -> Coloring:
-    """Return the colors of the score that ``color_by`` names, on the user's scale."""
-    if report is None:
-        raise ValueError(
-            f"color_by={options.color_by!r} needs scores: pass X, and leave "
-            "n_neighbors set."
-        )
-    return color_score(
-        report, options.color_by, n_samples, options.colors, options.scatter_kwargs
-    )
+    names: list[str]
+    vectors: Array  # how far a row moves as each grows by one standard deviation
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,22 +38,40 @@ class Scene:
         The coordinates that are drawn; NaN for the rows that are left out.
     target : Classes, Values or None
         What ``y`` holds.
+    groups : Classes, Values or None
+        The classes that are named on the map: those that the colors show, or else
+        the target.
     colorings : dict of str to Coloring
         By their value of ``color_by``: that of "y", and the one on show.
     color_by : str
         The name of the one on show.
+    order : {"auto", "random", "high", "low"}
+        Which of its values are on top.
+    likeness : callable or None
+        The input distances among some rows, by which thumbnails are chosen.
+    base : Scene or None
+        For rows that were added to a map, that map. Their neighbors are its rows.
+    novel : ndarray
+        The positions of the added rows that are unlike any of those.
     """
 
     points: Array
     target: Target
+    groups: Target
     colorings: dict[str, Coloring]
     color_by: str
-    images: ImageSource | None
-    report: QualityReport | None
-    index: Array | None
+    order: str
     title: str | None
     caption: list[str]
-    axis_labels: list[str] | None
+    images: ImageSource | None = None
+    texts: Sequence[str] | None = None
+    report: QualityReport | None = None
+    index: Array | None = None
+    axis_labels: list[str] | None = None
+    arrows: Arrows | None = None
+    likeness: Likeness | None = None
+    base: "Scene | None" = None
+    novel: Array = field(default_factory=lambda: np.zeros(0, dtype=np.intp))
 
     @property
     def coloring(self) -> Coloring:
@@ -93,9 +88,12 @@ class Scene:
         colorings = {"y": self.colorings["y"]}
         if self.report is not None:
             for name in SCORES:
-                colorings[name] = color_score(
-                    self.report, name, len(self.points), None, {}
+                values = row_scores(self.report, name, len(self.points))
+                n_others = (
+                    len(self.base.points) if self.base else self.report.n_samples - 1
                 )
+                chance = chance_of(self.report, name, n_others)
+                colorings[name] = color_score(name, values, chance, None, {})
         return colorings | self.colorings
 
     def class_colors(self) -> dict[Any, tuple[float, ...]] | None:
@@ -105,7 +103,7 @@ class Scene:
     @cached_property
     def sample(self) -> Array:
         """The positions of some drawn rows that stand for the whole map."""
-        rows = thinned(self.target, len(self.points))
+        rows = thinned(self.groups, len(self.points))
         return rows[np.isfinite(self.points[rows, 0])]
 
     def report_position(self, row: int) -> int | None:
@@ -115,23 +113,57 @@ class Scene:
         return at if at < len(scored) and scored[at] == row else None
 
     def describe(self, row: int) -> list[str]:
-        """Return the label, the position and the scores of one row."""
-        lines = [self.target.describe(row)] if self.target else []
+        """Return the text, the label, the position and the scores of one row."""
+        lines = (
+            [excerpt(self.texts[row], 48, 5)] if self.texts and self.texts[row] else []
+        )
+        if self.target:
+            lines.append(self.target.describe(row))
         key = row if self.index is None else self.index[row]
         lines.append(f"row {row}" + ("" if str(key) == str(row) else f" (index {key})"))
-        if (at := self.report_position(row)) is not None:
+        at = self.report_position(row)
+        if self.color_by != "y" and not (self.color_by in SCORES and at is not None):
+            lines.append(self.describe_color(row))
+        if at is not None:
             lines += [
                 f"{n} {getattr(self.report, f'sample_{n}')[at]:.2f}" for n in SCORES
             ]
-        elif self.report is not None:
+        elif self.report is not None and self.color_by not in SCORES:
             lines.append("not scored")
+        if row in self.novel:
+            lines.append("unlike any fitted row")
         return lines
+
+    def describe_color(self, row: int) -> str:
+        """Return what the color of one row stands for."""
+        name = self.coloring.label or self.color_by
+        return f"{name}: {self.coloring.describe(row)}"
 
     def drawn_rows(self) -> Array:
         """Return the positions of the rows that have coordinates."""
         return np.flatnonzero(np.isfinite(self.points[:, 0]))
 
     def in_drawing_order(self, rows: Array) -> Array:
-        """Shuffle ``rows``, so that no class hides another; the gray ones go below."""
-        rows = np.random.default_rng(0).permutation(rows)
-        return rows[np.argsort(~self.coloring.is_missing(rows), kind="stable")]
+        """Return ``rows`` from the bottom up: the gray ones, then as ``order`` says.
+
+        Rows of one rank are shuffled, so that no class hides another.
+        """
+        rows, coloring = np.random.default_rng(0).permutation(rows), self.coloring
+        top = coloring.top if self.order == "auto" else self.order
+        if top != "random":
+            sign = 1 if top == "high" else -1
+            rows = rows[np.argsort(sign * coloring.ranks(rows), kind="stable")]
+        return rows[np.argsort(~coloring.is_missing(rows), kind="stable")]
+
+    def rows_over_density(self) -> Array:
+        """Return the few rows that the mean color of a pixel must not swallow."""
+        coloring = self.coloring
+        is_ranked = self.order in ("high", "low") or self.color_by in ROW_SCORES
+        if not (is_ranked or coloring.has_backdrop):
+            return np.zeros(0, dtype=np.intp)
+        rows = self.drawn_rows()
+        rows = rows[~coloring.is_missing(rows)]
+        if coloring.has_backdrop and len(rows) <= MAX_STANDING_OUT:
+            return rows
+        count = min(len(self.points) // 200 + 1, MAX_STANDING_OUT) * is_ranked
+        return self.in_drawing_order(rows)[max(len(rows) - count, 0) :]

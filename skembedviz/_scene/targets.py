@@ -11,16 +11,19 @@ from typing import Any, TypeAlias
 import numpy as np
 from matplotlib import dates
 
-from .._utils import Array, ColumnLike, format_number
-from .label_arrays import (
+from .._utils import (
+    Array,
+    ColumnLike,
     as_column,
     declared_classes,
     exact_array,
     factorize,
+    format_number,
     plain_value,
 )
 
-FEW_CLASSES = 30
+FEW_CLASSES = 30  # distinct integers that are always classes
+MAX_NAMED = 60  # classes that are each named, on the map or in the legend
 
 
 @dataclass
@@ -32,6 +35,7 @@ class Classes:
     names: list[str]
     ordered: bool = False
     declared: bool = False  # by a dtype, rather than found in the rows
+    noun: str = ""  # "region" or "cluster", for groups that were found and named here
 
     @cached_property
     def counts(self) -> Array:

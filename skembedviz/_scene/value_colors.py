@@ -17,6 +17,8 @@ from .palettes import GRAY, RAMP, SCORE_RAMP, Colors, as_colormap, is_ramp
 from .targets import Values
 
 SCORES = ("trustworthiness", "continuity", "recall")
+ROW_SCORES = ("novelty", "label_agreement")
+FAINT = (0.8, 0.8, 0.8, 1.0)
 RANK_TICKS = (0, 0.5, 0.8, 0.9, 0.95, 0.99, 1)
 RECALL_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
 
@@ -24,6 +26,7 @@ RECALL_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
 class ValueColors(Coloring):
     """A color scale for a number, with gray for the rows that lack it."""
 
+    target: Values
     scale: ScalarMappable
     missing_name = "missing"
 
@@ -35,6 +38,9 @@ class ValueColors(Coloring):
 
     def is_missing(self, rows: Rows) -> Array:
         return np.isnan(self.target.values[rows])
+
+    def ranks(self, rows: Rows) -> Array:
+        return self.target.values[rows]
 
     def legend_entries(self) -> list[LegendEntry]:
         n = np.count_nonzero(self.is_missing(slice(None)))
@@ -84,18 +90,50 @@ class ScoreColors(ValueColors):
 
     chance: float
     missing_name = "not scored"
+    top = "low"
+    has_backdrop = True
 
     def __init__(self, target: Values, scale: ScalarMappable, chance: float) -> None:
         super().__init__(target, scale)
         self.chance = chance
 
     def ticks(self) -> dict[float, str]:
-        usual = RECALL_TICKS if self.label == "recall" else RANK_TICKS
+        usual = RANK_TICKS if self.label in SCORES[:2] else RECALL_TICKS
         ticks = {tick: f"{tick:g}" for tick in usual if abs(tick - self.chance) > 0.04}
         return dict(sorted((ticks | {self.chance: "chance"}).items()))
 
+    def describe(self, row: int) -> str:
+        value = self.target.values[row]
+        return self.missing_name if np.isnan(value) else f"{value:.2f}"
+
     def _measures_the_same(self, other: Coloring) -> bool:
         return super()._measures_the_same(other) and other.label == self.label
+
+
+class NoveltyColors(ScoreColors):
+    """Novelty, in cool colors up to 1 and in warm ones beyond."""
+
+    top = "high"
+
+    def ticks(self) -> dict[float, str]:
+        return {0: "0", 0.5: "0.5", 1: "1", 1.5: "1.5", 2: "≥ 2"}
+
+
+class CountColors(ValueColors):
+    """A number that is zero in most rows, such as a gene's count. Those are faint."""
+
+    top = "high"
+    has_backdrop = True
+
+    def is_missing(self, rows: Rows) -> Array:
+        return ~(self.target.values[rows] > 0)
+
+    def legend_entries(self) -> list[LegendEntry]:
+        values = self.target.values
+        entries = [LegendEntry("0", FAINT)]
+        if n := np.count_nonzero(np.isnan(values)):
+            entries.append(LegendEntry(f"missing ({n:,})", GRAY))
+        return entries
 
 
 def _scale(colormap: Colormap, norm: Normalize, given: Mapping) -> ScalarMappable:
@@ -126,7 +164,9 @@ def row_scores(report: QualityReport, name: str, n_samples: int) -> Array:
     return scores
 
 
-def color_values(target: Values, colors: Colors, given: Mapping) -> ValueColors:
+def color_values(
+    target: Values, colors: Colors, given: Mapping, *, fades_zeros: bool = False
+) -> ValueColors:
     """Color the rows by their values, on a scale that spans the finite ones."""
     if isinstance(colors, Mapping):
         raise ValueError(
@@ -141,20 +181,31 @@ def color_values(target: Values, colors: Colors, given: Mapping) -> ValueColors:
     high = float(np.max(target.values, where=finite, initial=-np.inf))
     if not low < high:
         low, high = (low - 1, low + 1) if low == high else (0, 1)
+    is_mostly_zero = low == 0 and np.mean(target.values == 0) > 0.5
+    if fades_zeros and is_mostly_zero and not {"norm", "vmin"} & given.keys():
+        least = np.min(target.values, where=target.values > 0, initial=high)
+        scale = _scale(colormap, Normalize(least / 2, high), given)
+        scale.set_cmap(scale.cmap.with_extremes(under=FAINT))
+        return CountColors(target, scale)
     return ValueColors(target, _scale(colormap, Normalize(low, high), given))
 
 
 def color_score(
-    report: QualityReport, name: str, n_samples: int, colors: Colors, given: Mapping
+    name: str, values: Array, chance: float, colors: Colors, given: Mapping
 ) -> ScoreColors:
-    """Color the rows by one of the ``SCORES`` of a report."""
-    norm: Normalize
-    if name == "recall":
-        norm, chance = Normalize(0, 1), report.n_neighbors / (report.n_samples - 1)
-    else:  # most rank scores are above 0.9, so that end gets more of the colors
-        norm, chance = mcolors.FuncNorm((_stretch, _unstretch), 0, 1), 0.5
+    """Color the rows by one of ``SCORES`` or ``ROW_SCORES``, on its fixed scale."""
     colormap = as_colormap(colors)
     if colormap is None or not is_ramp(colormap):
-        colormap = SCORE_RAMP
-    target = Values(row_scores(report, name, n_samples), name)
+        colormap = SCORE_RAMP.reversed() if name == "novelty" else SCORE_RAMP
+    target = Values(values, name.replace("_", " "))
+    if name == "novelty":
+        return NoveltyColors(target, _scale(colormap, Normalize(0, 2), given), 1)
+    norm = Normalize(0, 1)
+    if name in SCORES[:2]:  # most rank scores are above 0.9, so that end gets more
+        norm = mcolors.FuncNorm((_stretch, _unstretch), 0, 1)
     return ScoreColors(target, _scale(colormap, norm, given), chance)
+
+
+def chance_of(report: QualityReport, name: str, n_others: int) -> float:
+    """Return what one of ``SCORES`` is on a random map, among so many other rows."""
+    return report.n_neighbors / n_others if name == "recall" else 0.5

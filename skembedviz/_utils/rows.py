@@ -5,6 +5,7 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import ArrayLike
 
 from .validation import Array, Matrix, MatrixLike
 
@@ -59,3 +60,21 @@ def read_only(array: Array) -> Array:
 def output_dtype(X: MatrixLike) -> type:
     """Return float32 for float32 input, else float64."""
     return np.float32 if X.dtype == np.float32 else np.float64
+
+
+def sample_groups(labels: Array, sizes: ArrayLike, rng: np.random.Generator) -> Array:
+    """Return, in order, up to ``sizes[g]`` random positions of each group ``g``.
+
+    Rows labeled -1 are in no group.
+    """
+    shuffled = rng.permutation(np.flatnonzero(labels >= 0))
+    by_group = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    groups, counts = labels[by_group], np.bincount(labels[by_group])
+    place = np.arange(len(by_group)) - (np.cumsum(counts) - counts)[groups]
+    return np.sort(by_group[place < np.broadcast_to(sizes, len(counts))[groups]])
+
+
+def largest_first(labels: Array) -> Array:
+    """Return ``labels`` renumbered from 0, by falling size."""
+    _, inverse, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    return np.argsort(np.argsort(-counts, kind="stable"))[inverse]

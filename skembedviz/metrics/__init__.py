@@ -1,19 +1,37 @@
-"""Exact measures of what an embedding kept, in memory linear in the rows."""
+"""Measures of what an embedding kept, in memory linear in the rows."""
 
+from ._agreement import Agreement as Agreement
+from ._agreement import label_agreement as label_agreement
+from ._agreement import label_agreement_scores
 from ._distortion import distortion_report
 from ._distortion import measure_distortion as measure_distortion
+from ._novelty import Novelty as Novelty
+from ._novelty import novelty_scores
 from ._quality import continuity, quality_report, trustworthiness
-from ._reports import DistortionReport, QualityReport
+from ._quality import score_new_rows as score_new_rows
+from ._regions import MIN_EVIDENCE as MIN_EVIDENCE
+from ._regions import check_n_regions as check_n_regions
+from ._regions import judge_regions as judge_regions
+from ._regions import region_labels as region_labels
+from ._regions import region_report
+from ._reports import DistortionReport, QualityReport, RegionReport
 from ._reports import distortion_quantile as distortion_quantile
+from ._row_scores import NeighborSearch as NeighborSearch
+from ._row_scores import RowScores as RowScores
+from ._row_scores import recall_of_every_row as recall_of_every_row
 from ._scorer import make_quality_scorer
 
-# The public names. The two that are left out serve the layers above this one.
+# The public names. Those that are left out serve the layers above this one.
 __all__ = [
     "DistortionReport",
     "QualityReport",
+    "RegionReport",
     "continuity",
     "distortion_report",
+    "label_agreement_scores",
     "make_quality_scorer",
+    "novelty_scores",
     "quality_report",
+    "region_report",
     "trustworthiness",
 ]

@@ -1,4 +1,4 @@
-"""The two reports: what they hold and how they are shown."""
+"""The reports: what they hold and how they are shown."""
 
 import html
 import math
@@ -20,19 +20,28 @@ def _plain(value: Any) -> Any:
 @dataclass(frozen=True, eq=False, repr=False)
 class _Report:
     def __post_init__(self) -> None:
-        for value in vars(self).values():
-            if isinstance(value, np.ndarray):
-                value.flags.writeable = False
+        for array in self._arrays().values():
+            array.flags.writeable = False
+
+    def _arrays(self) -> dict[str, Array]:
+        """Return the fields that are arrays, and the arrays of those that are dicts."""
+        arrays = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        for field, table in vars(self).items():
+            if isinstance(table, dict):
+                arrays |= {f"{field}.{name}": column for name, column in table.items()}
+        return arrays
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
         # A stored report may lack a field that was added since.
         own, theirs = self.to_dict(), other.to_dict()
-        return all(own[name] == theirs[name] for name in own.keys() & theirs) and all(
-            np.array_equal(value, getattr(other, name))
-            for name, value in vars(self).items()
-            if isinstance(value, np.ndarray)
+        if any(own[name] != theirs[name] for name in own.keys() & theirs):
+            return False
+        others = other._arrays()
+        return all(
+            np.array_equal(array, others[name], equal_nan=True)
+            for name, array in self._arrays().items()
         )
 
     def _table(self) -> tuple[str, dict[str, str]]:
@@ -47,7 +56,9 @@ class _Report:
             The fields by name. Pairs become lists, and NaN becomes None.
         """
         return {
-            k: _plain(v) for k, v in vars(self).items() if not isinstance(v, np.ndarray)
+            k: _plain(v)
+            for k, v in vars(self).items()
+            if not isinstance(v, np.ndarray | dict)
         }
 
     def __repr__(self) -> str:
@@ -270,3 +281,64 @@ class QualityReport(_Report):
         rows["distance_spearman"] = f"{self.distance_spearman:.4f}"
         neighbors = format_count(self.n_neighbors, "neighbor")
         return f"QualityReport ({scope}, {neighbors})", rows
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RegionReport(_Report):
+    """The regions of a map, and the clusters that they form in the input.
+
+    Made by :func:`region_report`.
+
+    Parameters
+    ----------
+    n_samples : int
+        Rows in the data.
+    n_regions : int
+        Patches of the map.
+    n_clusters : int or None
+        Sets of regions with no real gap between them. 1 means that no gap holds,
+        and None that the rows are too few to judge.
+    exact : bool
+        Whether every row was used. Past 10,000, the gaps are judged on that many,
+        and the cohesion is that of 100 rows of each region.
+    region_labels : ndarray of shape (n_samples,)
+        The region of each row, from 0 and largest first; -1 without coordinates.
+    cluster_labels : ndarray of shape (n_samples,) or None
+        The same for clusters.
+    cohesion : ndarray of shape (n_regions,)
+        For each region, the share of its rows' 10 input neighbors that lie in it.
+    gaps : dict of ndarray
+        For each two regions that input neighbors link: their numbers, "first" and
+        "second"; "depth", by what share of the lower peak the count of rows dips
+        between them; and "holds", whether they are in different clusters. A deep
+        dip among few rows may be chance, and then does not hold.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_blobs
+    >>> from skembedviz.metrics import region_report
+    >>> X, y = make_blobs([300, 200], centers=[[0, 0], [9, 0]], random_state=0)
+    >>> report = region_report(X, X)
+    >>> report.n_clusters, bool((report.cluster_labels == y).all())
+    (2, True)
+    """
+
+    n_samples: int
+    n_regions: int
+    n_clusters: int | None
+    exact: bool
+    region_labels: Array
+    cluster_labels: Array | None
+    cohesion: Array
+    gaps: dict[str, Array]
+
+    def _table(self) -> tuple[str, dict[str, str]]:
+        rows = {"regions": f"{self.n_regions}", "clusters": "too few rows to judge"}
+        if self.n_clusters is not None:
+            holds = self.gaps["holds"]
+            verdict = " (no gap holds)" if self.n_clusters == 1 else ""
+            rows["clusters"] = f"{self.n_clusters}{verdict}"
+            rows["gaps"] = f"{holds.sum()} of {len(holds)} between linked regions hold"
+        rows["cohesion"] = f"{self.cohesion.min():.2f} to {self.cohesion.max():.2f}"
+        scope = "exact" if self.exact else "sampled"
+        return f"RegionReport ({scope}, {format_count(self.n_samples, 'row')})", rows

@@ -23,7 +23,7 @@ def _is_distances_to_training_rows(result: Embedded) -> bool:
     D = np.asarray(result.reference)
     if len(D) == D.shape[1] and D.diagonal().max() <= 1e-3 * D.max():
         return False
-    if len(getattr(result.last_step, "embedding_", ())) != D.shape[1]:
+    if len(getattr(result.chain.steps[-1], "embedding_", ())) != D.shape[1]:
         raise ValueError(
             "X holds the distances to the training rows, but the last step has no "
             "embedding_ of those. Score on the training rows: pass cv=[(rows, rows)] "
@@ -50,7 +50,7 @@ class QualityScorer:
                 result.reference, result.embedding, metric=result.metric, **self.params
             )
         else:
-            fitted = result.last_step.embedding_
+            fitted = result.chain.steps[-1].embedding_
             report = score_new_rows(
                 None,
                 fitted,

@@ -95,14 +95,17 @@ def test_rows_without_coordinates(digits, digit_map):
 def test_scores_as_colors(B, name):
     display = drawn(show(B[:, :2], X=B, color_by=name, max_samples=30))
     scale, rows = display.colorbar_.mappable, rows_of(display)
-    assert scale.get_clim() == (0, 1) and names(display) == ["not scored (70)"]
+    assert scale.get_clim() == (0, 1)
     labels = [text.get_text() for text in display.colorbar_.ax.get_yticklabels()]
     chance = display.colorbar_.get_ticks()[labels.index("chance")]
     assert chance == (10 / 99 if name == "recall" else 0.5)
     expected = np.tile(GRAY, (100, 1))
-    expected[display.report.sample_indices] = scale.to_rgba(
-        getattr(display.report, f"sample_{name}")
-    )
+    report = display.report
+    if name == "recall":  # which is cheap enough to be computed for every row
+        report = quality_report(B, B[:, :2])
+    else:
+        assert names(display) == ["not scored (70)"]
+    expected[report.sample_indices] = scale.to_rgba(getattr(report, f"sample_{name}"))
     assert_allclose(display.scatter_.get_facecolors()[:, :3], expected[rows, :3])
     assert display.plot(color_by="y").ax_.child_axes == []
     with pytest.raises(ValueError, match="needs scores"):

@@ -115,12 +115,13 @@ def test_fit_fixes_the_projection_and_drops_the_rows(wide):
 def test_fit_holds_only_the_sampled_rows_of_a_memmap(tmp_path):
     X = np.memmap(tmp_path / "X", dtype=np.uint8, mode="w+", shape=(200_000, 200))
     X[:] = np.random.default_rng(0).integers(256, size=X.shape, dtype=np.uint8)
+    expected = make().fit(np.array(X)).report_  # first, for it loads the kernels
     tracemalloc.start()
     report = make().fit(X).report_
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 4
-    assert report == make().fit(np.array(X)).report_
+    assert report == expected
 
 
 @pytest.mark.parametrize(

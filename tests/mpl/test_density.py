@@ -50,7 +50,7 @@ def test_vector_files_stay_small(n, file_type):
 
 def test_density_shows_the_scored_rows_on_top(B):
     display = drawn(
-        show(B[:, :2], X=B, kind="density", color_by="recall", max_samples=9)
+        show(B[:, :2], X=B, kind="density", color_by="continuity", max_samples=9)
     )
     assert_array_equal(np.sort(rows_of(display)), display.report.sample_indices)
     assert display.density_.counts.sum() == 100

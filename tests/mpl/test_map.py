@@ -76,7 +76,10 @@ def test_two_sets_on_one_map(digits, digit_map, legend):
         )
         assert second.colors_ == {k: first.colors_[k] for k in (4, 5, 6)}
         boxes = [*first.thumbnails_.bboxes, *second.thumbnails_.bboxes]
-        assert_apart_and_inside([*boxes, second.caption_.get_window_extent()], ax.bbox)
+        assert_apart_and_inside(boxes, ax.bbox)
+        footnote = second.caption_.get_window_extent()
+        assert_apart_and_inside([footnote, ax.bbox], first.figure_.bbox)
+        assert "scored among themselves" in second.caption_.get_text()
         both = ax.transData.transform(np.vstack([digit_map, second.embedding]))
         assert ax.bbox.count_contains(both) == len(both)
         first.plot(), second.plot(colors=None)

@@ -74,5 +74,7 @@ def test_easy_rows_are_found_in_a_few_cells():
     X = np.random.default_rng(0).normal(size=(5000, 3))
     index = NeighborIndex(X, np.arange(5000), "euclidean")
     cells, rows = Cells(index.space, np.random.default_rng(0), 1), np.arange(500)
-    efforts = cells.effort_to_find(rows, index.neighbors_of(rows, 20).indices)
+    efforts = cells.effort_to_find(
+        cells.labels[rows], index.neighbors_of(rows, 20).indices
+    )
     assert np.quantile(efforts, 0.98) < len(X) / 5

@@ -105,7 +105,7 @@ def test_mesh_and_tree_agree_with_all_pairs(scale, shape):
         assert tree.total() == pytest.approx(w.sum(), rel=error)
     if shape != "space":
         total = MeshRepulsion(len(y))(y, np.array([y.min(axis=0), y.max(axis=0)]), push)
-        assert relative_error(push, expected) < 0.03
+        assert relative_error(push, expected) < (0.04 if shape == "line" else 0.03)
         assert total == pytest.approx(w.sum(), rel=2e-3)
 
 

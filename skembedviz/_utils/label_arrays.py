@@ -8,16 +8,19 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
+import scipy.sparse as sp
 
-from .._utils import Array, ColumnLike
+from .validation import Array, ColumnLike
 
 NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+")
 
 
-def as_column(y: ColumnLike) -> Any:
+def as_column(y: ColumnLike, name: str = "y") -> Any:
     """Return ``y`` with one dimension, and otherwise as it is."""
     if nw.dependencies.is_into_dataframe(y) and y.shape[1] == 1:
         return nw.from_native(y, eager_only=True)[:, 0].to_native()
+    if sp.issparse(y) and y.shape[1:] in ((), (1,)):
+        y = y.toarray()
     if isinstance(y, np.ma.MaskedArray):
         y = y.tolist()
     if not hasattr(y, "shape"):
@@ -25,9 +28,10 @@ def as_column(y: ColumnLike) -> Any:
     if len(y.shape) == 2 and y.shape[1] == 1:
         return np.asarray(y)[:, 0]
     if len(y.shape) != 1:
+        hint = ", or y.argmax(axis=1) for one-hot labels" if name == "y" else ""
         raise ValueError(
-            f"y must hold one label or value for each row; got shape {y.shape}. Pass "
-            "one column, or y.argmax(axis=1) for one-hot labels."
+            f"{name} must hold one label or value for each row; got shape {y.shape}. "
+            f"Pass one column{hint}."
         )
     return y
 
@@ -51,7 +55,8 @@ def exact_array(y: ColumnLike) -> Array:
     return np.asarray(y)
 
 
-def _is_missing(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
+    """Tell whether one value is None, NaN, NaT or ``pandas.NA``."""
     try:
         return value is None or bool(value != value)
     except TypeError:  # pandas.NA has no truth value
@@ -118,7 +123,7 @@ def factorize(y: Array) -> tuple[list[Any], Array]:
         return np.flatnonzero(present).tolist(), codes
     if y.dtype.kind in "OTU":
         values = y.tolist()
-        classes = _sorted([v for v in dict.fromkeys(values) if not _is_missing(v)])
+        classes = _sorted([v for v in dict.fromkeys(values) if not is_missing(v)])
         return classes, _encode(values, classes)
     distinct, codes = np.unique(y, return_inverse=True)  # NaN and NaT come last, once
     return list(distinct[distinct == distinct]), codes

@@ -1,0 +1,81 @@
+"""What the sheets of single rows say of each."""
+
+from typing import Any, cast
+
+import numpy as np
+
+from .._mpl import Card
+from .._scene import Classes, Scene, excerpt, unusual_values
+from .._utils import Array
+from .study import Study
+
+MAX_CARDS = 200
+
+
+def check_positions(rows: Any, n_samples: int) -> Array:
+    """Return a position, some positions or a mask as positions from 0."""
+    found = np.atleast_1d(np.asarray(rows))
+    if found.dtype == bool and found.shape == (n_samples,):
+        found = np.flatnonzero(found)
+    if not 0 < found.size <= MAX_CARDS:
+        raise ValueError(f"rows must name 1 to {MAX_CARDS} rows; got {found.size:,}.")
+    is_valid = found.ndim == 1 and found.dtype.kind in "iu"
+    if not (is_valid and -n_samples <= found.min() and found.max() < n_samples):
+        raise IndexError(
+            f"rows must be row positions below {n_samples:,}, or a mask of that "
+            f"length; got {rows!r:.60}."
+        )
+    return found.astype(np.intp) % n_samples
+
+
+def plain_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
+    """Return a card for each row, with its odd features if it has nothing to show."""
+    if scene.images is not None or scene.texts is not None or not study.tables:
+        return [Card(scene, row) for row in rows.tolist()]
+    odd = unusual_values(study.tables[0], rows)
+    return [
+        Card(
+            scene,
+            row,
+            [f"{excerpt(e.feature, 20, 1)} {e.size:+.1f} SD" for e in own[:4]],
+        )
+        for row, own in zip(rows.tolist(), odd, strict=True)
+    ]
+
+
+def neighbor_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
+    """Return a card for each row; among neighbors a label says enough."""
+    if scene.target is None:
+        return plain_cards(study, scene, rows)
+    return [Card(scene, row) for row in rows.tolist()]
+
+
+def sample_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
+    """Return a card for each row, with its scores and any doubt about its label."""
+    target, cards, agreement = scene.target, [], None
+    can_vote = study.matrix is not None and study.base is None
+    if can_vote and isinstance(target, Classes) and target.counts[:-1].sum() > 1:
+        agreement = study.agreement(target)
+    for card in plain_cards(study, scene, rows):
+        row, notes, flag = card.row, [], ""
+        if scene.color_by not in ("y", "label_agreement"):
+            notes.append(
+                excerpt(scene.describe_color(row), 32 if card.has_words() else 20, 1)
+            )
+        if study.has("novelty") and scene.color_by != "novelty":
+            notes.append(f"novelty: {study.novelty().values[row]:.2f}")
+        if agreement is not None and (suggested := agreement.suggested[row]) >= 0:
+            classes = cast(Classes, target)
+            notes.append(f"agreement: {agreement.scores.values[row]:.2f}")
+            if suggested != classes.codes[row]:
+                flag = f"neighbors: {classes.names[suggested]}"
+        if (
+            not notes
+            and scene.report
+            and (at := scene.report_position(row)) is not None
+        ):
+            notes.append(f"recall: {scene.report.sample_recall[at]:.2f}")
+        if row in scene.novel:
+            flag = "novel"
+        cards.append(card._replace(notes=notes, flag=flag))
+    return cards

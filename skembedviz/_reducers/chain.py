@@ -1,0 +1,118 @@
+"""What the fitted steps of an estimator can tell of the map that they made."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.base import BaseEstimator
+
+from .._utils import Array, ColumnLike, Matrix, as_frame, column_names, dense, slices
+from .adapters import adapt
+from .running import run_steps
+from .steps import flatten, protected
+
+PROBED_ROWS = 16
+PROBED_VALUES = 2**22  # in one call of ``transform``
+
+
+class Vectorizer(NamedTuple):
+    """The raw texts that a Pipeline reads, and how it cuts them into words."""
+
+    texts: ColumnLike
+    analyzer: Callable[[str], list[str]] | None  # None if it counts characters
+
+
+def _as_vectorizer(step: BaseEstimator, X: Any) -> Vectorizer | None:
+    """Return the text vectorizer that ``step`` is or starts with, if it gets ``X``."""
+    for _, part, columns in getattr(step, "transformers_", ()):
+        if isinstance(columns, str) and not isinstance(part, str):
+            found = _as_vectorizer(flatten(part)[0].estimator, X[columns])
+            if found is not None:
+                return found
+    if not hasattr(step, "build_analyzer") or step.input != "content":
+        return None
+    counts_words = step.analyzer not in ("char", "char_wb")
+    return Vectorizer(X, step.build_analyzer() if counts_words else None)
+
+
+class Chain:
+    """A fitted estimator, whose step at ``position`` receives the reference."""
+
+    def __init__(self, estimator: BaseEstimator, position: int) -> None:
+        self.estimator, self.position = estimator, position
+        self.steps = [step.estimator for step in flatten(estimator)]
+
+    def place(self, X: Any) -> tuple[Any, Any]:
+        """Return other rows as the reference holds them, and as the map does."""
+        for step in self.steps:
+            if not adapt(step).can_transform():
+                raise ValueError(
+                    f"{type(step).__name__} has no transform, so it cannot place new "
+                    "rows. Make the map with a reducer that has, such as FastTSNE."
+                )
+        for position, run in enumerate(run_steps(self.estimator, X, None, fit=False)):
+            if position == self.position:
+                reference = run.received
+        return reference, run.output
+
+    def vectorizer(self, X: Any) -> Vectorizer | None:
+        """Return the first step as a reader of the texts in ``X``, if it is one."""
+        return _as_vectorizer(self.steps[0], X)
+
+    def reference_names(self, names: list[Any] | None) -> list[str] | None:
+        """Return the names of the reference's columns, from those of the input."""
+        known: Any = (
+            None if names is None else np.array(names, dtype=str).astype(object)
+        )
+        for step in self.steps[: self.position]:
+            if not hasattr(step, "get_feature_names_out"):
+                return None
+            try:
+                known = step.get_feature_names_out(known)
+            except AttributeError:  # an estimator inside the step has no names
+                return None
+        return None if known is None else [str(name) for name in known]
+
+    def _reduce(self, rows: Matrix) -> Array:
+        """Return the map of rows that are given as the reference holds them."""
+        for step in self.steps[self.position :]:
+            if hasattr(step, "feature_names_in_") and column_names(rows) is None:
+                rows = as_frame(rows, step.feature_names_in_)
+            rows = step.transform(protected(step, rows))
+        return dense(rows).astype(float)
+
+    def _is_linear(self, reference: Matrix) -> bool:
+        """Tell whether a mixture of two rows lands where it should, between them."""
+        if not all(adapt(step).can_transform() for step in self.steps):
+            return False
+        rows = reference[:: reference.shape[0] // PROBED_ROWS + 1].astype(float)
+        ends = self._reduce(rows)
+        mixed = self._reduce(0.3 * rows[1:] + 0.7 * rows[:-1])
+        error = mixed - (0.3 * ends[1:] + 0.7 * ends[:-1])
+        return bool(np.abs(error).max() <= 1e-3 * np.ptp(ends, axis=0).max())
+
+    def shifts(self, reference: Matrix, deviations: Array) -> Array:
+        """Return how far a row moves on the map as each column grows by so much.
+
+        The result has a row for each column of the reference. It is measured through
+        ``transform``, which takes in whitening, later steps and any library.
+        """
+        if not self._is_linear(reference):
+            raise ValueError(
+                "loadings needs a linear reducer, such as PCA, TruncatedSVD or LDA, "
+                f"and {type(self.steps[-1]).__name__} is not one. describe() tells "
+                "which features set the parts of any map apart."
+            )
+        first, width = sp.csr_array(reference[:1], dtype=float), reference.shape[1]
+        convert = (lambda rows: rows) if sp.issparse(reference) else dense
+        start = self._reduce(convert(first))
+        shifts, varying = np.zeros((width, start.shape[1])), np.flatnonzero(deviations)
+        size = 4096 if sp.issparse(reference) else PROBED_VALUES // width
+        for part in slices(len(varying), size):
+            columns, each = varying[part], np.arange(part.stop - part.start)
+            steps = sp.csr_array(
+                (deviations[columns], (each, columns)), (len(each), width)
+            )
+            shifts[columns] = self._reduce(convert(first[0 * each] + steps)) - start
+        return shifts

@@ -1,0 +1,89 @@
+"""The columns that a map can be colored by: of ``data``, of ``X``, or an array."""
+
+import dataclasses
+import difflib
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+import scipy.sparse as sp
+
+from .._utils import ColumnLike, as_column, check_same_length, column_names, n_rows
+from .options import BUILT_IN
+from .targets import Classes, Values, read_target
+
+
+def check_data(data: Any, n_samples: int, of: str) -> None:
+    """Raise unless ``data`` is None, or has distinct columns of this length."""
+    if data is None:
+        return
+    names = column_names(data)
+    if names is None:
+        raise TypeError(
+            f"data must be a frame or a dict of columns; got {type(data).__name__}."
+        )
+    if repeated := [name for name, n in Counter(names).items() if n > 1]:
+        raise ValueError(f"data has several columns named {repeated[0]!r}.")
+    if isinstance(data, Mapping):
+        labels = {name: f"data[{name!r}]" for name in names}
+        lengths = {labels[n]: n_rows(as_column(data[n], labels[n])) for n in names}
+    else:
+        lengths = {"data": n_rows(data)}
+    check_same_length(n_samples, of, **lengths)
+
+
+def is_name(key: Any) -> bool:
+    """Tell whether ``key`` names a column, and is not one."""
+    return isinstance(key, str | int | np.integer)
+
+
+class Column(NamedTuple):
+    """One value for each row, under a name."""
+
+    name: str
+    values: ColumnLike
+    is_feature: bool  # a column of ``X``
+
+    def read(self, y_type: str, prefers_numbers: bool) -> Classes | Values:
+        """Return the column as classes, or as a number with its name.
+
+        Whole numbers are classes as they would be in ``y``, unless they are a feature
+        or stored as floats, or ``prefers_numbers``.
+        """
+        target = read_target(self.values, y_type, None)
+        if isinstance(target, Classes) and y_type == "auto" and not target.declared:
+            are_whole = all(type(value) is int for value in target.classes)
+            kind = getattr(getattr(self.values, "dtype", None), "kind", None)
+            is_float = kind == "f" and not target.counts[-1]  # gaps make floats too
+            if are_whole and (prefers_numbers or self.is_feature or is_float):
+                target = read_target(self.values, "continuous", None)
+        if isinstance(target, Values):
+            unit = " (days)" if target.name.endswith("(days)") else ""
+            return dataclasses.replace(target, name=self.name + unit)
+        return cast(Classes, target)
+
+
+def find_column(
+    key: Any, data: Any, X: Any, n_samples: int, argument: str = "color_by"
+) -> Column:
+    """Return the column that ``key`` names or is; those of ``data`` come first."""
+    if not is_name(key):
+        values = as_column(key, argument)
+        check_same_length(n_samples, "the map", **{argument: n_rows(values)})
+        name = getattr(values, "name", None)
+        return Column("" if name is None else str(name), values, False)
+    known = []
+    for table in (data, X):
+        names = column_names(table) or []
+        if key in names:
+            return Column(str(key), as_column(table[key], repr(key)), table is X)
+        known += [str(name) for name in names]
+    is_plain = column_names(X) is None and len(getattr(X, "shape", ())) == 2
+    if is_plain and not isinstance(key, str) and 0 <= key < X.shape[1]:
+        column = X.tocsr()[:, [key]] if sp.issparse(X) else X[:, key]
+        return Column(f"x{key}", as_column(column), True)
+    options = [*known, *(BUILT_IN if argument == "color_by" else ())]
+    close = difflib.get_close_matches(str(key), options, 1)
+    hint = f"Did you mean {close[0]!r}?" if close else f"There are {options[-20:]}."
+    raise ValueError(f"{argument}={key!r} is no column of data or of X. {hint}")

@@ -1,0 +1,61 @@
+"""Giving colors to ``y`` and to what else is on show, from the options of ``plot``."""
+
+from collections.abc import Mapping
+
+from .class_colors import ClassColors, PlainColor
+from .coloring import Coloring
+from .options import MapOptions
+from .palettes import Colors
+from .targets import Classes, Target, Values
+from .value_colors import color_values
+
+
+def paint(
+    target: Target, n_samples: int, options: MapOptions, *, fades_zeros: bool = False
+) -> Coloring:
+    """Return the colors of a target, or raise if the options do not suit it."""
+    class_colors = options.scatter_kwargs.get("cmap", options.colors)
+    if target is None:
+        return PlainColor.of(n_samples, class_colors)
+    if isinstance(target, Classes):
+        return ClassColors(target, class_colors)
+    given = options.scatter_kwargs
+    return color_values(target, options.colors, given, fades_zeros=fades_zeros)
+
+
+def paint_both(
+    y: Target, shown: Classes | Values, own_colors: Colors, options: MapOptions
+) -> tuple[Coloring, Coloring]:
+    """Return the colors of ``y``, and of another target that is on show.
+
+    Options last from call to call, so ``colors`` may be meant for either. It goes to
+    each that it suits, and must suit one. The shown one otherwise has ``own_colors``.
+    """
+    n = len(shown.codes if isinstance(shown, Classes) else shown.values)
+    plain = options.updated(colors=None, scatter_kwargs=None)
+    try:
+        of_y, suits_y = paint(y, n, options), y is not None
+    except ValueError:
+        of_y, suits_y = paint(y, n, plain), False
+    is_given = options.colors is not None or "cmap" in options.scatter_kwargs
+    # Colors that were picked one by one for the classes of y are for no other use.
+    is_taken = (
+        suits_y and isinstance(y, Classes) and isinstance(options.colors, Mapping)
+    )
+    if is_given and not is_taken:
+        try:
+            return of_y, paint(shown, n, options, fades_zeros=True)
+        except ValueError:
+            if not suits_y:
+                raise
+    return of_y, paint(shown, n, options.updated(colors=own_colors), fades_zeros=True)
+
+
+def check_named(groups: Target, options: MapOptions) -> None:
+    """Raise if the options ask for the names of classes, and there are none."""
+    for name, value in (("kind", "text"), ("legend", "on_data")):
+        if getattr(options, name) == value and not isinstance(groups, Classes):
+            raise ValueError(
+                f'{name}="{value}" needs classes: pass y, and y_type="categorical" '
+                "if it looks continuous."
+            )

@@ -1,0 +1,46 @@
+"""The text of each row, and short excerpts of it."""
+
+import textwrap
+from collections.abc import Mapping, Set
+from typing import Any
+
+from .._utils import ColumnLike, as_column, exact_array, is_missing
+
+WIDE = "\u2e80"  # from here on, a character takes the room of two
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if is_missing(value) else str(value)
+
+
+def read_texts(texts: ColumnLike, name: str = "texts") -> list[str]:
+    """Return one string for each row, empty where it is missing."""
+    if isinstance(texts, str | bytes | Mapping | Set) or not hasattr(texts, "__len__"):
+        raise TypeError(
+            f"{name} must be a sequence with one text for each row, in their order; "
+            f"got {type(texts).__name__}."
+        )
+    return [_as_text(value) for value in exact_array(as_column(texts, name)).tolist()]
+
+
+def is_raw_text(X: Any) -> bool:
+    """Tell whether ``X`` is a sequence of strings, as a vectorizer takes."""
+    if isinstance(X, list | tuple) or len(getattr(X, "shape", ())) == 1:
+        return isinstance(next(iter(X), None), str)
+    return False
+
+
+def excerpt(text: str, width: int, n_lines: int) -> str:
+    """Return the start of ``text`` in so many lines of ``width`` narrow characters."""
+    start = text[: 4 * width * n_lines]
+    words = "".join(c if c.isprintable() else " " for c in start).split()
+    if max(start, default="") >= WIDE:
+        width //= 2
+    lines = textwrap.wrap(" ".join(words), width)
+    if len(lines) > n_lines or len(start) < len(text):
+        return "\n".join(lines[:n_lines]) + "…"
+    return "\n".join(lines)

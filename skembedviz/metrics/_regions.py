@@ -1,0 +1,196 @@
+"""The regions of a map, and which of the gaps between them the input has too."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from .._neighbors import Metric, NeighborIndex, check_metric_input, without_copies
+from .._utils import (
+    Array,
+    Matrix,
+    MatrixLike,
+    Seed,
+    check_count,
+    check_matrix,
+    check_same_length,
+    dense,
+    fixed_seed,
+    largest_first,
+    make_rng,
+    sample_groups,
+    single_threaded_blas,
+)
+from ._clusters import N_LINKS, Evidence, gap_table, join_regions
+from ._peaks import find_regions
+from ._reports import RegionReport
+
+MAX_EVIDENCE = 10_000  # rows on which the gaps are judged
+MIN_EVIDENCE = 100  # distinct rows; among fewer, no dip can stand out from chance
+COHESION_NEIGHBORS = 10
+COHESION_ROWS = 100  # of each region, on a map of more than MAX_EVIDENCE rows
+
+
+def region_labels(
+    points: Array, n_regions: int | str, random_state: Seed, n_jobs: int | None
+) -> Array:
+    """Return the region of each row of a map; -1 for those without coordinates."""
+    labels, is_drawn = np.full(len(points), -1), np.isfinite(points).all(axis=1)
+    if not is_drawn.any():
+        raise ValueError("Every row of X_embedded has NaN or infinity.")
+    rng = make_rng(random_state)
+    labels[is_drawn] = find_regions(points[is_drawn], n_regions, rng, n_jobs)
+    return labels
+
+
+def _cohesion(
+    index: NeighborIndex, labels: Array, rng: np.random.Generator, n_jobs: int | None
+) -> Array:
+    """Return, by region, the share of its rows' input neighbors that lie in it."""
+    regions = labels[index.order]
+    if len(regions) < 2:
+        return np.full(1, np.nan)
+    size = COHESION_ROWS if len(regions) > MAX_EVIDENCE else len(regions)
+    rows = sample_groups(regions, size, rng)
+    k = min(COHESION_NEIGHBORS, len(regions) - 1)
+    found = index.neighbors_of(rows, k, n_jobs).indices
+    inside = (regions[found] == regions[rows, None]).mean(axis=1)
+    return np.bincount(regions[rows], inside) / np.bincount(regions[rows])
+
+
+def _clusters(
+    X: Matrix, labels: Array, metric: Metric, rng: np.random.Generator, **search: Any
+) -> tuple[Array | None, dict[str, Array]]:
+    """Return the cluster of each region, or None if the rows are too few; and gaps."""
+    sizes = np.bincount(labels[labels >= 0])
+    shares = np.ceil(sizes * MAX_EVIDENCE / sizes.sum())
+    rows = rng.permutation(sample_groups(labels, shares, rng))
+    # Copies are no further evidence, and would use up all of a row's links.
+    index, graph, places = without_copies(
+        X, rows, metric, N_LINKS, method="exact", rng=rng, **search
+    )
+    if len(index.order) < MIN_EVIDENCE:
+        return None, gap_table(np.zeros((0, 2), int), np.zeros(0), np.zeros(0))
+    regions = labels[index.order]
+    clusters, gaps = join_regions(Evidence(index, graph, regions, len(sizes)))
+    # A region of nothing but copies belongs where the rows that it repeats are.
+    is_copy = ~np.isin(labels[rows], regions)
+    clusters[labels[rows[is_copy]]] = clusters[regions[places[is_copy]]]
+    return clusters, gaps
+
+
+def judge_regions(
+    X: Matrix,
+    labels: Array,
+    metric: Metric,
+    n_jobs: int | None,
+    random_state: Seed,
+    verbose: bool,
+) -> RegionReport:
+    """Return the report on the ``region_labels`` of a map of the valid rows ``X``."""
+    rng, drawn = make_rng(random_state), np.flatnonzero(labels >= 0)
+    index = NeighborIndex(X, rng.permutation(drawn), metric)
+    cohesion = _cohesion(index, labels, rng, n_jobs)
+    with single_threaded_blas():
+        clusters, gaps = _clusters(
+            X, labels, metric, rng, n_jobs=n_jobs, verbose=verbose
+        )
+    cluster_labels = n_clusters = None
+    if clusters is not None:
+        cluster_labels = labels.copy()
+        cluster_labels[drawn] = largest_first(clusters[labels[drawn]])
+        n_clusters = int(cluster_labels.max()) + 1
+    return RegionReport(
+        n_samples=len(labels),
+        n_regions=len(cohesion),
+        n_clusters=n_clusters,
+        exact=len(drawn) <= MAX_EVIDENCE,
+        region_labels=labels,
+        cluster_labels=cluster_labels,
+        cohesion=cohesion,
+        gaps=gaps,
+    )
+
+
+def check_n_regions(n_regions: int | str) -> None:
+    """Raise unless ``n_regions`` is "auto" or a count that can be judged."""
+    check_count(n_regions, "n_regions", also=("auto",))
+    if not isinstance(n_regions, str) and n_regions > 200:
+        raise ValueError(f"n_regions must be at most 200; got {n_regions}.")
+
+
+def region_report(
+    X: MatrixLike,
+    X_embedded: MatrixLike,
+    *,
+    n_regions: int | str = "auto",
+    metric: Metric = "euclidean",
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    verbose: bool = False,
+) -> RegionReport:
+    """Find the regions of a map, and join those that the input does not part.
+
+    A *region* is a patch of the map that a reader would see as one thing. A *cluster*
+    is a set of regions with no real gap between them in ``X``. A gap is real if the
+    count of rows clearly dips along the axis that best parts its two sides. The
+    verdict is evidence and not proof: small or overlapping groups can go unseen.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The input rows, or their distances if ``metric="precomputed"``.
+    X_embedded : array-like of shape (n_samples, n_components)
+        The map, of at most three columns. Rows with NaN are in no region.
+    n_regions : int or "auto", default="auto"
+        "auto" follows the peaks of the map's density, up to 60. An integer, at most
+        200, asks for about that many, and cuts the largest where it must.
+    metric : str or callable, default="euclidean"
+        The metric of ``X``, as in :func:`quality_report`.
+    n_jobs : int, default=None
+        Number of threads; -1 is all cores. It does not change the result.
+    random_state : int, RandomState instance or None, default=0
+        Chooses the order of the rows, and the 10,000 that stand for a larger map.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    RegionReport
+        The region and the cluster of each row, and the gaps.
+
+    Warns
+    -----
+    UserWarning
+        With fewer than 100 distinct rows, which are too few to judge a gap.
+        ``n_clusters`` and ``cluster_labels`` are then None.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from skembedviz import FastTSNE
+    >>> from skembedviz.metrics import region_report
+    >>> cube = np.random.default_rng(0).random((1000, 3))
+    >>> report = region_report(cube, FastTSNE(random_state=0).fit_transform(cube))
+    >>> report.n_regions > 5, report.n_clusters
+    (True, 1)
+    """
+    check_n_regions(n_regions)
+    X = check_metric_input(X, metric)
+    points = dense(check_matrix(X_embedded, "X_embedded", finite=False))
+    check_same_length(X.shape[0], "X", X_embedded=len(points))
+    if points.shape[1] > 3:
+        raise ValueError(
+            f"X_embedded has {points.shape[1]} columns, but a map has at most three. "
+            "Pass those that are drawn, such as X_embedded[:, :2]."
+        )
+    seed = fixed_seed(random_state)
+    labels = region_labels(points, n_regions, seed, n_jobs)
+    report = judge_regions(X, labels, metric, n_jobs, seed, verbose)
+    if report.n_clusters is None:
+        warnings.warn(
+            f"X has fewer than {MIN_EVIDENCE} distinct rows on the map: too few rows "
+            "to judge its gaps, so n_clusters is None.",
+            stacklevel=2,
+        )
+    return report
