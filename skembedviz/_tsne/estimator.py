@@ -71,7 +71,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     Parameters
     ----------
     n_components : {1, 2, 3}, default=2
-        The dimension of the map.
+        The dimension of the map. As in scikit-learn, Student's t has two degrees of
+        freedom in three dimensions, and otherwise one.
     perplexity : float, default=30.0
         The effective number of neighbors; ``3 * perplexity`` are looked at. It is
         lowered, with a warning, where there are not so many.

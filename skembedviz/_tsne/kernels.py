@@ -1,8 +1,10 @@
 """The compiled loops of t-SNE. A map is float32, of shape (n, 2) or (n, 3).
 
-With ``w = 1 / (1 + |y_i - y_j|²)``, a row is pulled by the sum of ``p w (y_i - y_j)``
-over its edges, and pushed by the sum of ``w² (y_i - y_j)`` over all rows. Each row
-writes only its own result, so that any number of threads gives the same digits.
+With ``v = 1 / (1 + |y_i - y_j|²)`` and ``w = v``, a row is pulled by the sum of
+``p v (y_i - y_j)`` over its edges, and pushed by that of ``w v (y_i - y_j)`` over all
+rows. In three dimensions Student's t has two degrees of freedom, as in scikit-learn:
+``v = 1 / (1 + |y_i - y_j|² / 2)`` and ``w = v**1.5``. Each row writes only its own
+result, so that any number of threads gives the same digits.
 
 ``axes`` is ``(0, 1)`` or ``(0, 1, 2)``. The length of a tuple is known when a kernel is
 compiled, so a map of two components pays nothing for a third.
@@ -16,7 +18,11 @@ from .._utils import Array, kernel
 
 ONE = np.float32(1)
 ZERO = np.float32(0)
+HALF = np.float32(0.5)
 SIXTH = np.float32(1 / 6)
+MOMENTUM = np.float32(0.8)
+MAX_STEP = np.float32(5)
+GAIN_STEP, GAIN_DECAY, MIN_GAIN = np.float32(0.2), np.float32(0.8), np.float32(0.01)
 
 
 @kernel(fastmath=True)
@@ -87,7 +93,8 @@ def attract(
             at = js[e] * d
             d0, d1 = x0 - flat[at], x1 - flat[at + np.uint64(1)]
             d2 = x2 - flat[at + np.uint64(2)] if len(axes) == 3 else ZERO
-            strength = ps[e] / (ONE + d0 * d0 + d1 * d1 + d2 * d2)
+            squared = d0 * d0 + d1 * d1 + d2 * d2
+            strength = ps[e] / (ONE + (HALF * squared if len(axes) == 3 else squared))
             f0, f1, f2 = f0 + strength * d0, f1 + strength * d1, f2 + strength * d2
         pull[i, len(axes) - 1] = f2
         pull[i, 0], pull[i, 1] = f0, f1
@@ -180,16 +187,19 @@ def repel_by_tree(
         for at in range(bounds[target, 0], bounds[target, 1]):
             x0, x1, x2 = points[0, at], points[1, at], points[2, at]
             f0 = f1 = f2 = total = ZERO
-            for e in range(size):
-                d0, d1, d2 = x0 - s0[e], x1 - s1[e], x2 - s2[e]
-                w = ONE / (ONE + d0 * d0 + d1 * d1 + d2 * d2)
-                weighted = mass[e] * w
-                total += weighted
-                f0, f1, f2 = (
-                    f0 + weighted * w * d0,
-                    f1 + weighted * w * d1,
-                    f2 + weighted * w * d2,
-                )
+            if push.shape[1] == 2:  # a loop of its own, which has no square root
+                for e in range(size):
+                    d0, d1 = x0 - s0[e], x1 - s1[e]
+                    v = ONE / (ONE + d0 * d0 + d1 * d1)
+                    w = mass[e] * v
+                    total, f0, f1 = total + w, f0 + w * v * d0, f1 + w * v * d1
+            else:
+                for e in range(size):
+                    d0, d1, d2 = x0 - s0[e], x1 - s1[e], x2 - s2[e]
+                    v = ONE / (ONE + HALF * (d0 * d0 + d1 * d1 + d2 * d2))
+                    w = mass[e] * v * np.sqrt(v)
+                    total, f0, f1 = total + w, f0 + w * v * d0, f1 + w * v * d1
+                    f2 += w * v * d2
             row = order[at]
             push[row, push.shape[1] - 1] = f2
             push[row, 0], push[row, 1], sums[row] = f0, f1, total - ONE
@@ -240,24 +250,32 @@ def gather(weights: Array, corners: Array, fields: Array, push: Array) -> None:
 def move(
     flat: Array,
     axes: tuple,
-    gradient: Array,
-    rate: float,
-    momentum: float,
-    max_step: float,
+    forces: tuple[Array, Array, Array],
+    pull_rate: float,
+    push_rate: float,
     velocity: Array,
     gains: Array,
 ) -> None:
-    """Take one step down ``gradient``, with a gain for each flat coordinate."""
+    """Take one step under the flat forces: two pulls, and the push.
+
+    Each coordinate has a gain, which grows while it keeps its direction.
+    """
+    strong, weak, push = forces
+    pull_by, push_by, n_fast = np.float32(pull_rate), np.float32(push_rate), 0
     for at in range(len(flat)):
-        is_downhill = velocity[at] * gradient[at] < 0
-        gain = gains[at] + 0.2 if is_downhill else gains[at] * 0.8
-        gains[at] = gain = gain if gain > 0.01 else 0.01
-        velocity[at] = momentum * velocity[at] - rate * gain * gradient[at]
-    for i in range(len(flat) // len(axes)):
-        first, squared = i * len(axes), 0.0
-        for c in range(len(axes)):
-            squared += np.float64(velocity[first + c]) * velocity[first + c]
-        shrink = max_step / math.sqrt(squared) if squared > max_step * max_step else 1.0
-        for c in range(len(axes)):
-            velocity[first + c] *= shrink
-            flat[first + c] += velocity[first + c]
+        slope = pull_by * (strong[at] + weak[at]) - push_by * push[at]
+        is_downhill = velocity[at] * slope < 0
+        gain = gains[at] + GAIN_STEP if is_downhill else gains[at] * GAIN_DECAY
+        gains[at] = gain = gain if gain > MIN_GAIN else MIN_GAIN
+        velocity[at] = speed = MOMENTUM * velocity[at] - gain * slope
+        n_fast += abs(speed) > HALF * MAX_STEP
+    if n_fast:  # else no row can be over the limit
+        for i in range(len(flat) // len(axes)):
+            first, squared = i * len(axes), 0.0
+            for c in range(len(axes)):
+                squared += np.float64(velocity[first + c]) * velocity[first + c]
+            if squared > MAX_STEP * MAX_STEP:
+                for c in range(len(axes)):
+                    velocity[first + c] *= MAX_STEP / math.sqrt(squared)
+    for at in range(len(flat)):
+        flat[at] += velocity[at]

@@ -34,13 +34,15 @@ class MeshRepulsion:
         smoothing = (fx[:, None] * fy[:half]) ** 2
         w = 1 / (1 + dx**2 + dy**2)
         self.spectra = np.stack([fft.rfft2(w * w * d) / smoothing for d in (dx, dy)])
-        potential = fft.rfft2(w).real / smoothing
-        # A row's push on itself, averaged over where in its cell it may lie.
-        near = fft.irfft2(potential, shape)[np.ix_(*[np.arange(-3, 4)] * 2)]
-        overlap = np.array([1, 120, 1191, 2416, 1191, 120, 1]) / 5040
-        self.own = float(overlap @ near @ overlap)
+        potential = fft.rfft2(w).real / smoothing / (shape[0] * shape[1])
         potential[:, 1 : (shape[1] + 1) // 2] *= 2  # for the half that rfft omits
-        self.potential = (potential / (shape[0] * shape[1])).repeat(2, axis=1).ravel()
+        # A row's push on itself, averaged over where in its cell it may lie.
+        overlap = np.array([1, 120, 1191, 2416, 1191, 120, 1]) / 5040
+        ox, oy = (
+            np.cos(2 * np.pi * np.outer(t, range(-3, 4))) @ overlap for t in turns
+        )
+        self.own = float(ox @ potential @ oy[:half])
+        self.potential = potential.repeat(2, axis=1).ravel()
 
     def __call__(self, y: Array, extent: Array, push: Array) -> float:
         """Compute the ``push`` on each row, and return the sum of w over all pairs."""

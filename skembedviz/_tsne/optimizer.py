@@ -18,8 +18,6 @@ from .mesh import MeshRepulsion
 from .tree import TreeRepulsion
 
 EARLY_STEPS = 250
-MOMENTUM = 0.8
-MAX_STEP = 5.0
 WEAK_TURNS = 8  # steps in which the pull of all weak edges is brought up to date
 ANGLE = 0.5  # under which a group of rows acts as one
 FINE_ANGLE = 0.1  # the same, for the divergence that is reported
@@ -53,6 +51,7 @@ class Objective:
         self.tree, self.mesh = TreeRepulsion(n), MeshRepulsion(n)
         self.strong, self.weak, self.push = np.zeros((3, n, n_dimensions), np.float32)
         self.n_calls = 0
+        self.freedom = n_dimensions - 1  # degrees of it, in Student's t
 
     def _run(self, jobs: list[Callable]) -> list[Any]:
         """Run the jobs in turn, on this thread and those of the pool."""
@@ -63,7 +62,7 @@ class Objective:
                 results[position] = job()
 
         helpers = (
-            [self.pool.submit(work) for _ in range(self.n_threads - 1)]
+            [self.pool.submit(work) for _ in range(min(self.n_threads, len(jobs)) - 1)]
             if self.pool
             else []
         )
@@ -113,14 +112,15 @@ class Objective:
         self._run(self.tree.jobs(y, angle, self.push, self.n_threads) + other_jobs)
         return self.tree.total()
 
-    def gradient(self, y: Array, exaggeration: float) -> Array:
-        """Return the gradient at ``y``, with the attraction exaggerated."""
+    def update_forces(self, y: Array, exaggeration: float) -> tuple[float, float]:
+        """Compute the forces at ``y``; return the factors of the pull and the push.
+
+        The gradient is the first times ``strong + weak``, less the second times
+        ``push``.
+        """
         total = self._repel(y, ANGLE, self._attraction_jobs(y))
-        gradient = self.strong + self.weak
-        gradient *= np.float32(4 * exaggeration)
-        self.push *= np.float32(4 / total)
-        gradient -= self.push
-        return gradient
+        factor = 2 * (self.freedom + 1) / self.freedom
+        return factor * exaggeration, factor / total
 
     def divergence(self, y: Array) -> float:
         """Return the divergence at ``y``."""
@@ -131,11 +131,9 @@ class Objective:
             counts = np.diff(starts[lists.start : lists.stop + 1])
             gaps = y[np.arange(lists.start, lists.stop) % n].repeat(counts, axis=0)
             gaps -= y.take(columns[edges], axis=0)
-            p, inverse_w = (
-                weights[edges],
-                1 + np.square(gaps) @ np.ones(y.shape[1], "f4"),
-            )
-            return float(np.sum(p * np.log(p * inverse_w), dtype=np.float64))
+            p, squared = weights[edges], np.square(gaps) @ np.ones(y.shape[1], "f4")
+            log_w = -(self.freedom + 1) / 2 * np.log1p(squared / self.freedom)
+            return float(np.sum(p * (np.log(p) - log_w), dtype=np.float64))
 
         terms = self._run([partial(of_lists, part) for part in slices(2 * n, 2048)])
         return sum(terms) + math.log(self._repel(y, FINE_ANGLE, []))
@@ -153,19 +151,13 @@ def descend(
     rate = learning_rate or len(y) / (4 * exaggeration)
     velocity, gains = np.zeros(y.size, np.float32), np.ones(y.size, np.float32)
     is_line = not y[:, 1].any()
+    forces = objective.strong.ravel(), objective.weak.ravel(), objective.push.ravel()
     for step in range(n_steps):
-        gradient = objective.gradient(y, exaggeration)
-        if is_line:
-            gradient[:, 1] = 0
+        pull, push = objective.update_forces(y, exaggeration)
+        if is_line:  # which a mesh would leave by its rounding
+            objective.push[:, 1] = 0
         move(
-            y.ravel(),
-            objective.axes,
-            gradient.ravel(),
-            rate,
-            MOMENTUM,
-            MAX_STEP,
-            velocity,
-            gains,
+            y.ravel(), objective.axes, forces, rate * pull, rate * push, velocity, gains
         )
         # Near the origin float32 can part the rows of a map that has shrunk.
         if step % 10 == 0 or step == n_steps - 1 or len(y) <= MAX_EXACT_ROWS:

@@ -1,5 +1,7 @@
 """Placing new rows on a finished map, each on its own."""
 
+import math
+
 import numpy as np
 
 from .._utils import Array, run_blocks, slices
@@ -47,6 +49,7 @@ def place(
     it down from there.
     """
     blocks = [(neighbors[rows], squared[rows]) for rows in slices(len(neighbors), 2048)]
-    axes = embedding.T.astype(float, order="C")
+    unit = math.sqrt(max(embedding.shape[1] - 1, 1))  # the width of Student's t
+    axes = embedding.T.astype(float, order="C") / unit
     placed = run_blocks(_place_block, blocks, axes, n_jobs=n_jobs)
-    return np.concatenate(list(placed))
+    return np.concatenate(list(placed)) * unit

@@ -208,7 +208,8 @@ def test_a_placed_row_equals_the_plain_iteration(n_components):
     embedding = 5 * rng.normal(size=(200, n_components))
     neighbors = rng.integers(200, size=(2100, 24))
     squared = np.sort(rng.random((2100, 24)), axis=1)
-    placed = placement.place(embedding, neighbors, squared, 2)
+    unit = np.sqrt(2) if n_components == 3 else 1  # the width of Student's t
+    placed = placement.place(embedding * unit, neighbors, squared, 2) / unit
     weights = conditional_probabilities(squared, placement.PERPLEXITY)
     for row in (0, 1, 2047, 2048, 2099):
         around, p = embedding[neighbors[row]], weights[row]

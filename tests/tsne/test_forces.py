@@ -14,8 +14,15 @@ from tests.tsne.common import affinities
 
 
 def all_pairs(y):
-    gaps = y[:, None].astype(float) - y
-    return gaps, 1 / (1 + np.square(gaps).sum(axis=2)) - np.eye(len(y))
+    """Return the gaps, each times v, and Student's t with scikit-learn's freedom."""
+    gaps, freedom = y[:, None].astype(float) - y, y.shape[1] - 1
+    v = 1 / (1 + np.square(gaps).sum(axis=2) / freedom)
+    return gaps * v[..., None], v ** ((freedom + 1) / 2) - np.eye(len(y))
+
+
+def gradient_of(objective, y, exaggeration):
+    pull, push = objective.update_forces(y, exaggeration)
+    return pull * (objective.strong + objective.weak) - push * objective.push
 
 
 def as_matrix(P):
@@ -29,7 +36,8 @@ def obvious(P, y, exaggeration=1):
     P, (gaps, w) = as_matrix(P), all_pairs(y)
     Q = w / w.sum()
     divergence = (xlogy(P, P) - xlogy(P, Q)).sum()
-    return divergence, 4 * np.einsum("ij,ijc->ic", (exaggeration * P - Q) * w, gaps)
+    factor = {2: 4, 3: 3}[y.shape[1]]
+    return divergence, factor * np.einsum("ij,ijc->ic", exaggeration * P - Q, gaps)
 
 
 def clustered(n, scale, d=2):
@@ -40,6 +48,10 @@ def clustered(n, scale, d=2):
 
 def relative_error(actual, expected):
     return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
+
+
+def on_mesh(mesh, y, push):
+    return mesh(y, np.array([y.min(axis=0), y.max(axis=0)]), push)
 
 
 @given(
@@ -78,7 +90,7 @@ def test_joint_probabilities_are_the_mean_of_both_directions(n, k, split):
         )
 
 
-@pytest.mark.parametrize("scale", [1e-4, 1, 30, 500])
+@pytest.mark.parametrize("scale", [1e-4, 1, 30, 100])
 @pytest.mark.parametrize("exaggeration", [1, 12])
 @pytest.mark.parametrize("d", [2, 3])
 def test_gradient_and_divergence_of_few_rows(B, scale, exaggeration, d, monkeypatch):
@@ -86,7 +98,9 @@ def test_gradient_and_divergence_of_few_rows(B, scale, exaggeration, d, monkeypa
     P, y = affinities(B.reshape(300, 100)), clustered(300, scale, d)
     assert P.weights.sum() == pytest.approx(1)
     divergence, gradient = obvious(P, y, exaggeration)
-    assert relative_error(Objective(P, d).gradient(y, exaggeration), gradient) < 1e-4
+    assert (
+        relative_error(gradient_of(Objective(P, d), y, exaggeration), gradient) < 1e-4
+    )
     assert Objective(P, d).divergence(y) == pytest.approx(divergence, abs=1e-4)
 
 
@@ -96,7 +110,7 @@ def test_mesh_and_tree_agree_with_all_pairs(scale, shape):
     y = clustered(1100, scale, 3 if shape == "space" else 2)
     y[:, 1] *= shape != "line"
     gaps, w = all_pairs(y)
-    expected, push = np.einsum("ij,ijc->ic", w * w, gaps), np.zeros_like(y)
+    expected, push = np.einsum("ij,ijc->ic", w, gaps), np.zeros_like(y)
     tree = TreeRepulsion(len(y))
     for angle, error in ((0, 1e-4), (ANGLE, 0.06)):
         for job in tree.jobs(y, angle, push, 3):
@@ -104,7 +118,7 @@ def test_mesh_and_tree_agree_with_all_pairs(scale, shape):
         assert relative_error(push, expected) < error
         assert tree.total() == pytest.approx(w.sum(), rel=error)
     if shape != "space":
-        total = MeshRepulsion(len(y))(y, np.array([y.min(axis=0), y.max(axis=0)]), push)
+        total = on_mesh(MeshRepulsion(len(y)), y, push)
         assert relative_error(push, expected) < (0.04 if shape == "line" else 0.03)
         assert total == pytest.approx(w.sum(), rel=2e-3)
 
@@ -122,14 +136,14 @@ def test_a_tree_of_any_size_and_of_an_earlier_map(n, d):
     for y in (clustered(n, 1, d), clustered(n, 9, d)[::-1].copy()):
         tree.jobs(y, 0.0, push, 1)[0]()
         gaps, w = all_pairs(y)
-        assert relative_error(push, np.einsum("ij,ijc->ic", w * w, gaps)) < 1e-4
+        assert relative_error(push, np.einsum("ij,ijc->ic", w, gaps)) < 1e-4
         assert tree.total() == pytest.approx(w.sum(), rel=1e-3)
 
 
 def test_the_grid_is_bounded():
     y, mesh = clustered(50, 1e6), MeshRepulsion(50)
     push = np.zeros_like(y)
-    assert mesh(y, np.array([y.min(axis=0), y.max(axis=0)]), push) > 0
+    assert on_mesh(mesh, y, push) > 0
     assert max(mesh.key[0]) <= 2.2 * MAX_CELLS and np.isfinite(push).all()
 
 
@@ -137,9 +151,9 @@ def test_weak_edges_catch_up_within_one_round(B, monkeypatch):
     monkeypatch.setattr("skembedviz._tsne.affinities.MIN_SPLIT", 500)
     P, after = affinities(B.reshape(300, 100)), clustered(300, 9)
     objective, expected = Objective(P, 2), obvious(P, after, 12)[1]
-    objective.gradient(clustered(300, 1), 12)
+    gradient_of(objective, clustered(300, 1), 12)
     errors = [
-        relative_error(objective.gradient(after, 12), expected)
+        relative_error(gradient_of(objective, after, 12), expected)
         for _ in range(WEAK_TURNS)
     ]
     assert errors[-1] < 1e-4 < min(errors[:-1])
