@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         DistortionDisplay,
         EmbeddingComparisonDisplay,
         EmbeddingDisplay,
+        NeighborRecallDisplay,
     )
 
 __version__ = "0.1.0"
@@ -23,6 +24,7 @@ __all__ = [
     "FastTSNE",
     "JLCheckTransformer",
     "JLProjection",
+    "NeighborRecallDisplay",
     "exceptions",
     "metrics",
 ]

@@ -1,7 +1,7 @@
 """scikit-learn's own checks, with no expected failure."""
 
 import pytest
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.utils import estimator_checks
 
 from skembedviz import FastTSNE, JLCheckTransformer, JLProjection
@@ -14,6 +14,11 @@ ESTIMATORS = [
     JLCheckTransformer(),
     JLCheckTransformer(n_components=2),
     JLCheckTransformer(PCA(1)),
+    JLCheckTransformer(min_recall=0.9),
+    JLCheckTransformer(
+        TruncatedSVD(), n_components="search", min_recall=0.9, metric="cosine"
+    ),
+    JLCheckTransformer(PCA(), n_components="search", min_recall=0.9),
 ]
 # The checks' data is too small for any reduction to pass, or for the perplexity.
 pytestmark = pytest.mark.filterwarnings(

@@ -4,10 +4,12 @@ from .comparison import EmbeddingComparisonDisplay
 from .distortion import DistortionDisplay
 from .distortion_curve import DistortionCurveDisplay
 from .embedding import EmbeddingDisplay
+from .recall import NeighborRecallDisplay
 
 __all__ = [
     "DistortionCurveDisplay",
     "DistortionDisplay",
     "EmbeddingComparisonDisplay",
     "EmbeddingDisplay",
+    "NeighborRecallDisplay",
 ]

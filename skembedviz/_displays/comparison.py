@@ -5,13 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy.linalg import orthogonal_procrustes
 from sklearn.base import BaseEstimator
 
 from .._mpl import Panel, check_panel_axes, new_panel_axes, top_right
 from .._neighbors import Metric
 from .._reducers import check_reducer
-from .._scene import SCORES, Images, MapOptions
-from .._utils import Array, ColumnLike, MatrixLike, Seed
+from .._scene import KEEP, SCORES, Images, MapOptions
+from .._utils import Array, ColumnLike, MatrixLike, Seed, check_choice
 from .embedding import EmbeddingDisplay
 from .inputs import check_before_fit
 from .scoring import Scoring
@@ -27,6 +28,18 @@ def _score_table(displays: Mapping[str, EmbeddingDisplay]) -> dict[str, Array]:
     return table
 
 
+def _turn_onto(points: Array, first: Array) -> Array:
+    """Return the rotation or mirroring that brings ``points`` nearest to ``first``."""
+    if points.shape != first.shape:
+        raise ValueError(
+            "align needs maps of the same rows and as many components; got the shapes "
+            f"{first.shape} and {points.shape}."
+        )
+    both = np.isfinite(points[:, 0] + first[:, 0])
+    centered = [p[both] - p[both].mean(axis=0, dtype=float) for p in (points, first)]
+    return orthogonal_procrustes(*(p / (np.abs(p).max() or 1) for p in centered))[0]
+
+
 class EmbeddingComparisonDisplay:
     """Maps of the same rows in panels with shared colors, scales and legend.
 
@@ -37,6 +50,9 @@ class EmbeddingComparisonDisplay:
     ----------
     displays : dict of str to EmbeddingDisplay
         The maps by title. Each is drawn with its own options, and stays as it is.
+    align : bool, default=False
+        Whether each map is drawn turned and mirrored onto the first. That changes no
+        distance and no score, nor any ``embedding``.
 
     Attributes
     ----------
@@ -74,8 +90,11 @@ class EmbeddingComparisonDisplay:
     _plot_params: Mapping[str, Any] = {}  # those given so far, for every panel
     _panels: Mapping[str, tuple[EmbeddingDisplay, EmbeddingDisplay]] = {}
 
-    def __init__(self, displays: Mapping[str, EmbeddingDisplay]) -> None:
+    def __init__(
+        self, displays: Mapping[str, EmbeddingDisplay], *, align: bool = False
+    ) -> None:
         self.displays = displays
+        self.align = align
 
     def __repr__(self) -> str:
         names = ", ".join(repr(str(name)) for name in self.displays)
@@ -98,6 +117,7 @@ class EmbeddingComparisonDisplay:
         n_jobs: int | None = None,
         random_state: Seed = 0,
         verbose: bool = False,
+        align: bool = False,
         ax: Sequence[Axes] | Array | None = None,
         **plot_params: Any,
     ) -> Self:
@@ -133,6 +153,8 @@ class EmbeddingComparisonDisplay:
             Seeds the scoring.
         verbose : bool, default=False
             Whether scoring shows a progress bar.
+        align : bool, default=False
+            Whether to turn and mirror each map onto the first, without scaling.
         ax : array-like of matplotlib Axes, default=None
             One for each estimator; by default in a new figure.
         **plot_params : dict
@@ -151,6 +173,7 @@ class EmbeddingComparisonDisplay:
         scoring = Scoring(
             n_neighbors, metric, max_samples, n_jobs, random_state, verbose
         )
+        check_choice(align, "align", (True, False))
         if ax is not None:
             check_panel_axes(ax, [options] * len(estimators))
         source = check_before_fit(
@@ -164,7 +187,8 @@ class EmbeddingComparisonDisplay:
                     estimator, X, y, source, name, reference, scoring, options
                 )
                 for name, estimator in estimators.items()
-            }
+            },
+            align=align,
         )
         for own in display.displays.values():
             own.texts, own.data = texts, data
@@ -181,7 +205,11 @@ class EmbeddingComparisonDisplay:
         return panel if given is display else display._undrawn_copy(name)
 
     def plot(
-        self, ax: Sequence[Axes] | Array | None = None, **plot_params: Any
+        self,
+        ax: Sequence[Axes] | Array | None = None,
+        *,
+        align: bool = KEEP,
+        **plot_params: Any,
     ) -> Self:
         """Draw the panels, in place of this Display's last drawing.
 
@@ -190,6 +218,8 @@ class EmbeddingComparisonDisplay:
         ax : array-like of matplotlib Axes, default=None
             One for each panel. By default the Display's own while their figure is
             open, else a new figure.
+        align : bool, default=False
+            Whether to turn and mirror each map onto the first, without scaling.
         **plot_params : dict
             Options of :meth:`EmbeddingDisplay.plot`, for every panel. Those left
             out keep their last value.
@@ -201,6 +231,8 @@ class EmbeddingComparisonDisplay:
         """
         if not self.displays:
             raise ValueError("displays is empty: there is no map to draw.")
+        align = self.align if align is KEEP else align
+        check_choice(align, "align", (True, False))
         params = {**self._plot_params, **plot_params}
         named = {name: self._panel_of(name, d) for name, d in self.displays.items()}
         panels = list(named.values())
@@ -211,6 +243,9 @@ class EmbeddingComparisonDisplay:
             panel._scene(own, is_panel=True)
             for panel, own in zip(panels, options, strict=True)
         ]
+        turns: list[Array | None] = [None] * len(scenes)
+        if align:
+            turns[1:] = [_turn_onto(s.points, scenes[0].points) for s in scenes[1:]]
         key = scenes[0].coloring
         shares_key = all(scene.coloring.has_same_key(key) for scene in scenes)
         if axes is None:
@@ -219,10 +254,10 @@ class EmbeddingComparisonDisplay:
             axes = last if is_open else new_panel_axes(options, shares_key)
         key_holder = top_right(axes)
         for i, panel in enumerate(panels):
-            role = Panel(shows_side_key=i == key_holder or not shares_key)
+            role = Panel(i == key_holder or not shares_key, turns[i])
             panel._draw(scenes[i], axes[i], options[i], role)
 
-        self._plot_params, self.displays_ = params, named
+        self._plot_params, self.displays_, self.align = params, named, align
         self._panels = {name: (self.displays[name], named[name]) for name in named}
         self.axes_ = np.array([panel.ax_ for panel in panels])
         self.figure_ = panels[key_holder].figure_

@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-import numpy as np
 from matplotlib.axes import Axes
 from sklearn.base import BaseEstimator
 
-from .._jl import JLCheckTransformer
 from .._mpl import CurveOptions, draw_curve
-from .._reducers import embed, flatten, resizable_step, with_dimension
 from .._scene import KEEP, CurveScene
-from .._utils import ColumnLike, MatrixLike, Seed, check_count, fixed_seed, progress
+from .._utils import ColumnLike, MatrixLike, Seed, fixed_seed, progress
 from ..metrics import DistortionReport, distortion_report
 from .base import Display
+from .dimensions import check_dimension_list, embed_at_each
 from .inputs import check_measurement
 
 
@@ -138,30 +136,10 @@ class DistortionCurveDisplay(Display):
         """
         CurveOptions().updated(**plot_params)
         check_measurement(X, y, eps, max_samples, ax)
-        if np.ndim(n_components) != 1 or len(n_components) == 0:
-            raise ValueError(
-                f"n_components must be a list of dimensions; got {n_components!r}."
-            )
-        for k in n_components:
-            check_count(k, "Each of n_components")
-        position = resizable_step(estimator)
-        if reference == "last_step" and position < len(flatten(estimator)) - 1:
-            raise ValueError(
-                'reference="last_step" would change with the dimension, for the step '
-                'with n_components is not the last. Pass reference="auto" or "input".'
-            )
+        dimensions, reports = check_dimension_list(n_components), []
         seed = fixed_seed(random_state)
-        dimensions, reports = sorted(set(n_components), reverse=True), []
         with progress("Dimensions", len(dimensions), verbose) as advance:
-            for k in dimensions:  # the largest first, for that is the one to be refused
-                candidate = with_dimension(estimator, k)
-                for step, frozen in flatten(candidate):
-                    if isinstance(step, JLCheckTransformer) and not frozen:
-                        # Failures are what the picture shows.
-                        step.set_params(on_violation="ignore")
-                result = embed(
-                    candidate, X, y, reference=reference, reducer_position=position
-                )
+            for result in embed_at_each(estimator, X, y, dimensions, reference):
                 reports.append(
                     distortion_report(
                         result.reference,

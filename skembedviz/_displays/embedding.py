@@ -736,6 +736,10 @@ class EmbeddingDisplay(Display):
                 "add needs the fitted reducer. Make the map with from_estimator, and a "
                 "reducer that has transform, such as FastTSNE."
             )
+        if self._panel is not None and self._panel.turn is not None:
+            raise ValueError(
+                "add cannot draw on a turned panel: plot with align=False."
+            )
         base = self._base or (self._study(), self._scene(self._options))
         options = options_for_added(self._options, base[1].target, y)
         scoring = cast(Scoring, self._scoring)

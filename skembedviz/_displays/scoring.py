@@ -79,6 +79,14 @@ class Scoring:
         max_samples = None if report.exact else len(report.sample_indices)
         return cls(report.n_neighbors, metric, max_samples, None, 0, False)
 
+    def n_scored(self, n_samples: int) -> int | None:
+        """Return how many rows to score among so many; None is all."""
+        if isinstance(
+            self.max_samples, str
+        ):  # as many pairs as the largest exact report
+            return max(MAX_EXACT_ROWS**2 // n_samples, MIN_SAMPLED_ROWS)
+        return self.max_samples
+
     def report(
         self, X: MatrixLike, embedding: MatrixLike, metric: Metric, strict: bool
     ) -> QualityReport | None:
@@ -89,16 +97,13 @@ class Scoring:
         n = len(embedding)
         if n < 3:
             return None
-        size = self.max_samples
-        if isinstance(size, str):  # as many pairs as the largest exact report has
-            size = max(MAX_EXACT_ROWS**2 // n, MIN_SAMPLED_ROWS)
         try:
             report = quality_report(
                 X,
                 embedding,
                 n_neighbors=min(self.n_neighbors, (n - 1) // 2),
                 metric=metric,
-                max_samples=size,
+                max_samples=self.n_scored(n),
                 n_jobs=self.n_jobs,
                 random_state=self.random_state,
                 verbose=self.verbose,
@@ -133,9 +138,6 @@ class Scoring:
         if self.n_neighbors is None or len(fitted) < 3:
             return None
         X, X_new = _added_part(X, X_new, fitted, added, metric)
-        size = self.max_samples
-        if isinstance(size, str):
-            size = max(MAX_EXACT_ROWS**2 // len(fitted), MIN_SAMPLED_ROWS)
         report = score_new_rows(
             X,
             points[fitted],
@@ -143,7 +145,7 @@ class Scoring:
             new[added],
             n_neighbors=min(self.n_neighbors, (len(fitted) - 1) // 2),
             metric=metric,
-            max_samples=size,
+            max_samples=self.n_scored(len(fitted)),
             n_jobs=self.n_jobs,
             random_state=self.random_state,
             verbose=self.verbose,

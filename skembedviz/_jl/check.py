@@ -23,6 +23,7 @@ from .._utils import (
     check_count,
     check_fraction,
     check_matrix,
+    check_share,
     draw_seed,
     is_lazy,
     listed_attributes,
@@ -31,13 +32,17 @@ from .._utils import (
     unchanged_on_error,
 )
 from ..exceptions import DistortionError, DistortionWarning
-from ..metrics import DistortionReport
-from .diagnosis import failure_message, no_reduction_message
+from ..metrics import DistortionReport, QualityReport, Queries, of_a_stream
+from .diagnosis import failure_message, no_reduction_message, recall_message
 from .inputs import map_lazily, validate_rows
 from .projection import JLProjection, jl_bound
+from .recall import RecallTrials, measure_recall, output_of
+from .search import Trial
 from .stream import StreamSample
 from .trials import Trials, measure
 from .wrapped import apply, input_for, is_oblivious, seeded_clone
+
+READ_LATE = ("report_", "quality_report_", "passed_")  # of a stream
 
 
 class JLCheckTransformer(
@@ -63,6 +68,14 @@ class JLCheckTransformer(
         outside ``[1 - eps, 1 + eps]``.
     max_violation_rate : float, default=0.0
         The share of pairs that may be violations in a pass.
+    min_recall : float, default=None
+        If given, in (0, 1], a pass means that this share of nearest neighbors is kept,
+        and ``eps`` only shapes ``report_``. The checked rows are queries among *all*
+        rows of ``X``, which are then held in memory.
+    n_neighbors : int, default=10
+        The neighbors that ``min_recall`` is of; lowered to below half of the rows.
+    metric : {"euclidean", "cosine"}, default="euclidean"
+        By which those are found, both before and after the reduction.
     max_samples : int or None, default=5000
         All pairs among this many random rows are checked; None checks every row.
     on_violation : {"warn", "raise", "ignore"}, default="warn"
@@ -85,11 +98,16 @@ class JLCheckTransformer(
         The dimension of its output.
     report_ : DistortionReport
         The check. After a search on sampled rows, that of the fresh sample.
+    quality_report_ : QualityReport or None
+        With ``min_recall``, the neighbors that the same rows kept.
     passed_ : bool
-        Whether ``report_.violation_rate <= max_violation_rate``.
+        Whether ``report_.violation_rate <= max_violation_rate``; with ``min_recall``,
+        whether ``quality_report_.recall`` reaches it.
     search_results_ : dict of ndarray
         One entry for each check of :meth:`fit`, in order: "n_components",
-        "violation_rate", "max_distortion", "passed" and "fresh_sample".
+        "violation_rate", "max_distortion", "passed" and "fresh_sample". With
+        ``min_recall`` there is "recall" too, and the steps of a search have NaN for
+        their distortion.
     n_features_in_ : int
         Number of features seen in :meth:`fit`.
     feature_names_in_ : ndarray of shape (`n_features_in_`,)
@@ -111,6 +129,7 @@ class JLCheckTransformer(
     """
 
     _stream: StreamSample | None
+    _quality_report: QualityReport | None = None
 
     def __init__(
         self,
@@ -119,6 +138,9 @@ class JLCheckTransformer(
         n_components: int | str = "auto",
         eps: float = 0.1,
         max_violation_rate: float = 0.0,
+        min_recall: float | None = None,
+        n_neighbors: int = 10,
+        metric: str = "euclidean",
         max_samples: int | None = 5000,
         on_violation: str = "warn",
         n_jobs: int | None = None,
@@ -129,17 +151,29 @@ class JLCheckTransformer(
         self.n_components = n_components
         self.eps = eps
         self.max_violation_rate = max_violation_rate
+        self.min_recall = min_recall
+        self.n_neighbors = n_neighbors
+        self.metric = metric
         self.max_samples = max_samples
         self.on_violation = on_violation
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Version 0.1 stored none of these.
+        added = {"min_recall": None, "n_neighbors": 10, "metric": "euclidean"}
+        super().__setstate__(added | state)
+
     def _start(self, X: MatrixLike, read: bool) -> tuple[BaseEstimator, Trials]:
         """Validate a first fit; return the clone to fit, and the rows to try it on."""
         check_count(self.n_components, "n_components", also=("auto", "search"))
         check_fraction(self.eps, "eps")
         check_fraction(self.max_violation_rate, "max_violation_rate", closed=True)
+        if self.min_recall is not None:
+            check_share(self.min_recall, "min_recall")
+        check_count(self.n_neighbors, "n_neighbors")
+        check_choice(self.metric, "metric", ("euclidean", "cosine"))
         check_count(self.max_samples, "max_samples", least=2, also=(None,))
         check_choice(self.on_violation, "on_violation", ("warn", "raise", "ignore"))
         estimator = seeded_clone(self.estimator, self.random_state)
@@ -149,24 +183,24 @@ class JLCheckTransformer(
         validated = validate_rows(self, X, reset=True, read=read)
         return estimator, Trials(X, validated, self, make_rng(self._seed))
 
-    def _warn_or_raise(
-        self,
-        estimator: BaseEstimator,
-        report: DistortionReport,
-        X: Matrix,
-        searched: bool,
-    ) -> None:
-        """Warn or raise, as ``on_violation`` says, if ``report`` is no pass."""
+    def _warn_or_raise(self, trial: Trial, X: Matrix, searched: bool) -> None:
+        """Warn or raise, as ``on_violation`` says, if ``trial`` is no pass."""
         if self.on_violation == "ignore":
             return
-        allowed = self.max_violation_rate
-        if report.violation_rate > allowed:
+        estimator, report, passed, quality = trial
+        if passed:
+            if searched and report.n_components >= X.shape[1]:
+                message = no_reduction_message(report, self.min_recall)
+                warnings.warn(message, DistortionWarning, stacklevel=3)
+            return
+        if quality is None:
+            allowed = self.max_violation_rate
             message = failure_message(estimator, report, X, allowed, searched)
-            if self.on_violation == "raise":
-                raise DistortionError(message)
-            warnings.warn(message, DistortionWarning, stacklevel=3)
-        elif searched and report.n_components >= X.shape[1]:
-            warnings.warn(no_reduction_message(report), DistortionWarning, stacklevel=3)
+        else:
+            message = recall_message(estimator, quality, self, searched)
+        if self.on_violation == "raise":
+            raise DistortionError(message)
+        warnings.warn(message, DistortionWarning, stacklevel=3)
 
     def fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
         """Fit the projection and check it.
@@ -186,15 +220,15 @@ class JLCheckTransformer(
         """
         with unchanged_on_error(self):
             estimator, trials = self._start(X, read=False)
-            searches = self.n_components == "search" or (
-                self.n_components == "auto" and self.estimator is None
-            )
+            searches = self._searches()
             with progress("Search", None, self.verbose and searches) as trials.advance:
+                judge = trials if self.min_recall is None else RecallTrials(trials)
                 if searches:
-                    trial = trials.search(estimator, y)
+                    trial = judge.search(estimator, y)
                 else:
-                    trial = trials.check(trials.fit(estimator, y))
-            self._warn_or_raise(trial.estimator, trial.report, trials.sample, searches)
+                    trial = judge.check(trials.fit(estimator, y))
+            self._warn_or_raise(trial, trials.sample, searches)
+            self._quality_report = trial.quality
             self.estimator_, self._report = trial.estimator, trial.report
             self.n_components_ = trial.report.n_components
             self.search_results_, self._stream = trials.results(), None
@@ -206,10 +240,13 @@ class JLCheckTransformer(
         The first chunk, or an earlier :meth:`fit`, fixes the projection. One chunk
         is too little to search on: without an estimator, "auto" is the
         Johnson-Lindenstrauss bound for ``max_samples`` rows, and "search" raises.
+        With ``min_recall`` there is no bound, so both search on the first chunk; make
+        it a large one, for recall falls as the rows grow.
 
         The object keeps a uniform sample of the chunks' rows. ``report_`` and
         ``passed_`` cover that sample and are computed when read, which is when a
-        failure warns or raises. A bad chunk raises and changes nothing.
+        failure warns or raises. So does ``quality_report_``, whose neighbors are sought
+        among the sample alone. A bad chunk raises and changes nothing.
 
         Parameters
         ----------
@@ -241,50 +278,85 @@ class JLCheckTransformer(
             output = apply(self.estimator_, input_for(self.estimator_, X, chunk))
             check_matrix(output, f"The output of {type(self.estimator_).__name__}")
 
-    def _fit_first_chunk(self, X: MatrixLike, y: ColumnLike) -> Matrix:
+    def _searches(self) -> bool:
+        is_free = self.n_components == "auto" and self.estimator is None
+        return self.n_components == "search" or is_free
+
+    def _sized_for_a_stream(
+        self, estimator: BaseEstimator, n_features: int
+    ) -> BaseEstimator:
+        """Return ``estimator`` at the lemma's bound, where ``fit`` would search."""
         if self.n_components == "search":
             raise ValueError(
                 'n_components="search" needs more than one chunk. Call fit on a sample '
                 "of the stream first, or pass an integer."
             )
+        if self.max_samples is None:
+            raise ValueError(
+                'In partial_fit, n_components="auto" is the bound for max_samples '
+                "rows, so one of the two must be an integer."
+            )
+        return with_dimension(
+            estimator, jl_bound(self.max_samples, n_features, self.eps)
+        )
+
+    def _fit_first_chunk(self, X: MatrixLike, y: ColumnLike) -> Matrix:
         estimator, trials = self._start(X, read=True)
-        if self.n_components == "auto" and self.estimator is None:
-            if self.max_samples is None:
-                raise ValueError(
-                    'In partial_fit, n_components="auto" is the bound for max_samples '
-                    "rows, so one of the two must be an integer."
-                )
-            bound = jl_bound(self.max_samples, trials.n_features, self.eps)
-            estimator = with_dimension(estimator, bound)
-        self.estimator_ = trials.fit(estimator, y)
+        if self._searches() and self.min_recall is not None:  # which has no bound
+            self.estimator_ = RecallTrials(trials).search(estimator, y).estimator
+        else:
+            if self._searches():
+                estimator = self._sized_for_a_stream(estimator, trials.n_features)
+            self.estimator_ = trials.fit(estimator, y)
         output = apply(self.estimator_, input_for(estimator, X, trials.sample[:1]))
         self._try_chunk(X, trials.validated)
         self.n_components_ = output.shape[1]
         self.search_results_, self._stream = trials.results(), None
         return trials.validated
 
-    @property
-    def report_(self) -> DistortionReport:
-        """The check of the fitted rows, or of the stream so far."""
+    def _passes(self, report: DistortionReport, quality: QualityReport | None) -> bool:
+        if quality is None or self.min_recall is None:
+            return bool(report.violation_rate <= self.max_violation_rate)
+        return bool(quality.recall >= self.min_recall)
+
+    def _check_stream(self, stream: StreamSample) -> Trial:
+        """Measure the sample of the stream, and warn or raise if it fails."""
+        (positions, rows), estimator, quality = stream.read(), self.estimator_, None
+        given = rows = check_matrix(rows, "X")
+        if hasattr(estimator, "feature_names_in_"):
+            given = as_frame(rows, estimator.feature_names_in_)
+        report = measure(self, estimator, given, rows, positions, stream.n_seen)
+        if self.min_recall is not None:
+            queries = Queries.draw(len(positions), None, self._seed)
+            output = output_of(estimator, given, rows)
+            quality = measure_recall(self, rows, output, queries)
+            quality = of_a_stream(quality, positions, stream.n_seen)
+        trial = Trial(estimator, report, self._passes(report, quality), quality)
+        self._warn_or_raise(trial, rows, searched=False)
+        return trial
+
+    def _reports(self) -> tuple[DistortionReport, QualityReport | None]:
         check_is_fitted(self)
         if self._stream is None:
-            return self._report
+            return self._report, self._quality_report
         if self._stream.report is None:
-            positions, rows = self._stream.read()
-            given = rows = check_matrix(rows, "X")
-            if hasattr(self.estimator_, "feature_names_in_"):
-                given = as_frame(rows, self.estimator_.feature_names_in_)
-            report = measure(
-                self, self.estimator_, given, rows, positions, self._stream.n_seen
-            )
-            self._warn_or_raise(self.estimator_, report, rows, searched=False)
-            self._stream.report = report
-        return self._stream.report
+            self._stream.report = self._check_stream(self._stream)
+        return self._stream.report.report, self._stream.report.quality
+
+    @property
+    def report_(self) -> DistortionReport:
+        """The distortion of the fitted rows, or of the stream so far."""
+        return self._reports()[0]
+
+    @property
+    def quality_report_(self) -> QualityReport | None:
+        """The neighbors that the same rows kept; None without ``min_recall``."""
+        return self._reports()[1]
 
     @property
     def passed_(self) -> bool:
         """Whether the check passed."""
-        return bool(self.report_.violation_rate <= self.max_violation_rate)
+        return self._passes(*self._reports())
 
     @property
     def _n_features_out(self) -> int:
@@ -328,7 +400,7 @@ class JLCheckTransformer(
         return trials.check(self.estimator_).report
 
     def score(self, X: MatrixLike, y: ColumnLike = None) -> float:
-        """Return the share of pairs of ``X`` that stay within ``eps``.
+        """Return the share of pairs within ``eps``, or of neighbors that are kept.
 
         Parameters
         ----------
@@ -340,13 +412,19 @@ class JLCheckTransformer(
         Returns
         -------
         float
-            One minus the violation rate.
+            One minus the violation rate; with ``min_recall``, the recall among ``X``.
         """
-        return 1 - self.check(X).violation_rate
+        if self.min_recall is None:
+            return 1 - self.check(X).violation_rate
+        check_is_fitted(self)
+        trials = Trials(
+            X, validate_rows(self, X, reset=False), self, make_rng(self._seed)
+        )
+        return RecallTrials(trials).recall(self.estimator_)
 
     def __dir__(self) -> list[str]:
         stream = getattr(self, "_stream", None)
-        return listed_attributes(self, () if stream is None else ("report_", "passed_"))
+        return listed_attributes(self, () if stream is None else READ_LATE)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "estimator_")

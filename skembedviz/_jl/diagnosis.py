@@ -5,9 +5,11 @@ import math
 import numpy as np
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator
+from sklearn.decomposition import PCA
 
+from .._reducers import flatten
 from .._utils import Matrix, format_count, format_share, log_spread, output_dtype
-from ..metrics import DistortionReport
+from ..metrics import DistortionReport, QualityReport
 from .wrapped import is_oblivious
 
 
@@ -49,8 +51,8 @@ def _cause(
                 "it only shrinks distances (no ratio is above 1), so the "
                 f"Johnson-Lindenstrauss lemma does not cover it. {more}. If every "
                 "distance must hold, use JLProjection. If it is nearest neighbors that "
-                "matter, this kind of reduction usually keeps more of them: see the "
-                "recall of metrics.quality_report."
+                "matter, this kind of reduction usually keeps more of them: pass "
+                "min_recall to check for that."
             )
         if abs(report.mean_ratio - 1) > report.eps:
             return (
@@ -79,9 +81,35 @@ def failure_message(
     )
 
 
-def no_reduction_message(report: DistortionReport) -> str:
+def no_reduction_message(report: DistortionReport, min_recall: float | None) -> str:
     """Return what to say when a search passes only by keeping every dimension."""
+    goal, advice = f"eps={report.eps:g}", "Raise eps or max_violation_rate"
+    if min_recall is not None:
+        goal, advice = f"min_recall={min_recall:g}", "Lower min_recall"
     return (
-        f"No reduction passes at eps={report.eps:g}, so all {report.n_components:,} "
-        "dimensions are kept. Raise eps or max_violation_rate to get fewer."
+        f"No reduction passes at {goal}, so all {report.n_components:,} dimensions are "
+        f"kept. {advice} to get fewer."
+    )
+
+
+def recall_message(
+    estimator: BaseEstimator,
+    quality: QualityReport,
+    settings: BaseEstimator,
+    searched: bool,
+) -> str:
+    """Return the figures of a failed check by recall, and a way out."""
+    advice = 'Pass n_components="search", or lower min_recall.'
+    if searched:
+        advice = "That is the best found. Lower min_recall, or try another reducer."
+    if settings.metric == "cosine" and isinstance(
+        flatten(estimator)[-1].estimator, PCA
+    ):
+        advice += " PCA centers the rows, which changes angles. Try TruncatedSVD."
+    neighbors = format_count(quality.n_neighbors, "neighbor")
+    return (
+        f"{'No reduction passes. ' if searched else ''}{type(estimator).__name__} with "
+        f"{format_count(quality.n_components or 0, 'component')} keeps "
+        f"{format_share(quality.recall)} of {neighbors} "
+        f"(recall {quality.recall:.4f}, min_recall={settings.min_recall:g}). {advice}"
     )

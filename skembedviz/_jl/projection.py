@@ -24,6 +24,7 @@ from .._utils import (
     check_count,
     check_fraction,
     check_matrix,
+    dense,
     is_lazy,
     jl_min_dim,
     listed_attributes,
@@ -201,6 +202,35 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return map_lazily(
             lambda chunk: now._project(check_matrix(chunk, "X")), X, self.n_components_
         )
+
+    def inverse_transform(self, X: MatrixLike) -> Array:
+        """Return the shortest rows that project to these, by the pseudo-inverse.
+
+        They are the original rows only if no dimension was dropped.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_components)
+            Projected rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+            In float32 for float32 input, else in float64.
+        """
+        check_is_fitted(self)
+        X = dense(check_matrix(X, "X"))
+        if X.shape[1] != self.n_components_:
+            raise ValueError(
+                f"X has {X.shape[1]:,} columns, but this projection has "
+                f"{self.n_components_:,} components."
+            )
+        matrix = self.components_
+        if sp.issparse(matrix):  # whose own pseudo-inverse would be dense
+            rows = X @ scipy.linalg.pinvh(dense(matrix @ matrix.T)) @ matrix
+        else:
+            rows = X @ scipy.linalg.pinv(matrix).T
+        return rows.astype(output_dtype(X), copy=False)
 
     def _project(self, X: Matrix) -> Array:
         dtype, (n, d) = output_dtype(X), X.shape

@@ -10,7 +10,7 @@ from scipy.special import betainc, gammainc
 from sklearn.base import BaseEstimator
 
 from .._utils import Array
-from ..metrics import DistortionReport, distortion_quantile
+from ..metrics import DistortionReport, QualityReport, distortion_quantile
 from .projection import JLProjection, resolve_kind
 from .wrapped import is_oblivious
 
@@ -25,6 +25,7 @@ class Trial(NamedTuple):
     estimator: BaseEstimator
     report: DistortionReport
     passed: bool
+    quality: QualityReport | None = None  # if it was checked by recall
 
 
 @dataclass

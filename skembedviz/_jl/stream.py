@@ -6,8 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from .._utils import Array, Matrix
-from ..metrics import DistortionReport
 from .hashing import hash_integers
+from .search import Trial
 
 
 class StreamSample:
@@ -23,7 +23,7 @@ class StreamSample:
         self.n_seen = self.n_held = 0
         self.cutoff = np.uint64(2**64 - 1)
         self.pieces: list[tuple[Array, Matrix]] = []
-        self.report: DistortionReport | None = None  # of the rows so far, once read
+        self.report: Trial | None = None  # of the rows so far, once read
 
     def __getstate__(self) -> dict[str, Any]:
         # What is stored does not depend on whether the report has been read.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,13 @@ from .projection import JLProjection, jl_bound
 from .search import Search, Trial
 from .wrapped import apply, input_for, is_oblivious
 
-RESULT_FIELDS = ("n_components", "violation_rate", "max_distortion")
+RESULT_FIELDS = (
+    "n_components",
+    "violation_rate",
+    "max_distortion",
+    "passed",
+    "fresh_sample",
+)
 
 
 @dataclass
@@ -38,12 +45,18 @@ class Trials:
     settings: BaseEstimator  # the JLCheckTransformer, for its parameters
     rng: np.random.Generator
     advance: Callable = lambda: None
-    history: list[tuple] = field(default_factory=list)
+    history: list[dict[str, Any]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.n_samples, self.n_features = self.validated.shape
         self.rows = sample_rows(self.n_samples, self.settings.max_samples, self.rng)
         self.sample = check_matrix(self._take(self.validated, self.rows), "X")
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        """All rows, in memory."""
+        X = self.validated
+        return check_matrix(X.compute() if is_lazy(X) else X, "X")
 
     def _take(self, X: MatrixLike, rows: Array) -> Matrix:
         whole = len(rows) == self.n_samples and not is_lazy(X)
@@ -67,9 +80,10 @@ class Trials:
             estimator.set_params(n_components=min(bound, self.n_features))
         return estimator.fit(self.sample)
 
-    def check(self, estimator: BaseEstimator, rows: Array | None = None) -> Trial:
+    def distortion(
+        self, estimator: BaseEstimator, rows: Array | None = None
+    ) -> DistortionReport:
         """Measure a fitted estimator on ``rows``, by default those of the sample."""
-        fresh = rows is not None
         if rows is None:
             rows, sample = self.rows, self.sample
         else:
@@ -77,15 +91,37 @@ class Trials:
         given = input_for(estimator, self.X, sample)
         if given is self.X:
             given = self._take(given, rows)
-        report = measure(self.settings, estimator, given, sample, rows, self.n_samples)
-        passed = report.violation_rate <= self.settings.max_violation_rate
+        return measure(self.settings, estimator, given, sample, rows, self.n_samples)
+
+    def record(
+        self,
+        n_components: int,
+        passed: bool,
+        is_fresh: bool,
+        report: DistortionReport | None,
+        recall: float | None = None,
+    ) -> None:
+        """Note one check; without a ``report`` its distortion was not measured."""
         self.history.append(
-            (*(getattr(report, f) for f in RESULT_FIELDS), passed, fresh)
+            {
+                "n_components": n_components,
+                "violation_rate": report.violation_rate if report else np.nan,
+                "max_distortion": report.max_distortion if report else np.nan,
+                "passed": passed,
+                "fresh_sample": is_fresh,
+                "recall": recall,
+            }
         )
         self.advance()
+
+    def check(self, estimator: BaseEstimator, rows: Array | None = None) -> Trial:
+        """Judge a fitted estimator by its distortion on ``rows``."""
+        report = self.distortion(estimator, rows)
+        passed = report.violation_rate <= self.settings.max_violation_rate
+        self.record(report.n_components, passed, rows is not None, report)
         return Trial(estimator, report, passed)
 
-    def _fresh_rows(self) -> Array:
+    def fresh_rows(self) -> Array:
         """Draw another sample, with as few rows of the first as can be."""
         size, n_others = len(self.rows), self.n_samples - len(self.rows)
         picks = sample_rows(n_others, size, self.rng)
@@ -109,15 +145,14 @@ class Trials:
 
         trial = search.smallest(attempt)
         if trial.passed and size < self.n_samples:
-            trial = search.confirmed(trial, attempt, self.check, self._fresh_rows)
+            trial = search.confirmed(trial, attempt, self.check, self.fresh_rows)
         return trial
 
     def results(self) -> dict[str, Array]:
         """Return the checks so far, as ``search_results_``."""
-        names = (*RESULT_FIELDS, "passed", "fresh_sample")
-        return {
-            n: np.array([row[i] for row in self.history]) for i, n in enumerate(names)
-        }
+        by_recall = () if self.settings.min_recall is None else ("recall",)
+        names = (*RESULT_FIELDS, *by_recall)
+        return {name: np.array([row[name] for row in self.history]) for name in names}
 
 
 def measure(

@@ -7,6 +7,7 @@ from .drawing import Drawing, check_axes, check_dimensions
 from .keywords import check_map_keywords
 from .map import Panel, draw_map
 from .panels import check_panel_axes, draw_facets, new_panel_axes, top_right
+from .recall import RecallOptions, draw_recall
 
 __all__ = [
     "Card",
@@ -14,6 +15,7 @@ __all__ = [
     "DistortionOptions",
     "Drawing",
     "Panel",
+    "RecallOptions",
     "check_axes",
     "check_dimensions",
     "check_map_keywords",
@@ -23,6 +25,7 @@ __all__ = [
     "draw_facets",
     "draw_map",
     "draw_neighbors",
+    "draw_recall",
     "draw_samples",
     "new_panel_axes",
     "top_right",

@@ -10,7 +10,7 @@ from matplotlib.legend import Legend
 from matplotlib.text import Text
 
 from .._scene import FOUND, Classes, MapOptions, Scene, data_extent, is_within
-from .._utils import format_count
+from .._utils import Array, format_count
 from .caption import add_footnote, set_heading
 from .density import Density
 from .drawing import Drawing
@@ -30,6 +30,7 @@ class Panel(NamedTuple):
     """The role of a map among others that are compared with it."""
 
     shows_side_key: bool
+    turn: Array | None = None  # the rotation that aligns it with the first
 
 
 class MapArtists(NamedTuple):
@@ -110,6 +111,7 @@ def draw_map(
 
     On axes that hold another map it is a guest, and takes that map's colors.
     """
+    scene = scene.turned(panel.turn if panel else None)
     extent = data_extent(scene.points, options.limits == "robust")
     others = other_maps(ax, replacing)
     if any(other.extent.shape != extent.shape for other in others):

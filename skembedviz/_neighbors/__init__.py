@@ -9,8 +9,8 @@ from .index import (
     without_copies,
 )
 from .inputs import check_metric_input, check_rows
-from .metric import EUCLIDEAN_METRICS, Metric, TunedMetric, check_metric
-from .neighborhoods import are_among, compare_neighborhoods
+from .metric import EUCLIDEAN_METRICS, METRICS, Metric, TunedMetric, check_metric
+from .neighborhoods import are_among, compare_neighborhoods, shared_neighbors
 from .paired import paired_spaces
 from .spaces import Space, make_space, true_distances
 from .ties import TIE, are_tied
@@ -18,6 +18,7 @@ from .ties import TIE, are_tied
 __all__ = [
     "EUCLIDEAN_METRICS",
     "METHODS",
+    "METRICS",
     "TIE",
     "EuclideanSpace",
     "Metric",
@@ -34,6 +35,7 @@ __all__ = [
     "has_approximate_search",
     "make_space",
     "paired_spaces",
+    "shared_neighbors",
     "squared_norms",
     "true_distances",
     "without_copies",

@@ -168,9 +168,9 @@ class EuclideanSpace:
         """The rows in float32, whose products cost half as much."""
         return self._factor(np.float32, COARSE_UNIT)
 
-    def prepare(self) -> None:
+    def prepare(self, may_be_coarse: bool = True) -> None:
         """Make the factor that blocks will ask for, before several threads each do."""
-        _ = self.coarse if self.suits_float32 else self.fine
+        _ = self.coarse if may_be_coarse and self.suits_float32 else self.fine
 
     def coarse_block(
         self, rows: Array, columns: slice | Array, out: Array, source: Self

@@ -129,3 +129,63 @@ def add_sparse_products(
             while q < end and b_columns[q] < stop:
                 out[b_columns[q] - first] += weight * b_values[q]
                 q += 1
+
+
+@kernel()
+def assign_shells(
+    D: Array, sizes: Array, low: Array, high: Array, is_tied: Array, shells: Array
+) -> None:
+    """Count, for each entry, the neighborhoods of these ``sizes`` that leave it out.
+
+    A row's neighborhood ends between its ``low`` and ``high``. If that ``is_tied``,
+    the first columns in this band are in it, as many as there is room for.
+    """
+    for i in range(len(D)):
+        row, out = D[i], shells[i]
+        for j in range(len(row)):
+            out[j] = 0
+        for s in range(len(sizes)):
+            bottom, top = low[i, s], high[i, s]
+            for j in range(len(row)):
+                out[j] += row[j] > top
+            if is_tied[i, s]:
+                room = sizes[s]
+                for j in range(len(row)):
+                    room -= row[j] < bottom
+                for j in range(len(row)):
+                    if (row[j] >= bottom) & (row[j] <= top):
+                        out[j] += room <= 0
+                        room -= 1
+
+
+@kernel()
+def narrow_down(
+    D: Array, buckets: Array, ranks: Array, table: Array, kept: Array, places: Array
+) -> int:
+    """Keep, of each row, only the entries in the buckets that hold these ``ranks``.
+
+    A larger entry is never in a lower bucket, and the ranks rise from 0. Once a row of
+    ``kept`` is sorted, it has the entry of each rank at ``places``. Returns the most
+    that a row kept. ``table`` is scratch space of shape (2, n_buckets).
+    """
+    counts, is_wanted, most = table[0], table[1], 0
+    for i in range(len(D)):
+        row, own, out = D[i], buckets[i], kept[i]
+        for bucket in range(len(counts)):
+            counts[bucket] = is_wanted[bucket] = 0
+        for j in range(len(row)):
+            counts[own[j]] += 1
+        bucket = n_passed = n_dropped = 0
+        for r in range(len(ranks)):
+            while n_passed + counts[bucket] <= ranks[r]:
+                n_passed += counts[bucket]
+                n_dropped += 0 if is_wanted[bucket] else counts[bucket]
+                bucket += 1
+            is_wanted[bucket], places[i, r] = 1, ranks[r] - n_dropped
+        n_kept = 0
+        for j in range(len(row)):
+            out[n_kept] = row[j]  # without a branch, which could not be foreseen
+            n_kept += is_wanted[own[j]]
+        out[n_kept] = np.inf
+        most = max(most, n_kept)
+    return most

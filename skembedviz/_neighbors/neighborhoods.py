@@ -1,5 +1,6 @@
 """Comparing each row's neighborhood in two spaces, block by block."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -73,3 +74,41 @@ def compare_neighborhoods(
         _compare, blocks, *shared, n_jobs=n_jobs, verbose=verbose, label="Scores"
     )
     return Comparison(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _count_shared(
+    rows: Array, sizes: Array, buffers: Buffers, x: Space, *maps: Space
+) -> Array:
+    def shells_in(space: Space) -> Array:
+        allocate = partial(buffers.get, "distances")
+        return Block(space, rows, None, allocate, may_be_coarse=False).shells(sizes)
+
+    in_input, counts = shells_in(x), np.empty((len(rows), len(maps), len(sizes)), int)
+    for position, y in enumerate(maps):
+        outer = np.maximum(in_input, shells_in(y))
+        for row, shells in enumerate(outer):
+            counts[row, position] = np.bincount(shells, minlength=len(sizes) + 1)[:-1]
+    return counts.cumsum(axis=2)
+
+
+def shared_neighbors(
+    x: Space,
+    maps: Sequence[Space],
+    rows: Array,
+    sizes: Array,
+    *,
+    n_jobs: int | None,
+    verbose: bool,
+) -> Array:
+    """Return, by row, map and size, how many input neighbors are neighbors on the map.
+
+    The input is ranked once, for all maps.
+    """
+    for space in (x, *maps):
+        space.prepare(may_be_coarse=False)
+    blocks = [rows[part] for part in slices(len(rows), rows_per_block(4 * len(x)))]
+    shared = (sizes, Buffers(), x, *maps)
+    parts = run_blocks(
+        _count_shared, blocks, *shared, n_jobs=n_jobs, verbose=verbose, label="Recall"
+    )
+    return np.concatenate(list(parts))

@@ -86,7 +86,7 @@ class PairwiseSpace:
         # joblib's Dask backend sends an argument once only if it seems large.
         return 8 * getattr(self.X, "size", len(self))
 
-    def prepare(self) -> None:
+    def prepare(self, may_be_coarse: bool = True) -> None:
         """Do nothing: blocks are computed from the rows as they are."""
 
     def with_rows(self, X: Matrix) -> Self:

@@ -15,11 +15,12 @@ import numpy as np
 
 from .._utils import Array, slices
 from .euclidean import EuclideanSpace
-from .kernels import count_in_bands, find_in_bands
+from .kernels import assign_shells, count_in_bands, find_in_bands, narrow_down
 from .spaces import Space
 from .ties import TIE, are_tied, sorted_columns
 
 MAX_COUNTED = 64  # entries of a row; the ranks of more are cheaper to get by a sort
+N_BUCKETS = 2048
 MAX_IN_DOUBT = 1 / 64  # of a row's entries; beyond that, float64 is cheaper
 MIN_IN_DOUBT = 4096  # entries of a block that are always worth recomputing
 
@@ -52,6 +53,26 @@ def _kth_or_more(D: Array, k: int) -> Array:
     return np.partition(D, k - 1, axis=1)[:, k - 1]
 
 
+def _order_statistics(D: Array, ranks: Array) -> Array:
+    """Return the entries of each row at these ranks, which lie in its lower half.
+
+    The leading bits of a float rise with it. They make 128 buckets to an octave, which
+    are counted, and only the few that hold one of the ranks are sorted.
+    """
+    buckets = np.maximum(D.view(np.int64), 0)
+    buckets >>= 45
+    probe = np.sort(buckets[:, :: D.shape[1] // 32 + 1], axis=1)
+    buckets -= probe[:, probe.shape[1] // 2, None] - (N_BUCKETS - 256)
+    buckets = buckets.clip(0, N_BUCKETS - 1, out=buckets).astype(np.uint16)
+    kept = np.full((len(D), D.shape[1] + 1), np.inf)
+    table, places = (
+        np.empty((2, N_BUCKETS), np.intp),
+        np.empty((len(D), len(ranks)), np.intp),
+    )
+    most = narrow_down(D, buckets, ranks, table, kept, places)
+    return np.take_along_axis(np.sort(kept[:, :most], axis=1), places, axis=1)
+
+
 class Block:
     """The distances from some rows to all rows of a space, or to some ``columns``.
 
@@ -66,6 +87,7 @@ class Block:
         source: Space | None,
         allocate: Callable[[tuple[int, int], type], Array],
         columns: Array | None = None,
+        may_be_coarse: bool = True,
     ) -> None:
         # Both are of one kind, and only a Euclidean one is ever coarse.
         self.space: Any = space
@@ -73,7 +95,9 @@ class Block:
         self.rows, self.columns, self.allocate = rows, columns, allocate
         self.skips_own = source is None
         self.each = np.arange(len(rows))
-        self._compute(space.suits_float32 and self.source.suits_float32)
+        self._compute(
+            may_be_coarse and space.suits_float32 and self.source.suits_float32
+        )
 
     def _compute(self, is_coarse: bool) -> None:
         self.is_coarse, rows = is_coarse, self.rows
@@ -157,6 +181,27 @@ class Block:
                 ranks[part], order, np.arange(1, order.shape[1] + 1), axis=1
             )
         return ranks
+
+    def shells(self, sizes: Array) -> Array:
+        """Return, for each entry, how many neighborhoods of these sizes leave it out.
+
+        That needs the distance at which each ends, and no rank of any entry. The sizes
+        must rise.
+        """
+        if len(sizes) > MAX_COUNTED:
+            return np.searchsorted(sizes, self.all_ranks())
+        if self.is_coarse:
+            self._compute(is_coarse=False)
+        shells = np.empty(self.D.shape, dtype=np.uint8)
+        ranks = np.column_stack(
+            [sizes - 1, sizes]
+        ).ravel()  # last inside, first outside
+        for part in slices(len(shells), 2**16 // shells.shape[1]):
+            values = _order_statistics(self.D[part], ranks)
+            low, high = self._band(self.each[part], values[:, ::2])
+            is_tied = values[:, 1::2] <= high
+            assign_shells(self.D[part], sizes, low, high, is_tied, shells[part])
+        return shells
 
     def _count_ranks(self, i: Array, j: Array) -> Array:
         """Return the rank of each entry ``(i, j)``."""

@@ -3,6 +3,7 @@
 from .chain import Chain, Vectorizer
 from .checks import check_reducer
 from .embedding import Embedded, embed
+from .nested import is_nested, truncated
 from .reference import REFERENCES
 from .steps import (
     flatten,
@@ -21,9 +22,11 @@ __all__ = [
     "check_reducer",
     "embed",
     "flatten",
+    "is_nested",
     "parameters",
     "protected",
     "requires_target",
     "resizable_step",
+    "truncated",
     "with_dimension",
 ]

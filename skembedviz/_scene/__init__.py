@@ -23,7 +23,8 @@ from .likeness import Likeness, input_distances, pixel_distances
 from .names import Contents
 from .options import BUILT_IN, FOUND, KEEP, MapOptions, Options
 from .painting import check_named, paint, paint_both
-from .palettes import PALETTE, Colors, contrasting_colors
+from .palettes import PALETTE, Colors, contrasting_colors, default_palette
+from .recall import RecallScene
 from .sampling import SAMPLE_SIZE, thinned
 from .scene import Arrows, Scene
 from .targets import MAX_NAMED, Classes, Target, read_target
@@ -52,6 +53,7 @@ __all__ = [
     "Likeness",
     "MapOptions",
     "Options",
+    "RecallScene",
     "Rows",
     "Scene",
     "Target",
@@ -63,6 +65,7 @@ __all__ = [
     "column_spreads",
     "contrasting_colors",
     "data_extent",
+    "default_palette",
     "excerpt",
     "find_column",
     "input_distances",

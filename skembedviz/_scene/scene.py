@@ -83,6 +83,19 @@ class Scene:
         colorings = self.colorings | {self.color_by: coloring}
         return dataclasses.replace(self, colorings=colorings)
 
+    def turned(self, turn: Array | None) -> "Scene":
+        """Return this scene rotated or mirrored about its middle by a matrix.
+
+        Its axes are then no longer components, so they lose their labels.
+        """
+        if turn is None or len(turn) != self.points.shape[1]:
+            return self
+        middle, arrows = np.nanmean(self.points, axis=0), self.arrows
+        if arrows is not None:
+            arrows = arrows._replace(vectors=arrows.vectors @ turn)
+        points = (self.points - middle) @ turn + middle
+        return dataclasses.replace(self, points=points, arrows=arrows, axis_labels=None)
+
     def all_colorings(self) -> dict[str, Coloring]:
         """Return every coloring that a reader could switch to, by name."""
         colorings = {"y": self.colorings["y"]}

@@ -58,6 +58,11 @@ def _pieces(run: str, lengths: Sequence[int]) -> Iterator[str]:
             yield from (part[i : i + n] for i in range(len(part) - n + 1))
 
 
+def _have_one_stem(a: str, b: str) -> bool:
+    n = min(max(min(len(a), len(b)) - 1, 3), 5)  # "city" and "cities" share three
+    return a[:n] == b[:n]
+
+
 def words_of(text: str) -> Iterator[str]:
     """Yield the words of ``text`` that carry meaning, and each two that adjoin."""
     last = ""
@@ -65,7 +70,7 @@ def words_of(text: str) -> Iterator[str]:
     for *runs, word in _token_pattern().findall(text):
         if 1 < len(word) <= MAX_WORD and word not in STOP_WORDS and not word.isdigit():
             yield word
-            if last and last != word:
+            if last and not _have_one_stem(last, word):
                 yield f"{last} {word}"
             last = word
             continue
@@ -89,8 +94,7 @@ def _are_alike(a: str, b: str) -> bool:
         return bool(set(a) & set(b))
     if _bonus(a) > 1:
         return any(a[i : i + 3] in b for i in range(len(a) - 2))
-    n = min(max(min(len(a), len(b)) - 1, 3), 5)  # "city" and "cities" share three
-    return a[:n] == b[:n]
+    return _have_one_stem(a, b)
 
 
 def without_repeats(terms: Iterable[str]) -> Iterator[str]:

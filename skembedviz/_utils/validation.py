@@ -84,6 +84,14 @@ def check_fraction(value: Any, name: str, *, closed: bool = False) -> None:
     raise ValueError(f"{name} must be a number in {interval}; got {value!r}.")
 
 
+def check_share(value: Any, name: str) -> None:
+    """Raise unless ``value`` is a number above 0 and at most 1."""
+    if isinstance(value, bool) or not (
+        isinstance(value, Real) and 0 < float(value) <= 1
+    ):
+        raise ValueError(f"{name} must be a number in (0, 1]; got {value!r}.")
+
+
 def check_choice(value: Any, name: str, options: Collection[Any]) -> None:
     """Raise unless ``value`` is one of ``options``."""
     if not isinstance(value, str | bool | None) or value not in options:

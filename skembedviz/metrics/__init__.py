@@ -5,10 +5,19 @@ from ._agreement import label_agreement as label_agreement
 from ._agreement import label_agreement_scores
 from ._distortion import distortion_report
 from ._distortion import measure_distortion as measure_distortion
+from ._intervals import mean_interval as mean_interval
 from ._novelty import Novelty as Novelty
 from ._novelty import novelty_scores
 from ._quality import continuity, quality_report, trustworthiness
+from ._quality import measure_quality as measure_quality
+from ._quality import of_a_stream as of_a_stream
 from ._quality import score_new_rows as score_new_rows
+from ._queries import Queries as Queries
+from ._queries import check_embedded as check_embedded
+from ._recall import InputNeighbors as InputNeighbors
+from ._recall import area_above_chance as area_above_chance
+from ._recall import neighbor_recall_curve
+from ._recall import neighborhood_sizes as neighborhood_sizes
 from ._regions import MIN_EVIDENCE as MIN_EVIDENCE
 from ._regions import check_n_regions as check_n_regions
 from ._regions import judge_regions as judge_regions
@@ -30,6 +39,7 @@ __all__ = [
     "distortion_report",
     "label_agreement_scores",
     "make_quality_scorer",
+    "neighbor_recall_curve",
     "novelty_scores",
     "quality_report",
     "region_report",

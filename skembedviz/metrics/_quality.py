@@ -1,68 +1,57 @@
 """Scores of a map: trustworthiness, continuity, recall and global structure."""
 
+import dataclasses
 import warnings
 from typing import Any
-
-import numpy as np
 
 from .._neighbors import (
     EuclideanSpace,
     Metric,
+    Space,
     check_metric_input,
     check_rows,
     compare_neighborhoods,
     make_space,
 )
 from .._utils import (
-    Matrix,
+    Array,
     MatrixLike,
     Seed,
     check_count,
     check_matrix,
-    check_same_length,
     make_rng,
     sample_rows,
 )
 from ._intervals import mean_interval
+from ._queries import Queries, check_embedded, check_neighborhood
 from ._reports import QualityReport
 from ._spearman import distance_spearman
 
 
-def _score(
-    X: Matrix,
-    X_embedded: Matrix,
-    new: tuple[Matrix, Matrix] | None,
+def measure_quality(
+    x: Space,
+    y: Space,
+    queries: Queries,
     k: int,
-    metric: Metric,
-    max_samples: int | None,
+    *,
+    new: tuple[Space, Space] | None = None,
     n_jobs: int | None,
-    random_state: Seed,
     verbose: bool,
+    warn: bool = True,
 ) -> QualityReport:
-    """Score the rows of ``X``, or else ``new`` ones by their neighbors among those."""
-    rng, n_columns = make_rng(random_state), X_embedded.shape[0]
-    order = rng.permutation(n_columns)
-    x, y = make_space(X, order, metric), EuclideanSpace(X_embedded, order)
-    n = n_columns if new is None else new[1].shape[0]
-    rows = scored = sample_rows(n, max_samples, rng)
-    sources = None
-    if new is None:
-        place = np.empty(n, dtype=np.intp)
-        place[order] = np.arange(n)
-        rows = place[scored]
-    else:
-        sources = x.with_rows(new[0]), y.with_rows(new[1])
+    """Score rows of the input ``x`` and its map ``y``, or ``new`` ones among those."""
+    rows, n = (queries.places, len(x)) if new is None else (queries.rows, len(new[1]))
     found = compare_neighborhoods(
-        x, y, rows, k, new=sources, n_jobs=n_jobs, verbose=verbose
+        x, y, rows, k, new=new, n_jobs=n_jobs, verbose=verbose
     )
-    if found.n_tied.mean() > k / 2:
+    if warn and found.n_tied.mean() > k / 2:
         warnings.warn(
             "Most neighbors on the map are tied: many rows of X_embedded coincide or "
             "are equally far apart. Where X has the same ties, scores are inflated.",
             stacklevel=3,
         )
 
-    n_others = n_columns - (new is None)
+    n_others = len(x) - (new is None)
     worst = k * (2 * n_others - 3 * k + 1) / 2
     per_row = {
         "trustworthiness": 1 - found.intrusion / worst,
@@ -76,13 +65,32 @@ def _score(
         scores[f"sample_{name}"] = values
     return QualityReport(
         **scores,
-        distance_spearman=distance_spearman(x, y, sources),
+        distance_spearman=distance_spearman(x, y, new),
         n_neighbors=k,
         n_samples=n,
-        exact=len(scored) == n,
-        sample_indices=scored,
-        input_neighbors=order[found.input_neighbors],
-        n_components=X_embedded.shape[1],
+        exact=len(rows) == n,
+        sample_indices=queries.rows,
+        input_neighbors=queries.order[found.input_neighbors],
+        n_components=y.X.shape[1],
+    )
+
+
+def of_a_stream(report: QualityReport, positions: Array, n_seen: int) -> QualityReport:
+    """Return the report on the rows at ``positions``, as one on all of a stream."""
+    if len(positions) == n_seen:
+        return report
+    intervals: dict[str, Any] = {
+        f"{name}_interval": mean_interval(getattr(report, f"sample_{name}"), n_seen)
+        for name in ("trustworthiness", "continuity", "recall")
+    }
+    return dataclasses.replace(
+        report,
+        **intervals,
+        n_samples=n_seen,
+        n_searched=len(positions),
+        exact=False,
+        sample_indices=positions,
+        input_neighbors=positions[report.input_neighbors],
     )
 
 
@@ -105,28 +113,17 @@ def score_new_rows(
     """
     X = None if metric == "precomputed" else check_rows(X, metric)
     X_embedded = check_matrix(X_embedded, "X_embedded")
-    new = check_rows(X_new, metric, "X_new"), check_matrix(X_new_embedded, "embedding")
-    _check_neighborhood(n_neighbors, X_embedded.shape[0])
-    return _score(
-        X,
-        X_embedded,
-        new,
-        int(n_neighbors),
-        metric,
-        max_samples,
-        n_jobs,
-        random_state,
-        verbose,
+    X_new = check_rows(X_new, metric, "X_new")
+    placed = check_matrix(X_new_embedded, "embedding")
+    check_neighborhood(n_neighbors, X_embedded.shape[0])
+    rng = make_rng(random_state)
+    order = rng.permutation(X_embedded.shape[0])
+    queries = Queries(order, sample_rows(placed.shape[0], max_samples, rng))
+    x, y = make_space(X, order, metric), EuclideanSpace(X_embedded, order)
+    new = x.with_rows(X_new), y.with_rows(placed)
+    return measure_quality(
+        x, y, queries, int(n_neighbors), new=new, n_jobs=n_jobs, verbose=verbose
     )
-
-
-def _check_neighborhood(n_neighbors: int, n_samples: int) -> None:
-    check_count(n_neighbors, "n_neighbors")
-    if n_neighbors >= n_samples / 2:
-        raise ValueError(
-            f"n_neighbors={n_neighbors} must be less than half of the "
-            f"{n_samples} rows of X."
-        )
 
 
 def quality_report(
@@ -135,6 +132,7 @@ def quality_report(
     *,
     n_neighbors: int = 10,
     metric: Metric = "euclidean",
+    embedding_metric: Metric = "euclidean",
     max_samples: int | None = None,
     n_jobs: int | None = None,
     random_state: Seed = 0,
@@ -151,12 +149,14 @@ def quality_report(
     X : {array-like, sparse matrix} of shape (n_samples, n_features)
         The input rows, or their distances if ``metric="precomputed"``.
     X_embedded : {array-like, sparse matrix} of shape (n_samples, n_components)
-        The map. Distances on it are Euclidean.
+        The map, or any other reduction of ``X``.
     n_neighbors : int, default=10
         The size of a neighborhood; below ``n_samples / 2``.
     metric : str or callable, default="euclidean"
         The metric of ``X``: any of :func:`sklearn.metrics.pairwise_distances`,
         "hellinger" or "precomputed".
+    embedding_metric : str or callable, default="euclidean"
+        The metric of ``X_embedded``; "cosine" for vectors that will be searched so.
     max_samples : int, default=None
         Score this many random rows, each still ranked against all rows; None
         scores every row. A sample can miss rare rows.
@@ -199,19 +199,13 @@ def quality_report(
     """
     check_count(max_samples, "max_samples", also=(None,))
     X = check_metric_input(X, metric)
-    X_embedded = check_matrix(X_embedded, "X_embedded")
-    check_same_length(X.shape[0], "X", X_embedded=X_embedded.shape[0])
-    _check_neighborhood(n_neighbors, X.shape[0])
-    return _score(
-        X,
-        X_embedded,
-        None,
-        int(n_neighbors),
-        metric,
-        max_samples,
-        n_jobs,
-        random_state,
-        verbose,
+    X_embedded = check_embedded(X_embedded, embedding_metric, X.shape[0])
+    check_neighborhood(n_neighbors, X.shape[0])
+    queries = Queries.draw(X.shape[0], max_samples, random_state)
+    x = make_space(X, queries.order, metric)
+    y = make_space(X_embedded, queries.order, embedding_metric)
+    return measure_quality(
+        x, y, queries, int(n_neighbors), n_jobs=n_jobs, verbose=verbose
     )
 
 

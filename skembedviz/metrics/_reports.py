@@ -240,6 +240,9 @@ class QualityReport(_Report):
         Positions of their input neighbors, the nearest first.
     n_components : int or None, default=None
         Columns in the map that was scored; None if that was not recorded.
+    n_searched : int or None, default=None
+        For a stream, the rows of its sample, among which alone neighbors were sought.
+        Recall among all rows is usually lower. None if they were sought among all.
 
     Examples
     --------
@@ -267,6 +270,7 @@ class QualityReport(_Report):
     sample_recall: Array
     input_neighbors: Array
     n_components: int | None = None
+    n_searched: int | None = None
 
     def _table(self) -> tuple[str, dict[str, str]]:
         scope = f"exact, {self.n_samples:,} rows"
@@ -280,6 +284,8 @@ class QualityReport(_Report):
                 rows[name] += f" (95% interval {low:.4f} to {high:.4f})"
         rows["distance_spearman"] = f"{self.distance_spearman:.4f}"
         neighbors = format_count(self.n_neighbors, "neighbor")
+        if self.n_searched is not None:
+            neighbors += " among the sample alone"
         return f"QualityReport ({scope}, {neighbors})", rows
 
 

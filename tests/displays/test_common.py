@@ -18,6 +18,7 @@ from skembedviz import (
     EmbeddingComparisonDisplay,
     EmbeddingDisplay,
     JLProjection,
+    NeighborRecallDisplay,
 )
 from tests.helpers import NeverFitted, assert_inside, drawn, pixels
 
@@ -32,9 +33,15 @@ class Case:
     keywords: str  # the option that styles ``artist``
     artist: str
 
+    def styled(self, display):
+        artist = getattr(panel(display), self.artist)
+        return artist[NAME] if isinstance(artist, dict) else artist
+
     def make(self, estimator=None, y=X[:, 0], name=NAME, cls=None, **params):
         estimator = estimator or JLProjection(2, random_state=0).fit(X)
         cls = cls or self.cls
+        if self.cls is NeighborRecallDisplay:
+            return cls.from_estimators({name: estimator}, X, y, name=name, **params)
         if self.cls is EmbeddingComparisonDisplay:
             return cls.from_estimators({name: estimator}, X, y, **params)
         if self.cls is DistortionCurveDisplay:
@@ -54,6 +61,7 @@ def panel(display):
         Case(EmbeddingComparisonDisplay, "scatter_kwargs", "scatter_"),
         Case(DistortionDisplay, "hist_kwargs", "histogram_"),
         Case(DistortionCurveDisplay, "worst_kwargs", "worst_line_"),
+        Case(NeighborRecallDisplay, "line_kwargs", "lines_"),
     ],
     ids=lambda case: case.cls.__name__,
 )
@@ -79,17 +87,17 @@ def test_plot_again_leaves_one_drawing_with_its_options(case):
     assert drawn(display.plot()) is display
     assert panel(display).ax_ is ax and len(plt.get_fignums()) == 1
     assert len(display.figure_.findobj()) == n_artists + 1 and own.axes is ax
-    artist = getattr(panel(display), case.artist)
+    artist = case.styled(display)
     assert artist.get_alpha() == 0.25 and np.all(
         artist.get_linewidth() == np.float64(3)
     )
     display.plot(**{case.keywords: None})
-    assert getattr(panel(display), case.artist).get_alpha() != 0.25
+    assert case.styled(display).get_alpha() != 0.25
 
 
 def test_other_axes_keep_the_old_drawing(case):
     display = case.make()
-    old = getattr(panel(display), case.artist)
+    old = case.styled(display)
     ax = Figure().add_subplot()
     display.plot(ax).plot()
     assert old.axes is not None and panel(display).ax_ is ax
@@ -108,7 +116,7 @@ def test_a_closed_figure_is_replaced(case, end):
 def test_cleared_axes_are_drawn_again(case):
     display = case.make()
     panel(display).ax_.clear()
-    assert getattr(panel(drawn(display.plot())), case.artist).axes is panel(display).ax_
+    assert case.styled(drawn(display.plot())).axes is panel(display).ax_
 
 
 def test_mistakes_fail_before_the_fit(case):
@@ -127,7 +135,7 @@ def test_mistakes_fail_before_the_fit(case):
 
 def test_a_refused_plot_changes_nothing(case):
     display = case.make()
-    artist = getattr(panel(display), case.artist)
+    artist = case.styled(display)
     with pytest.raises(AttributeError):
         display.plot(**{case.keywords: {"alhpa": 1}})
     assert artist.axes is not None

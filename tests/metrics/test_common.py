@@ -20,7 +20,8 @@ pytestmark = pytest.mark.parametrize("measure", [distortion_report, quality_repo
 
 def assert_same(actual, expected, rel=1e-10):
     for name, value in expected.to_dict().items():
-        assert actual.to_dict()[name] == pytest.approx(value, rel=rel), name
+        close = None if value is None else pytest.approx(value, rel=rel)
+        assert actual.to_dict()[name] == close, name
 
 
 def read_only(X):

@@ -1,6 +1,7 @@
 """Names on the data and beside it."""
 
 import io
+from itertools import combinations
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 from matplotlib.font_manager import get_font_names
 from matplotlib.legend import Legend
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+from sklearn.neighbors import NearestNeighbors
 
 from skembedviz import EmbeddingDisplay
 from skembedviz._mpl.style import CJK_FAMILIES
@@ -106,3 +109,50 @@ def test_a_small_class_is_named_at_its_island_and_not_at_its_strays(seed):
     )
     box = display.legend_.get_texts()[3].get_window_extent()
     assert box.padded(25).count_contains(display.ax_.transData.transform(island)) == 5
+
+
+def test_sixty_classes_are_named_on_their_rows_or_on_lines_to_them():
+    rng, y = np.random.default_rng(0), np.arange(3000) % 60
+    Z = (
+        rng.random((60, 2))[y]
+        + rng.normal(size=(3000, 2)) * np.where(y % 2, 0.02, 0.004)[:, None]
+    )
+    display = drawn(EmbeddingDisplay.from_embedding(Z, [f"class {code}" for code in y]))
+    labels, xy = display.legend_, display.ax_.transData.transform(Z)
+    assert all(
+        text.get_visible() and text.get_fontsize() >= 8 for text in labels.get_texts()
+    )
+    assert len(labels.bboxes) == 60
+    assert_apart_and_inside(labels.bboxes, display.ax_.bbox)
+    lines = [line.get_xydata() for line in labels.leaders]
+    for code, text in enumerate(labels.get_texts()):
+        box, own = text.get_window_extent().padded(5), xy[y == code]
+        ends = [end for start, end in lines if box.contains(*start)]
+        assert box.count_contains(own) or cdist(ends, own).min() < 1e-6
+    paths = [line.get_path() for line in labels.leaders]
+    assert not any(
+        a.intersects_path(b, filled=False) for a, b in combinations(paths, 2)
+    )
+
+    display.figure_.set_size_inches(3, 3)
+    hidden = [
+        i
+        for i, t in enumerate(drawn(display).legend_.get_texts())
+        if not t.get_visible()
+    ]
+    assert_apart_and_inside(labels.bboxes, display.ax_.bbox)
+    x0, y0 = Z[hidden[0]]
+    display.ax_.set(xlim=(x0 - 0.1, x0 + 0.1), ylim=(y0 - 0.1, y0 + 0.1))
+    assert drawn(display).legend_.get_texts()[hidden[0]].get_visible()
+
+
+def test_neighboring_regions_differ_in_color():
+    Z = np.random.default_rng(0).random((4000, 2))
+    display = drawn(EmbeddingDisplay.from_embedding(Z, color_by="region", n_regions=40))
+    colors = display.scatter_.get_facecolors()[:, :3]
+    nearest = NearestNeighbors().fit(display.scatter_.get_offsets()).kneighbors()[1]
+    differences = np.linalg.norm(colors[nearest] - colors[:, None], axis=2)
+    assert (
+        len(np.unique(colors, axis=0)) == 40
+        and differences[differences > 0].min() > 0.25
+    )

@@ -2,9 +2,12 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pytest
+import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
 
 from skembedviz import EmbeddingDisplay
 from tests.helpers import assert_apart_and_inside, color_at, drawn
@@ -90,3 +93,21 @@ def test_thumbnails_follow_a_rotation(digits):
         x, y, _ = proj_transform(*Z[thumbnails.indices].T, display.ax_.get_proj())
         centers = display.ax_.transData.transform(np.column_stack([x, y]))
         assert_allclose([b.p0 + b.size / 2 for b in thumbnails.bboxes], centers, atol=1)
+
+
+@pytest.mark.parametrize("known", ["X", "sparse X", "array", "list"])
+def test_thumbnails_show_usual_rows(digits, their_tsne, known):
+    X, Z = digits.data, their_tsne.embedding_
+    params = {
+        "X": {"X": X, "images": lambda row: digits.images[row]},
+        "sparse X": {"X": sp.csr_matrix(X), "metric": "cosine", "images": X},
+        "array": {"images": X},
+        "list": {"images": list(digits.images)},
+    }[known]
+    display = EmbeddingDisplay.from_embedding(
+        Z, digits.target, n_neighbors=None, **params
+    )
+    shown = drawn(display).thumbnails_.indices
+    oddness = np.sort(cdist(X, X), axis=1)[:, 1:11].mean(axis=1)
+    around = np.argsort(cdist(Z[shown], Z), axis=1)[:, 1:51]
+    assert len(shown) > 15 and (oddness[shown, None] > oddness[around]).mean() < 0.4

@@ -1,0 +1,133 @@
+"""Checking and searching by the neighbors that are kept."""
+
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
+from sklearn.base import clone
+from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from skembedviz import JLCheckTransformer, JLProjection
+from skembedviz.exceptions import DistortionError, DistortionWarning
+
+
+@pytest.fixture(scope="module")
+def X():
+    return (
+        np.random.default_rng(0).normal(size=(500, 80)) / np.arange(1, 81) ** 0.6 + 0.02
+    )
+
+
+def brute_force(X, Z, metric, rows=slice(None)):
+    true, found = (
+        np.argsort(cdist(A[rows], A, metric), axis=1)[:, 1:11] for A in (X, Z)
+    )
+    return np.mean(
+        [len(set(a) & set(b)) / 10 for a, b in zip(true, found, strict=True)]
+    )
+
+
+def search(estimator, **params):
+    defaults = {"n_components": "search", "min_recall": 0.8, "random_state": 0}
+    return JLCheckTransformer(estimator, **defaults | params)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("estimator", [TruncatedSVD(), PCA(), JLProjection()], ids=repr)
+def test_the_fewest_dimensions(X, estimator, metric):
+    check = search(estimator, metric=metric).fit(X)
+    recall = brute_force(X, check.transform(X), metric)
+    assert check.passed_ and recall >= 0.8
+    assert check.quality_report_.recall == pytest.approx(recall) == check.score(X)
+    assert check.report_.n_components == check.n_components_
+    fewer = clone(check.estimator_).set_params(
+        n_components=int(0.9 * check.n_components_)
+    )
+    assert brute_force(X, fewer.fit_transform(X), metric) < 0.8
+
+
+@pytest.mark.parametrize("form", [np.asarray, sp.csr_matrix, pd.DataFrame])
+@pytest.mark.parametrize("whiten", [False, True])
+def test_a_pca_is_fitted_once_and_is_the_fit_at_that_dimension(X, form, whiten):
+    estimator = make_pipeline(StandardScaler(with_mean=False), PCA(whiten=whiten))
+    with mock.patch.object(PCA, "fit", autospec=True, side_effect=PCA.fit) as fit:
+        check = search(estimator, min_recall=0.1).fit(form(X))
+    assert fit.call_count == 1 + (form is sp.csr_matrix)  # ARPACK refuses the first
+    own = check.estimator_[-1]
+    direct = clone(estimator).set_params(pca__n_components=own.n_components).fit(X)
+    assert_allclose(check.transform(form(X)), direct.transform(X), atol=1e-6)
+    for name in ("noise_variance_", "explained_variance_ratio_", "singular_values_"):
+        assert_allclose(getattr(own, name), getattr(direct[-1], name), rtol=1e-6)
+    assert len(check.get_feature_names_out()) == own.n_components_ < 80
+
+
+def test_sampled_rows_are_queries_among_all_and_a_fresh_sample_confirms(X):
+    check = search(TruncatedSVD(), max_samples=60).fit(X)
+    report, results = check.quality_report_, check.search_results_
+    assert results["fresh_sample"][-1] and results["recall"][-1] == report.recall >= 0.8
+    rows = report.sample_indices
+    assert len(rows) == 60 and not report.exact
+    assert report.recall == pytest.approx(
+        brute_force(X, check.transform(X), "euclidean", rows)
+    )
+
+
+def test_a_target_out_of_reach_gives_the_best_found(X):
+    check = search(PCA(), metric="cosine", min_recall=0.999)
+    with pytest.warns(DistortionWarning, match="best found.*TruncatedSVD") as caught:
+        check.fit(X)
+    best = check.search_results_["recall"].max()
+    assert not check.passed_ and check.quality_report_.recall == best
+    assert f"recall {best:.4f}" in str(caught[0].message)
+    with pytest.raises(DistortionError, match="2 components keeps"):
+        search(PCA(), n_components=2, on_violation="raise").fit(X)
+    with pytest.warns(DistortionWarning, match="min_recall=1, so all 80"):
+        search(None, min_recall=1).fit(X)
+
+
+def test_a_reducer_that_refuses_many_components(X):
+    y = np.arange(500) % 4
+    check = search(LinearDiscriminantAnalysis(), on_violation="ignore").fit(X, y)
+    assert not check.passed_ and check.n_components_ <= 3
+
+
+def test_a_stream_says_that_it_searched_its_sample(X):
+    check = search(None, n_components=70, max_samples=90, min_recall=0.3)
+    for chunk in np.split(X, 5):
+        check.partial_fit(chunk)
+    report = check.quality_report_
+    rows = X[report.sample_indices]
+    assert (report.n_samples, report.n_searched, report.exact) == (500, 90, False)
+    assert check.passed_ and "among the sample alone" in repr(report)
+    assert report.recall == pytest.approx(
+        brute_force(rows, check.transform(rows), "euclidean")
+    )
+
+
+@pytest.mark.parametrize(
+    "params",
+    [{"min_recall": v} for v in (0, 1.01, np.nan, "0.9", True)]
+    + [{"metric": "l1"}, {"n_neighbors": 0}],
+)
+def test_bad_parameters(X, params):
+    with pytest.raises(ValueError, match=next(iter(params))):
+        search(None, **params).fit(X)
+
+
+@pytest.mark.parametrize("kind", ["gaussian", "orthogonal", "sparse"])
+@pytest.mark.parametrize("k", [9, 80])
+def test_inverse_transform_is_the_pseudo_inverse(X, kind, k):
+    projection = JLProjection(k, kind=kind, random_state=0).fit(X)
+    Z, matrix = projection.transform(X), sp.csr_array(projection.components_).toarray()
+    rows = projection.inverse_transform(Z)
+    assert_allclose(rows, X if k == 80 else Z @ np.linalg.pinv(matrix).T, atol=1e-9)
+    assert projection.inverse_transform(Z.astype("f4")).dtype == np.float32
+    with pytest.raises(ValueError, match="components"):
+        projection.inverse_transform(Z[:, 1:])

@@ -1,0 +1,146 @@
+"""Regions, and which of their gaps are real."""
+
+import json
+import pickle
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+from sklearn.datasets import (
+    load_digits,
+    make_blobs,
+    make_circles,
+    make_moons,
+    make_swiss_roll,
+)
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+from sklearn.preprocessing import normalize
+
+from skembedviz import FastTSNE
+from skembedviz.metrics import region_report
+
+
+def tsne(X, n_components=2):
+    return FastTSNE(n_components, random_state=0).fit_transform(X)
+
+
+@pytest.fixture(scope="module")
+def blobs():
+    X, y = make_blobs([250, 200, 150, 100], 8, random_state=0)
+    return X, tsne(X), y
+
+
+@pytest.mark.parametrize("shape", ["square", "cube", "gaussian", "roll", "sphere"])
+def test_the_islands_of_an_unbroken_shape_are_one_cluster(shape):
+    rng = np.random.default_rng(1)
+    X = {
+        "square": rng.random((1200, 2)),
+        "cube": rng.random((1200, 3)),
+        "gaussian": rng.normal(size=(1200, 5)),
+        "roll": make_swiss_roll(1200, random_state=1)[0],
+        "sphere": normalize(rng.normal(size=(1200, 3))),
+    }[shape]
+    report = region_report(X, tsne(X), n_regions=15)
+    assert report.n_regions == 15 and report.n_clusters == 1
+    assert len(report.gaps["holds"]) >= 14 and not report.gaps["holds"].any()
+    assert "no gap holds" in repr(report)
+
+
+@pytest.mark.parametrize("make", [make_moons, partial(make_circles, factor=0.5)])
+def test_curved_clusters(make):
+    X, y = make(1500, noise=0.05, random_state=0)
+    report = region_report(X, tsne(X))
+    assert report.n_regions > 2 and adjusted_rand_score(y, report.cluster_labels) == 1
+
+
+def test_the_digits():
+    X, y = load_digits(return_X_y=True)
+    labels = region_report(X, tsne(X)).cluster_labels
+    assert adjusted_mutual_info_score(y, labels) > 0.88
+
+
+def test_islands_that_a_map_invents_are_joined():
+    X = np.random.default_rng(0).random((800, 2))
+    torn = X + np.c_[9 * (X[:, 0] > 0.5), 9 * (X[:, 1] > 0.5)]
+    report = region_report(X, torn)
+    assert report.n_regions >= 4 and report.n_clusters == 1
+
+
+@pytest.mark.parametrize(
+    "form", ["3-D", "1-D", "sparse", "frame", "precomputed", "cosine", "huge", "copies"]
+)
+def test_blobs_in_any_form(blobs, form):
+    X, Z, y = blobs
+    arguments, params = (X, Z), {}
+    if form in ("3-D", "1-D"):
+        arguments = X, tsne(X, int(form[0]))
+    elif form in ("precomputed", "cosine"):
+        arguments = cdist(X, X) if form == "precomputed" else X, Z
+        params = {"metric": form}
+    elif form == "copies":
+        arguments, y = (X.repeat(20, axis=0), Z.repeat(20, axis=0)), y.repeat(20)
+    else:
+        change = {
+            "sparse": sp.csr_matrix,
+            "frame": pd.DataFrame,
+            "huge": lambda A: A * 1e160,
+        }
+        arguments = change[form](X), change[form](Z)
+    assert_array_equal(region_report(*arguments, **params).cluster_labels, y)
+
+
+def test_cohesion_and_gaps_are_what_they_say(digits, digit_map):
+    X = digits.data + np.random.default_rng(0).random(digits.data.shape)
+    report = region_report(X, digit_map, n_regions=12)
+    labels, nearest = report.region_labels, np.argsort(cdist(X, X), axis=1)
+    inside = (labels[nearest[:, 1:11]] == labels[:, None]).mean(axis=1)
+    assert_allclose(report.cohesion, [inside[labels == r].mean() for r in range(12)])
+    assert (np.diff(np.bincount(labels)) <= 0).all()
+    ends = np.c_[labels.repeat(15), labels[nearest[:, 1:16]].ravel()]
+    linked = np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]]), axis=0)
+    assert_array_equal(np.c_[report.gaps["first"], report.gaps["second"]], linked)
+    cluster_of = dict(zip(labels, report.cluster_labels, strict=True))
+    parted = [cluster_of[a] != cluster_of[b] for a, b in linked]
+    assert_array_equal(report.gaps["holds"], parted)
+    assert (report.gaps["depth"][parted] >= 0.4).all()
+
+
+def test_rows_without_coordinates_and_the_report_as_a_value(blobs):
+    X, Z, _ = blobs
+    Z = np.where(np.arange(700)[:, None] % 50, Z, np.nan)
+    report = region_report(X, Z)
+    for labels in (report.region_labels, report.cluster_labels):
+        assert_array_equal(labels < 0, np.isnan(Z[:, 0]))
+    assert report == region_report(X, Z, n_jobs=2) == pickle.loads(pickle.dumps(report))
+    assert report != region_report(X, Z, n_regions=9)
+    assert json.loads(json.dumps(report.to_dict()))["n_clusters"] == 4
+
+
+@given(
+    n=st.integers(1, 99),
+    copies=st.integers(1, 3),
+    count=st.sampled_from(["auto", 1, 7]),
+)
+def test_too_few_rows_are_not_called_one_cluster(n, copies, count):
+    X = np.random.default_rng(n).normal(size=(n, 2)).repeat(copies, axis=0)
+    with pytest.warns(UserWarning, match="too few rows"):
+        report = region_report(X, X, n_regions=count)
+    assert report.n_clusters is None and report.cluster_labels is None
+    assert "too few rows" in repr(report)
+    assert set(report.region_labels) == set(range(report.n_regions))
+
+
+def test_refusals(B):
+    with pytest.raises(ValueError, match="at most three"):
+        region_report(B, B)
+    with pytest.raises(ValueError, match="X_embedded has 99 rows"):
+        region_report(B, B[1:, :2])
+    for count in (0, 201, 2.5):
+        with pytest.raises(ValueError, match="n_regions"):
+            region_report(B, B[:, :2], n_regions=count)
