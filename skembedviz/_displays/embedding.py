@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self, cast
 
 import numpy as np
@@ -24,10 +24,12 @@ from .._neighbors import Metric
 from .._reducers import embed
 from .._scene import (
     KEEP,
+    MAX_DETAILED_ROWS,
     Colors,
     Images,
     ImageSource,
     MapOptions,
+    PageScene,
     Scene,
     check_data,
     is_name,
@@ -42,16 +44,17 @@ from .._utils import (
     format_count,
     n_rows,
 )
-from .._web import check_page_size, save_page
+from .._web import save_page, show_page
 from ..metrics import QualityReport, RegionReport
 from .base import Display
 from .cards import check_positions, neighbor_cards, sample_cards
 from .coordinates import check_embedding, drawn_points, warn_of_rows_left_out
 from .frames import group_frame, row_frame
 from .inputs import check_before_fit, check_lengths, index_of, options_for_added
+from .pages import check_page_size, read_links, read_strings, row_set
 from .scoring import Scored, Scoring, both_neighbors, columns_note, neighbors_of_added
 from .staging import facet_scene, make_scene
-from .study import Origin, Study
+from .study import Origin, Study, View
 
 MAX_FACETS = 60
 
@@ -149,7 +152,8 @@ class EmbeddingDisplay(Display):
     _scored: Scored | None = None
     _origin: Origin | None = None
     _known: Study | None = None
-    _base: tuple[Study, Scene] | None = None  # of the map that these rows were added to
+    _base: View | None = None  # of the map that these rows were added to
+    _added: tuple["EmbeddingDisplay", ...] = ()
     _panel: Panel | None = None  # its role, if it is drawn in a comparison
 
     def __init__(
@@ -412,7 +416,7 @@ class EmbeddingDisplay(Display):
         """Return what is known of the rows; a changed attribute resets it."""
         inputs = (
             *(self.embedding, self.y, self.X, self.metric, self.texts, self.data),
-            *(self._origin, self._scoring, self._base[0] if self._base else None),
+            *(self._origin, self._scoring, self._base.study if self._base else None),
         )
         if self._known is None or not self._known.is_of(*inputs):
             self._known = Study(*inputs)
@@ -463,11 +467,15 @@ class EmbeddingDisplay(Display):
             base=self._base_scene(options),
         )
 
+    def _view(self, options: MapOptions) -> View:
+        scene = self._scene(options, is_panel=self._panel is not None)
+        return View(self._study(), scene, options)
+
     def _base_scene(self, options: MapOptions) -> Scene | None:
         """Return the map that these rows were added to, in the same columns."""
         if self._base is None:
             return None
-        study, scene = self._base
+        study, scene, _ = self._base
         return dataclasses.replace(scene, points=study.points(options))
 
     @property
@@ -729,7 +737,7 @@ class EmbeddingDisplay(Display):
         Returns
         -------
         EmbeddingDisplay
-            The Display of the new rows. This one stays as it is.
+            The Display of the new rows.
         """
         if self._origin is None:
             raise ValueError(
@@ -740,8 +748,8 @@ class EmbeddingDisplay(Display):
             raise ValueError(
                 "add cannot draw on a turned panel: plot with align=False."
             )
-        base = self._base or (self._study(), self._scene(self._options))
-        options = options_for_added(self._options, base[1].target, y)
+        base = self._base or self._view(self._options)
+        options = options_for_added(self._options, base.scene.target, y)
         scoring = cast(Scoring, self._scoring)
         extras = {"images": images, "texts": texts, "data": data}
         source = check_before_fit(X_new, y, options, 1, of="X_new", **extras)
@@ -761,11 +769,12 @@ class EmbeddingDisplay(Display):
         )
         added._options, added._source = options, source
         added._scoring, added._base = scoring, base
-        if base[1].report is not None:
+        if base.scene.report is not None:
             added.report = added._study().report(scoring, options)
             added._scored = Scored(added.report, frozenset(options.components))
         scene = added._scene(options)
         added._draw(scene, self._own_axes(None) or self.plot().ax_, options, None)
+        self._added += (added,)
         return added
 
     def describe(self, by: str = "auto") -> Any:
@@ -804,26 +813,70 @@ class EmbeddingDisplay(Display):
         frame = row_frame(self._study(), self._scene(self._options), self._options)
         return frame if self.index is None else frame.set_axis(self.index)
 
+    def _page(
+        self, hover_text: ColumnLike, links: ColumnLike
+    ) -> Callable[[], PageScene]:
+        """Check what a page would hold, and return the function that makes it."""
+        components, displays = self._options.components, [self, *self._added]
+        if len(components) == 3:
+            raise ValueError(
+                "A page shows two components: call plot(components=(0, 1)) first."
+            )
+        base = [] if self._base is None else [self._base]
+        studies = [*(view.study for view in base), *(d._study() for d in displays)]
+        images = [*(view.scene.images for view in base), *(d.images for d in displays)]
+        check_page_size(studies, any(each is not None for each in images))
+        n = n_rows(self.embedding)
+        strings = read_strings(hover_text, "hover_text", n), read_links(links, n)
+
+        def make() -> PageScene:
+            views = [
+                d._view(d._options.updated(components=components)) for d in displays
+            ]
+            if below := views[0].scene.base:
+                views.insert(0, base[0]._replace(scene=below))
+            is_small = sum(study.n_samples for study in studies) <= MAX_DETAILED_ROWS
+            sets = [row_set(*view, is_small) for view in views]
+            return PageScene(
+                sets, self._options.limits == "robust", *strings, len(base)
+            )
+
+        return make
+
     def save_html(
-        self, path: str | os.PathLike, *, hover_text: ColumnLike = None
+        self,
+        path: str | os.PathLike,
+        *,
+        hover_text: ColumnLike = None,
+        links: ColumnLike = None,
     ) -> None:
         """Save the map as one interactive page that works offline.
 
-        The page has pan and zoom, a legend that hides classes, a switch between
-        class and score colors, and each row's image and text on hover. It needs
-        the extra ``html``, shows two components, and takes at most 100,000 rows.
+        The page has names and thumbnails, search, a lasso, a card for each row with its
+        true neighbors, a choice of colors, and any rows from :meth:`add`. It needs the
+        extra ``html``, and shows two components. It takes 2,000,000 rows, or 100,000
+        with images, and stores neighbors for up to 100,000.
 
         Parameters
         ----------
         path : str or path-like
-            The file. If saving fails, one that is already there stays intact.
+            The file. One that is already there keeps its permissions, and stays intact
+            if saving fails.
         hover_text : sequence of shape (n_samples,), default=None
-            A text for each row, shown as typed.
+            A further text for each row, shown as typed.
+        links : sequence of shape (n_samples,), default=None
+            An http or https address for each row's card; None for a row without.
         """
-        check_page_size(n_rows(self.embedding))
-        if len(self._options.components) == 3:
-            raise ValueError(
-                "save_html shows two components: call plot(components=(0, 1)) first."
-            )
-        scene = self._scene(self._options, is_panel=self._panel is not None)
-        save_page(scene, self._options, path, hover_text)
+        save_page(self._page(hover_text, links), path)
+
+    def show(self, *, hover_text: ColumnLike = None, links: ColumnLike = None) -> None:
+        """Show the page of :meth:`save_html`: inline in a notebook, else in a browser.
+
+        Parameters
+        ----------
+        hover_text : sequence of shape (n_samples,), default=None
+            A further text for each row, shown as typed.
+        links : sequence of shape (n_samples,), default=None
+            An http or https address for each row's card.
+        """
+        show_page(self._page(hover_text, links))

@@ -16,7 +16,6 @@ from .._scene import (
     Scene,
     Target,
     approximation_lines,
-    chance_of,
     check_named,
     color_score,
     contrasting_colors,
@@ -32,7 +31,7 @@ from .._scene import (
     variance_labels,
 )
 from .._utils import Array, ColumnLike, format_count
-from ..metrics import QualityReport, RowScores
+from ..metrics import QualityReport
 from .study import Study
 
 
@@ -55,6 +54,23 @@ def colored_by(study: Study, options: MapOptions) -> str | None:
     if options.built_in == "auto":
         return "region" if shows_topics(study) else "y"
     return options.built_in
+
+
+def _chance(study: Study, report: QualityReport, name: str) -> float:
+    """Return what one of ``SCORES`` is on a random map."""
+    n_others = study.base.n_samples if study.base else report.n_samples - 1
+    return report.n_neighbors / n_others if name == "recall" else 0.5
+
+
+def sampled_score(
+    study: Study, report: QualityReport, name: str, options: MapOptions
+) -> Coloring:
+    """Return the colors of one of ``SCORES``, for the rows that the report has."""
+    values, chance = (
+        row_scores(report, name, study.n_samples),
+        _chance(study, report, name),
+    )
+    return color_score(name, values, chance, options.colors, options.scatter_kwargs)
 
 
 def _score_colors(
@@ -81,12 +97,13 @@ def _score_colors(
         raise ValueError(
             f"color_by={name!r} needs scores: pass X, and leave n_neighbors set."
         )
+    elif name != "recall" or report.exact or study.matrix is None:
+        return sampled_score(study, report, name, options), notes
     else:
-        n_others = study.base.n_samples if study.base else report.n_samples - 1
-        scores = RowScores(row_scores(report, name, study.n_samples), 1.0)
-        chance = chance_of(report, name, n_others)
-        if name == "recall" and not report.exact and study.matrix is not None:
-            scores = study.full_recall(report.n_neighbors, options)
+        scores, chance = (
+            study.full_recall(report.n_neighbors, options),
+            _chance(study, report, name),
+        )
     notes += approximation_lines("colors", scores.neighbor_recall)
     style = options.colors, options.scatter_kwargs
     return color_score(name, scores.values, chance, *style), notes

@@ -24,6 +24,7 @@ from .._scene import (
     Contents,
     Features,
     MapOptions,
+    Scene,
     Target,
     column_spreads,
     is_raw_text,
@@ -72,6 +73,14 @@ class Origin(NamedTuple):
     chain: Chain
     given: Any  # X as the user passed it
     reference_name: str | None
+
+
+class View(NamedTuple):
+    """One Display at one time: what it knows, what it shows, and how."""
+
+    study: "Study"
+    scene: Scene
+    options: MapOptions
 
 
 class Regions(NamedTuple):

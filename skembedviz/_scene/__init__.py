@@ -22,20 +22,36 @@ from .images import Images, ImageSource
 from .likeness import Likeness, input_distances, pixel_distances
 from .names import Contents
 from .options import BUILT_IN, FOUND, KEEP, MapOptions, Options
+from .page import (
+    MAX_DETAILED_ROWS,
+    MAX_PAGE_CELLS,
+    MAX_PAGE_CHARACTERS,
+    MAX_PAGE_ROWS,
+    MEANINGS,
+    PageScene,
+    RowNeighbors,
+    RowSet,
+    joined_colorings,
+)
 from .painting import check_named, paint, paint_both
 from .palettes import PALETTE, Colors, contrasting_colors, default_palette
 from .recall import RecallScene
 from .sampling import SAMPLE_SIZE, thinned
 from .scene import Arrows, Scene
-from .targets import MAX_NAMED, Classes, Target, read_target
+from .targets import MAX_NAMED, Classes, Target, Values, read_target
 from .texts import excerpt, is_raw_text, read_texts
-from .value_colors import SCORES, chance_of, color_score, row_scores
+from .value_colors import SCORES, color_score, row_scores
 
 __all__ = [
     "BUILT_IN",
     "FOUND",
     "KEEP",
+    "MAX_DETAILED_ROWS",
     "MAX_NAMED",
+    "MAX_PAGE_CELLS",
+    "MAX_PAGE_CHARACTERS",
+    "MAX_PAGE_ROWS",
+    "MEANINGS",
     "PALETTE",
     "SAMPLE_SIZE",
     "SCORES",
@@ -53,12 +69,15 @@ __all__ = [
     "Likeness",
     "MapOptions",
     "Options",
+    "PageScene",
     "RecallScene",
+    "RowNeighbors",
+    "RowSet",
     "Rows",
     "Scene",
     "Target",
+    "Values",
     "approximation_lines",
-    "chance_of",
     "check_data",
     "check_named",
     "color_score",
@@ -72,6 +91,7 @@ __all__ = [
     "is_name",
     "is_raw_text",
     "is_within",
+    "joined_colorings",
     "natural_shape",
     "novelty_line",
     "numeric_columns",

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._utils import Array
 from .coloring import Coloring, LegendEntry, Rows
-from .palettes import GRAY, Colors, class_palette, default_palette
+from .palettes import GRAY, Colors, class_palette, with_spare_colors
 from .targets import MAX_NAMED, Classes
 
 LARGEST = 10  # classes in the legend when there are more than MAX_NAMED
@@ -67,11 +67,7 @@ class ClassColors(Coloring):
         is_found = any(getattr(c.target, "noun", "") for c in (self, other))
         if is_found or not known.keys() & own.keys():
             return self
-        # Classes that the other lacks take colors that it does not use.
-        palette = default_palette(len(known) + len(own)).tolist()
-        spare = (color for color in map(tuple, palette) if color not in known.values())
-        colors = {value: known.get(value) or next(spare) for value in own}
-        return type(self)(self.target, known | colors)
+        return type(self)(self.target, with_spare_colors(known, list(own)))
 
     def is_explained_by(self, other: Coloring) -> bool:
         return self._in_use().items() <= (other.by_class() or {}).items()

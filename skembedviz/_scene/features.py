@@ -51,7 +51,9 @@ def numeric_columns(table: Any) -> Features | None:
     found = {}
     for name in column_names(table) or []:
         column = table[name]
-        if np.ndim(column) != 1 or declared_classes(column := as_column(column)):
+        if getattr(column, "ndim", 1) != 1 or declared_classes(
+            column := as_column(column)
+        ):
             continue
         values = np.asarray(column)
         if values.dtype.kind == "O":

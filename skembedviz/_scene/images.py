@@ -5,7 +5,7 @@ import math
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -131,6 +131,16 @@ class ImageSource:
         if isinstance(item, Image.Image):
             return None if getattr(item, "fp", None) else item
         return item if isinstance(item, np.ndarray) else None
+
+    @property
+    def is_one_array(self) -> bool:
+        """Whether all images are numbers in one array, and so of one size."""
+        return isinstance(self.items, np.ndarray) and self.items.dtype.kind in "biuf"
+
+    def strip(self, rows: slice, style: Mapping) -> Image.Image:
+        """Return these images of one array as one, each below the last."""
+        pixels = np.concatenate([_upright(image) for image in self.items[rows]])
+        return cast(IntensityScale, self.scale).paint(pixels, False, style)
 
     def _read(self, row: int) -> Array | Image.Image | None:
         """Return a row's measured values or its 8-bit picture; None if unreadable."""

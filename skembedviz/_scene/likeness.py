@@ -45,9 +45,8 @@ def _coarse(image: Any) -> Array:
 
 def pixel_distances(images: ImageSource, rows: Array) -> Array:
     """Return the distances between these images; all 0 unless they are in memory."""
-    items = images.items
-    if isinstance(items, np.ndarray) and items.dtype.kind in "biuf":
-        flat = items[rows].reshape(len(rows), -1)
+    if images.is_one_array:
+        flat = images.items[rows].reshape(len(rows), -1)
         # A step that shares no factor with the channels or a width of 2**n.
         step = flat.shape[1] // MAX_VALUES
         return _euclidean(flat[:, :: 1 if step < 2 else step // 6 * 6 + 5])

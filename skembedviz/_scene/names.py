@@ -66,8 +66,8 @@ class Contents:
                 name = majority
             elif features:
                 name = _first_unused(features, 2, names)
-            else:  # a bare number would pass for a class
-                name = f"{noun} {group}" if any(classes) else str(group)
+            else:  # among other names, a bare number would pass for one
+                name = f"{noun} {group}" if any(classes) or any(words) else str(group)
             names.append(name)
         return _told_apart(names)
 

@@ -126,3 +126,10 @@ def contrasting_colors(points: Array, groups: Array, n_groups: int) -> Array:
         other = change.argmin()
         chosen[[group, other]] = chosen[[other, group]]
     return palette[chosen[:n_groups]]
+
+
+def with_spare_colors(known: dict[Any, tuple], classes: list[Any]) -> dict[Any, tuple]:
+    """Return the ``known`` colors, and unused ones for the other ``classes``."""
+    palette, used = default_palette(len(known) + len(classes)), set(known.values())
+    spare = (color for color in map(tuple, palette.tolist()) if color not in used)
+    return known | {value: next(spare) for value in classes if value not in known}

@@ -16,7 +16,7 @@ from .likeness import Likeness
 from .sampling import thinned
 from .targets import Target
 from .texts import excerpt
-from .value_colors import ROW_SCORES, SCORES, chance_of, color_score, row_scores
+from .value_colors import ROW_SCORES, SCORES
 
 MAX_STANDING_OUT = 10_000  # rows that are drawn as markers over a density
 
@@ -95,19 +95,6 @@ class Scene:
             arrows = arrows._replace(vectors=arrows.vectors @ turn)
         points = (self.points - middle) @ turn + middle
         return dataclasses.replace(self, points=points, arrows=arrows, axis_labels=None)
-
-    def all_colorings(self) -> dict[str, Coloring]:
-        """Return every coloring that a reader could switch to, by name."""
-        colorings = {"y": self.colorings["y"]}
-        if self.report is not None:
-            for name in SCORES:
-                values = row_scores(self.report, name, len(self.points))
-                n_others = (
-                    len(self.base.points) if self.base else self.report.n_samples - 1
-                )
-                chance = chance_of(self.report, name, n_others)
-                colorings[name] = color_score(name, values, chance, None, {})
-        return colorings | self.colorings
 
     def class_colors(self) -> dict[Any, tuple[float, ...]] | None:
         """Return the color of each class of ``y``, if it has classes."""

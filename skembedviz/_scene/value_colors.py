@@ -204,8 +204,3 @@ def color_score(
     if name in SCORES[:2]:  # most rank scores are above 0.9, so that end gets more
         norm = mcolors.FuncNorm((_stretch, _unstretch), 0, 1)
     return ScoreColors(target, _scale(colormap, norm, given), chance)
-
-
-def chance_of(report: QualityReport, name: str, n_others: int) -> float:
-    """Return what one of ``SCORES`` is on a random map, among so many other rows."""
-    return report.n_neighbors / n_others if name == "recall" else 0.5

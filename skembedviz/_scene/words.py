@@ -124,8 +124,11 @@ def telling_words(
     for own in counts:
         overall.update(own)
 
-    def ranked(own: Counter[str], size: int) -> list[str]:
-        merits, least = {}, min(max(2, 0.02 * size), size)
+    are_most = np.bincount(groups + 1, minlength=n_groups + 1)[1:] > has_text.sum() / 2
+
+    def ranked(own: Counter[str], size: int, is_most: bool) -> list[str]:
+        # A rare word may tell a small group apart, but it is no name for most of a map.
+        merits, least = {}, min(max(2, (0.15 if is_most else 0.02) * size), size)
         for term, count in own.items():
             if count >= least and term.strip() and term not in STOP_WORDS:
                 share = count / size
@@ -137,8 +140,8 @@ def telling_words(
         return sorted(merits, key=lambda term: (-merits[term], term))
 
     return [
-        list(islice(without_repeats(ranked(own, size)), N_WORDS))
-        for own, size in zip(counts, sizes.tolist(), strict=True)
+        list(islice(without_repeats(ranked(own, size, is_most)), N_WORDS))
+        for own, size, is_most in zip(counts, sizes.tolist(), are_most, strict=True)
     ]
 
 

@@ -1,5 +1,5 @@
 """The renderer that turns a scene into a web page."""
 
-from .page import check_page_size, save_page
+from .page import save_page, show_page
 
-__all__ = ["check_page_size", "save_page"]
+__all__ = ["save_page", "show_page"]

@@ -60,7 +60,7 @@ def test_missing_empty_and_very_long_texts(column):
     texts[:4] = None, "", np.nan, "tree " * 200_000
     texts[110:] = [None] * 40
     found = names_of(texts=column(texts))
-    assert "leaf" in found[0] and "sail" in found[1] and found[2] == "2"
+    assert "leaf" in found[0] and "sail" in found[1] and found[2] == "region 2"
 
 
 def test_classes_then_features_then_numbers():

@@ -1,0 +1,199 @@
+"""From what Displays know to the scene of a web page."""
+
+import dataclasses
+import re
+from collections.abc import Collection, Hashable, Sequence
+from typing import Any, cast
+
+import numpy as np
+
+from .._neighbors import NeighborIndex
+from .._scene import (
+    FOUND,
+    MAX_DETAILED_ROWS,
+    MAX_PAGE_CELLS,
+    MAX_PAGE_CHARACTERS,
+    MAX_PAGE_ROWS,
+    MEANINGS,
+    SCORES,
+    Classes,
+    Coloring,
+    MapOptions,
+    RowNeighbors,
+    RowSet,
+    Scene,
+    Values,
+    find_column,
+    is_name,
+    paint,
+    read_texts,
+)
+from .._utils import ColumnLike, check_same_length, column_names, exact_array
+from ..metrics import QualityReport
+from .staging import choose_colors, sampled_score
+from .study import Study
+
+PAGE_NEIGHBORS = 10
+
+
+def check_page_size(studies: Sequence[Study], has_images: bool) -> None:
+    """Refuse, before any work, maps that a browser could not hold."""
+    n = sum(study.n_samples for study in studies)
+    most = MAX_DETAILED_ROWS if has_images else MAX_PAGE_ROWS
+    if n > most:
+        kind = " with images" if has_images else ""
+        raise ValueError(
+            f"A page takes at most {most:,} rows{kind}; this map "
+            f"has {n:,}. Subsample it: rows = np.random.default_rng(0).choice({n}, "
+            f"{most}, replace=False), then "
+            "EmbeddingDisplay(embedding[rows], y=y[rows]).save_html(path)."
+        )
+    n_columns = len(
+        {name for study in studies for name in column_names(study.data) or []}
+    )
+    if n * n_columns > MAX_PAGE_CELLS:
+        raise ValueError(
+            f"A page takes at most {MAX_PAGE_CELLS:,} cells of data; this map has "
+            f"{n:,} rows of {n_columns:,} columns. Pass fewer columns."
+        )
+    for study in studies:
+        _check_length(study.texts, "texts")
+
+
+def _check_length(strings: list[str] | None, name: str) -> None:
+    if (total := sum(map(len, strings or ()))) > MAX_PAGE_CHARACTERS:
+        raise ValueError(
+            f"A page takes at most {MAX_PAGE_CHARACTERS:,} characters of {name}; these "
+            f"have {total:,}. Shorten them."
+        )
+
+
+def read_strings(given: ColumnLike, name: str, n_samples: int) -> list[str] | None:
+    """Return one string for each row, if any were given."""
+    if given is None:
+        return None
+    strings = read_texts(given, name)
+    check_same_length(n_samples, "the embedding", **{name: len(strings)})
+    _check_length(strings, name)
+    return strings
+
+
+def read_links(given: ColumnLike, n_samples: int) -> list[str] | None:
+    """Return one web address for each row, empty where it has none."""
+    links = read_strings(given, "links", n_samples)
+    for row, link in enumerate(links or ()):
+        if link and not re.match(r"(?i)https?://[^\s/]", link):
+            raise ValueError(
+                f"links must be http or https addresses; row {row} has {link!r:.60}."
+            )
+    return links
+
+
+def _data_coloring(study: Study, name: Any) -> Coloring:
+    """Return the default colors of a column of ``data``, with no digit of it lost."""
+    column = find_column(name, study.data, None, study.n_samples)
+    values = exact_array(column.values)
+    if values.dtype.kind == "O" and not all(isinstance(v, Hashable) for v in values):
+        column = column._replace(values=read_texts(column.values))
+    target = column.read("auto", prefers_numbers=False)
+    is_inexact = isinstance(target, Values) and (np.abs(target.values) >= 2**53).any()
+    if is_inexact and values.dtype.kind != "f":
+        target = column.read("categorical", prefers_numbers=False)
+    return paint(target, study.n_samples, MapOptions(), fades_zeros=True)
+
+
+def _offered(
+    study: Study, scene: Scene, options: MapOptions, is_small: bool
+) -> list[str]:
+    """Return the built-in colorings that a page has, apart from that of ``y``."""
+    names: list[str] = []
+    has_grounds = study.matrix is not None or study.texts is not None
+    if study.has_regions(options) or (is_small and has_grounds and study.base is None):
+        report = study.regions(options).report
+        names += FOUND if report and report.n_clusters else ["region"]
+    if scene.report is not None:
+        names += SCORES
+    if study.has("novelty"):
+        names.append("novelty")
+    if study.has("agreement") and isinstance(scene.target, Classes):
+        names.append("label_agreement")
+    return names
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    """Return a title for a user's column, which does not pass for another."""
+    while name in taken or name in MEANINGS or not name:
+        name += " (column)"
+    return name
+
+
+def row_set(study: Study, scene: Scene, options: MapOptions, is_small: bool) -> RowSet:
+    """Return the rows of one Display with all their colorings.
+
+    What takes a search among all rows is left out unless ``is_small`` or known.
+    """
+    colorings: dict[str, Coloring] = {}
+    notes: dict[str, list[str]] = {}
+    if scene.target is not None:
+        name = "label" if isinstance(scene.target, Classes) else scene.target.name
+        colorings[name or "value"] = scene.colorings["y"]
+    elif study.base is None:
+        colorings[""] = scene.colorings["y"]
+    plain = options.updated(
+        colors=None, scatter_kwargs=None, kind="auto", legend="auto"
+    )
+    for name in _offered(study, scene, options, is_small):
+        title = name.replace("_", " ")
+        if name in scene.colorings:
+            colorings[title] = scene.colorings[name]
+        elif name == "recall" and not is_small:
+            colorings[title] = sampled_score(
+                study, cast(QualityReport, scene.report), name, plain
+            )
+        else:
+            shown = choose_colors(
+                study, scene.target, scene.report, plain.updated(color_by=name)
+            )
+            colorings[title], notes[title] = shown.colorings[name], shown.notes
+    if options.built_in is None:
+        colorings[_unused(scene.color_by, colorings)] = scene.coloring
+    for key in column_names(study.data) or []:
+        if not (
+            options.built_in is None
+            and is_name(options.color_by)
+            and options.color_by == key
+        ):
+            colorings[_unused(str(key), colorings)] = _data_coloring(study, key)
+    neighbors = (
+        _neighbors(study, options) if is_small and study.matrix is not None else None
+    )
+    # The named classes are those of one of the colorings, which the page refers to.
+    if isinstance(scene.groups, Classes) and scene.groups.noun:
+        scene = dataclasses.replace(scene, groups=colorings[scene.groups.noun].target)
+    return RowSet(scene, colorings, notes, neighbors, options.image_kwargs)
+
+
+def _neighbors(study: Study, options: MapOptions) -> RowNeighbors | None:
+    """Return each row's nearest fitted rows that are on the map."""
+    fitted, search = study.base or study, study.search
+    order = search.shuffled(np.flatnonzero(np.isfinite(fitted.points(options)[:, 0])))
+    k = min(PAGE_NEIGHBORS, len(order) - 1)
+    if k == 0:
+        return None
+    index = NeighborIndex(fitted.matrix, order, study.metric)
+    if study.base is None:
+        rows, found = order, index.graph(k, **search.keywords())
+    else:
+        rows, found = (
+            np.arange(study.n_samples),
+            index.query(study.matrix, k, **search.keywords()),
+        )
+    neighbors, distances = (
+        np.full((study.n_samples, k), -1),
+        np.full(study.n_samples, np.inf),
+    )
+    neighbors[rows], distances[rows] = (
+        order[found.indices],
+        found.distances.mean(axis=1),
+    )
+    return RowNeighbors(neighbors, distances, found.recall)

@@ -1,0 +1,112 @@
+"""What a web page shows: a map, the rows added to it, and every way to color them."""
+
+import copy
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._utils import Array
+from .class_colors import ClassColors, PlainColor
+from .coloring import Coloring
+from .palettes import with_spare_colors
+from .scene import Scene
+from .value_colors import ValueColors
+
+MAX_PAGE_ROWS = 2_000_000
+MAX_DETAILED_ROWS = 100_000  # with images; and for which neighbors are stored
+MAX_PAGE_CELLS = 20_000_000  # of ``data``
+MAX_PAGE_CHARACTERS = 100_000_000
+MEANINGS = {
+    "trustworthiness": "Are map neighbors near in the input? 1 is yes, 0.5 chance.",
+    "continuity": "Are input neighbors near on the map? 1 is yes, 0.5 chance.",
+    "recall": "The share of a row's nearest input neighbors that the map keeps.",
+    "novelty": "How far a row is from the fitted ones. Above 1 it is unlike any.",
+    "label agreement": "How far a row's input neighbors share its label, from 0 to 1.",
+    "region": "A patch of the map. The gaps between regions need not be real.",
+    "cluster": "Regions with no real gap between them in the input.",
+}
+
+
+class RowNeighbors(NamedTuple):
+    """The nearest fitted rows to each row, in the input; -1 where it has none."""
+
+    rows: Array
+    distances: Array  # the mean for each row, in any one unit
+    recall: float
+
+
+class RowSet(NamedTuple):
+    """The rows of a map, or some that were added to it."""
+
+    scene: Scene
+    colorings: dict[str, Coloring]  # by the name that a reader sees
+    notes: dict[str, list[str]]  # on some of those
+    neighbors: RowNeighbors | None
+    image_style: Mapping
+
+
+class PageScene(NamedTuple):
+    """The map first, then each set that was added; and what the user gave for one."""
+
+    sets: list[RowSet]
+    is_robust: bool
+    hover_text: list[str] | None
+    links: list[str] | None
+    own: int  # the position of the set that those two are of
+
+
+def _joined_classes(
+    colorings: Sequence[Coloring | None], sizes: Sequence[int]
+) -> ClassColors:
+    """Return the classes of all sets, each in the color that it first had."""
+    names: dict[Any, str] = {}
+    colors: dict[Any, Any] = {}
+    first = next(c for c in colorings if isinstance(c, ClassColors))
+    for coloring in colorings:
+        if isinstance(coloring, ClassColors):
+            own = coloring.target
+            names = dict(zip(own.classes, own.names, strict=True)) | names
+            colors = with_spare_colors(colors or coloring.by_class(), own.classes)
+    names = {value: names[value] for value in colors}
+    code_of, parts = {value: code for code, value in enumerate(names)}, []
+    for coloring, size in zip(colorings, sizes, strict=True):
+        if isinstance(coloring, ClassColors):
+            new = [code_of[value] for value in coloring.target.classes]
+            parts.append(np.array([*new, len(names)])[coloring.target.codes])
+        else:
+            parts.append(np.full(size, len(names)))
+    target = dataclasses.replace(
+        first.target,
+        classes=list(names),
+        codes=np.concatenate(parts),
+        names=list(names.values()),
+    )
+    return ClassColors(target, colors)
+
+
+def joined_colorings(sets: Sequence[RowSet]) -> dict[str, Coloring]:
+    """Return each coloring over the rows of all sets; gray where a set lacks it."""
+    if len(sets) == 1:
+        return sets[0].colorings
+    sizes, joined = [len(each.scene.points) for each in sets], dict[str, Coloring]()
+    for name in dict.fromkeys(name for each in sets for name in each.colorings):
+        parts = [each.colorings.get(name) for each in sets]
+        first = next(part for part in parts if part is not None)
+        if isinstance(first, PlainColor):
+            joined[name] = PlainColor.of(sum(sizes), [first.palette[0]])
+        elif isinstance(first, ValueColors):
+            values = [
+                part.target.values
+                if isinstance(part, ValueColors)
+                else np.full(size, np.nan)
+                for part, size in zip(parts, sizes, strict=True)
+            ]
+            joined[name] = whole = copy.copy(first)
+            whole.target = dataclasses.replace(
+                first.target, values=np.concatenate(values)
+            )
+        else:
+            joined[name] = _joined_classes(parts, sizes)
+    return joined
