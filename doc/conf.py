@@ -12,6 +12,7 @@ extensions = [
     "sphinx.ext.autodoc",
     "sphinx.ext.autosummary",
     "numpydoc",
+    "sphinx_copybutton",
     "sphinx_gallery.gen_gallery",
 ]
 templates_path = ["_templates"]
@@ -19,6 +20,8 @@ exclude_patterns = ["_build", "_templates"]
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
 toc_object_entries_show_parents = "hide"
+copybutton_exclude = ".linenos, .gp, .go, .gt, .gr"  # prompts, output and tracebacks
+copybutton_selector = "div:not(.sphx-glr-script-out) > div.highlight > pre"
 
 # Web pages that examples save. They are served from the root of the site.
 PAGES = Path(__file__).parent / "auto_examples" / "pages"
@@ -30,10 +33,10 @@ def embed_saved_pages(block, block_vars, gallery_conf):
     frames = []
     for page in Path(block_vars["src_file"]).parent.glob("*.html"):
         page.replace(PAGES / page.name)
-        frame = (
-            f'<iframe class="live" title="An interactive map" src="../../{page.name}">'
-        )
-        frames.append(f"\n.. raw:: html\n\n   {frame}</iframe>\n")
+        address = f"../../{page.name}"
+        frame = f'<iframe class="live" title="An interactive map" src="{address}">'
+        link = f'<p><a href="{address}">Open this map on its own</a></p>'
+        frames.append(f"\n.. raw:: html\n\n   {frame}</iframe>{link}\n")
     return "".join(frames)
 
 
@@ -42,7 +45,8 @@ sphinx_gallery_conf = {
     "gallery_dirs": "auto_examples",
     "ignore_pattern": r"quickstart\.py",
     "subsection_order": [
-        f"../examples/{name}" for name in ("methods", "maps", "projections")
+        f"../examples/{name}"
+        for name in ("methods", "questions", "maps", "projections")
     ],
     "within_subsection_order": "FileNameSortKey",
     "backreferences_dir": "generated/backreferences",

@@ -16,7 +16,7 @@ methods = {
     "t-SNE": TSNE(init="pca", random_state=0),
 }
 display = EmbeddingComparisonDisplay.from_estimators(
-    methods, digits.data, digits.target, images=digits.images, kind="text"
+    methods, digits.data, digits.target, images=digits.images, thumbnail_size=22
 )
 for name, panel in display.displays_.items():
     print(f"{name}, fitted in {panel.fit_time:.3f} s\n{panel.report}\n")
@@ -26,5 +26,5 @@ print(f"{check.n_components_} of 64 random axes keep every squared distance with
 print(check.report_)
 
 path = Path("quickstart.png").resolve()
-display.figure_.savefig(path, dpi=130)
+display.figure_.savefig(path, dpi=160)
 print(f"\nThe figure is in {path}")

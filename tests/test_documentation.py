@@ -81,3 +81,23 @@ def test_numpydoc(name):
         found = validate(f"{name}.{method}")["errors"]
         errors += [(method, *e) for e in found if e[0] not in {*OPTIONAL, "EX01"}]
     assert errors == []
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("examples/*/*.py")), ids=lambda p: p.stem
+)
+def test_an_example_suits_a_terminal_and_a_notebook(path):
+    code = path.read_text("utf-8")
+    introduction = code.split('"""')[1]
+    assert code.endswith("plt.show()\n")
+    assert not re.search(
+        r":\w+:`|^(# )?\.\. ", code, re.M
+    )  # reST that a notebook shows raw
+    assert ("pandas" in introduction) >= bool(
+        re.search(r"pd\.|as_frame|\.describe", code)
+    )
+    assert (
+        ("Bokeh" in introduction)
+        == ("interactive" in introduction)
+        == ("save_html" in code)
+    )

@@ -12,12 +12,18 @@ import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose
 from sklearn.base import clone
+from sklearn.datasets import make_blobs
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from skembedviz import FastTSNE, JLCheckTransformer, JLProjection
-from skembedviz.metrics import distortion_report, make_quality_scorer, quality_report
+from skembedviz.metrics import (
+    distortion_report,
+    make_quality_scorer,
+    quality_report,
+    region_report,
+)
 
 FOLDER = Path(__file__).parent / "pickles"
 FILES = sorted(FOLDER.glob("*.pickle"))
@@ -42,6 +48,12 @@ def store(name):
         FastTSNE(metric="cosine", **tsne).fit(sp.csr_matrix(X)),
         FastTSNE(max_samples=25, **tsne).fit(X),
         FastTSNE(1, metric="manhattan", **tsne).fit(X.astype(np.float32)),
+        FastTSNE(3, neighbors="approximate", **tsne).fit(X),
+        FastTSNE(metric="minkowski", metric_params={"p": 3}, **tsne).fit(X),
+        JLCheckTransformer(min_recall=0.5, metric="cosine", **check).fit(X),
+        JLCheckTransformer(
+            n_components=9, min_recall=0.5, n_neighbors=3, **check
+        ).partial_fit(X),
     ]
     pipeline = make_pipeline(
         StandardScaler(), JLCheckTransformer(n_components=20, **check), FastTSNE(**tsne)
@@ -57,6 +69,8 @@ def store(name):
         for measure in (distortion_report, quality_report)
         for max_samples in (None, 20)
     ]
+    blobs = make_blobs(150, centers=[[0, 0], [20, 0]], random_state=0)[0]
+    reports += [region_report(blobs, blobs), estimators[-1].quality_report_]
     stream = pickle.loads(pickle.dumps(estimators[3]))
     stored = {
         "rows": rows,
@@ -89,7 +103,10 @@ def test_reports(stored):
     for report, expected in stored["reports"]:
         assert report.to_dict().items() >= expected.items()
         assert ("exact" if expected["exact"] else "sampled") in str(report)
+        assert report == pickle.loads(pickle.dumps(report))
     checked = stored["estimators"][2][0]
+    assert checked.min_recall is None and checked.quality_report_ is None
+    assert checked.passed_ == (checked.report_.violation_rate == 0)
     assert checked.report_.n_components == checked.n_components_
 
 

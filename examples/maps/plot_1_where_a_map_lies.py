@@ -6,6 +6,7 @@ A mean score hides where the errors are. ``color_by`` paints each point with its
 own, on a scale that is the same in every figure.
 """
 
+import matplotlib.pyplot as plt
 from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 
@@ -25,7 +26,7 @@ display = EmbeddingComparisonDisplay.from_estimators(
 # Low *continuity* is the opposite fault: true neighbors that were torn apart.
 # ``plot`` redraws without fitting or scoring again.
 
-import matplotlib.pyplot as plt
-
 _, axes = plt.subplots(1, 2, figsize=(9, 4.8), layout="constrained")
 display = display.plot(axes, color_by="continuity")
+
+plt.show()

@@ -6,6 +6,7 @@ Any estimator will do, with or without ``transform``. These three all start from
 graph of neighbors, and make very different pictures of it.
 """
 
+import matplotlib.pyplot as plt
 from sklearn.datasets import load_digits
 from sklearn.manifold import Isomap, LocallyLinearEmbedding, SpectralEmbedding
 
@@ -24,3 +25,5 @@ display = EmbeddingComparisonDisplay.from_estimators(
 # %%
 # A tight cluster can look convincing and still scramble the rows inside it. The
 # share of neighbors kept shows that, where the eye cannot.
+
+plt.show()

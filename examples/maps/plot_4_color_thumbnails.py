@@ -6,6 +6,7 @@ Patches of scikit-learn's two sample photos (by danielbuechele and vultilion, CC
 2.0), mapped by their colors. The frames tell which photo each came from.
 """
 
+import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.datasets import load_sample_images
 from sklearn.feature_extraction.image import extract_patches_2d
@@ -30,3 +31,5 @@ display = EmbeddingDisplay.from_estimator(
 # %%
 # ``images`` may also be file paths, or a function from a row to its image. Only
 # those that are shown are loaded.
+
+plt.show()

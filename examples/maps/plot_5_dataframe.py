@@ -5,8 +5,11 @@ A mixed DataFrame
 Numbers with gaps, categories and a continuous target, through a
 ``ColumnTransformer``. The table is scikit-learn's diabetes data (Efron, Hastie,
 Johnstone and Tibshirani, 2004), with some values blanked.
+
+This example needs pandas: ``pip install pandas``.
 """
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_selector, make_column_transformer
@@ -41,3 +44,5 @@ display = EmbeddingDisplay.from_estimator(
 # received, as the title says. The result goes back to pandas with the table's index.
 
 print(display.to_frame().nsmallest(5, "trustworthiness").round(2).to_string())
+
+plt.show()

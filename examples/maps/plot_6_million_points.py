@@ -6,6 +6,7 @@ Past 50,000 rows the points are binned at the resolution of the screen, each tim
 the figure is drawn. The data here is made up: ten curved clusters in 20 dimensions.
 """
 
+import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.decomposition import PCA
 
@@ -31,8 +32,8 @@ print(display.report)
 # %%
 # A zoom bins again, down to single points.
 
-import matplotlib.pyplot as plt
-
 _, ax = plt.subplots(figsize=(6, 6), layout="constrained")
 display.plot(ax, legend=False)
 _ = ax.set(xlim=(5.5, 6.5), ylim=(-0.5, 0.5))
+
+plt.show()

@@ -1,37 +1,44 @@
 """
-The digits most at odds with their label
-========================================
+Which labels are wrong?
+=======================
 
-The report keeps each row's nearest neighbors in the input. A row whose neighbors
-all carry another label is mislabeled, or badly written.
+A row whose neighbors in the input carry another label is mislabeled, or badly written.
+Here ten labels of the digits are changed on purpose.
 """
 
+import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.datasets import load_digits
 
 from skembedviz import EmbeddingDisplay, FastTSNE
+from skembedviz.metrics import label_agreement_scores
 
-digits = load_digits()
-y = digits.target
+X, y = load_digits(return_X_y=True)
+rng = np.random.default_rng(0)
+changed = rng.choice(len(y), 10, replace=False)
+y[changed] = (y[changed] + rng.integers(1, 10, size=10)) % 10
+
 display = EmbeddingDisplay.from_estimator(
-    FastTSNE(random_state=0), digits.data, y, images=digits.images, max_thumbnails=0
+    FastTSNE(random_state=0),
+    X,
+    y,
+    images=X,
+    max_thumbnails=0,
+    color_by="label_agreement",
 )
-
-agreement = (y[display.report.input_neighbors] == y[:, None]).mean(axis=1)
-odd = np.argsort(agreement, kind="stable")[:8]
-_ = display.ax_.plot(
-    *display.embedding[odd].T, "o", color="black", fillstyle="none", ms=11
-)
-for row in odd:
-    print(
-        f"row {row:4}: labeled {y[row]}, neighbors "
-        f"{y[display.report.input_neighbors[row]]}"
-    )
 
 # %%
-# ``plot_neighbors`` shows one of them beside its neighbors in both spaces. A map
-# neighbor is *false* if it is not one of the input neighbors.
+# The worst rows are drawn on top. ``plot_samples`` shows each with its label under it,
+# and above it the label that its neighbors suggest.
 
-# sphinx_gallery_multi_image_block = "single"
-for row in odd[:2]:
-    display.plot_neighbors(row)
+doubtful = np.argsort(label_agreement_scores(X, y))[:14]
+print(f"{np.isin(changed, doubtful).sum()} of the 10 are among the 14 most doubtful")
+samples = display.plot_samples(doubtful)
+
+# %%
+# ``plot_neighbors`` shows one row beside its neighbors in both spaces. A map neighbor
+# is *false* if it is not one of the input neighbors.
+
+neighbors = display.plot_neighbors(doubtful[-1], n_neighbors=7)
+
+plt.show()

@@ -1,30 +1,32 @@
 """
-Three dimensions, and a page to share
-=====================================
+Three dimensions, and a page of images (interactive)
+====================================================
 
-Three ``components`` are drawn on 3-D axes. In a window, the thumbnails follow as
-you rotate, and pointing at a sample shows it and its true neighbors.
+Three ``components`` are drawn on 3-D axes. In a window, the thumbnails follow as you
+rotate, and pointing at a sample shows it and its true neighbors.
+
+This example needs Bokeh: ``pip install bokeh``.
 """
 
+import matplotlib.pyplot as plt
 from sklearn.datasets import load_digits
-from sklearn.decomposition import PCA
 
 from skembedviz import EmbeddingDisplay, FastTSNE
 
-digits = load_digits(n_class=7)
-X, y = digits.data, digits.target
+X, y = load_digits(n_class=7, return_X_y=True)
 solid = EmbeddingDisplay.from_estimator(
-    PCA(3), X, y, images=digits.images, components=(0, 1, 2)
+    FastTSNE(3, random_state=0), X, y, images=X, components=(0, 1, 2)
 )
 
 # %%
-# ``save_html`` writes one file that works offline. Point at a digit, scroll to zoom,
-# click the legend to hide a class, or switch to score colors.
-
-import matplotlib.pyplot as plt
+# ``save_html`` writes one file that works offline. Zoom in for more thumbnails, click
+# a digit for its neighbors, or draw a lasso and download what it holds.
 
 flat = EmbeddingDisplay.from_estimator(
-    FastTSNE(random_state=0), X, y, images=digits.images
+    FastTSNE(random_state=0), X, y, images=X, data={"ink": X.sum(axis=1)}, name="Digits"
 )
-flat.save_html("digits_map.html", hover_text=[f"ink: {row.sum():.0f}" for row in X])
 plt.close(flat.figure_)
+flat.save_html("digits_map.html")
+print("Open digits_map.html in a browser.")
+
+plt.show()

@@ -6,6 +6,7 @@ The cheapest way to reduce dimensions never looks at the data: it multiplies by 
 random matrix. Here is what that does to 1,264 digits of 64 pixels.
 """
 
+import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.random_projection import (
@@ -46,7 +47,7 @@ by_hand = X @ axes.T
 by_hand *= np.sqrt(d / k)
 
 # %%
-# :class:`~skembedviz.JLProjection` does the same. A pair's *ratio* is its squared
+# ``JLProjection`` does the same. A pair's *ratio* is its squared
 # distance after over before, and its mean is near 1, give or take the draw.
 
 results = {"by hand": by_hand}
@@ -97,3 +98,5 @@ curve = DistortionCurveDisplay.from_estimator(
     n_components=[2, 8, 32, 128, 512, 2048],
     eps=0.3,
 )
+
+plt.show()

@@ -95,3 +95,5 @@ pca = EmbeddingDisplay.from_estimator(PCA(2), X, y, images=digits.images, kind="
 # not cover it.
 
 shepard = DistortionDisplay.from_estimator(display.estimator_, X, kind="shepard")
+
+plt.show()

@@ -6,6 +6,7 @@ t-SNE moves the points about until neighbors in the input are neighbors on the m
 It finds clean clusters without seeing a label.
 """
 
+import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.decomposition import TruncatedSVD
@@ -23,7 +24,7 @@ display = EmbeddingDisplay.from_estimator(
 # What it costs
 # -------------
 # It takes hundreds of steps over all the points, where a linear method takes a few
-# matrix products. :class:`~skembedviz.FastTSNE` shortens the wait.
+# matrix products. ``FastTSNE`` shortens the wait.
 
 from time import perf_counter
 
@@ -61,3 +62,5 @@ def spread(points):
 for digit in range(7):
     before, after = (spread(A[y == digit]) / spread(A) for A in (X, display.embedding))
     print(f"digit {digit}: {before:.0%} in the input, {after:.0%} on the map")
+
+plt.show()

@@ -5,7 +5,7 @@ The three side by side
 One call fits, times, scores and draws several methods, in the same colors.
 """
 
-import pandas as pd
+import matplotlib.pyplot as plt
 from sklearn.datasets import load_digits
 from sklearn.decomposition import TruncatedSVD
 from sklearn.manifold import TSNE
@@ -20,11 +20,15 @@ methods = {
     "t-SNE": TSNE(init="pca", random_state=0),
 }
 display = EmbeddingComparisonDisplay.from_estimators(
-    methods, digits.data, digits.target, images=digits.images, kind="text"
+    methods, digits.data, digits.target, images=digits.images, thumbnail_size=22
 )
 
 # %%
 # Each method keeps more neighbors than the one before it, and t-SNE pays for that
 # in time. On distances as a whole (``distance_spearman``) it has no such lead.
 
-print(pd.DataFrame(display.scores_).set_index("name").round(3).T)
+for column, values in display.scores_.items():
+    cells = (f"{v:.3f}" if isinstance(v, float) else str(v) for v in values)
+    print(f"{column:18}", *(f"{cell:>18}" for cell in cells))
+
+plt.show()

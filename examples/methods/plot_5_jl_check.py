@@ -2,11 +2,12 @@
 A checked projection in a Pipeline
 ==================================
 
-:class:`~skembedviz.JLCheckTransformer` finds how few random axes keep every
+``JLCheckTransformer`` finds how few random axes keep every
 pairwise distance of the training rows, and shows its evidence. We give it wide
 data: each digit's pixels and all their products in twos, 2,145 features.
 """
 
+import matplotlib.pyplot as plt
 from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
@@ -66,3 +67,5 @@ try:
     pipe.fit(X_train, y_train)
 except DistortionError as error:
     print(str(error).replace("; ", ";\n").replace(". ", ".\n"))
+
+plt.show()

@@ -64,3 +64,5 @@ bottom.spines[["top", "right"]].set_visible(False)
 bottom.set(xlabel="Dimensions", ylabel="Accuracy")
 top.set_xlabel("")
 _ = bottom.legend(loc="lower right")
+
+plt.show()

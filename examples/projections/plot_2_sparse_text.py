@@ -49,3 +49,5 @@ print(
     f"{check.n_components_} dimensions, "
     f"{len(pickle.dumps(check)) / 1000:.0f} kB pickled"
 )
+
+plt.show()

@@ -5,6 +5,8 @@ A streamed CSV
 A file of any length goes through in chunks. Hashing needs no vocabulary and a random
 projection needs no data, so the only thing that is kept is a sample to check on.
 The messages here are lines of the Python reference (Python Software Foundation).
+
+This example needs pandas: ``pip install pandas``.
 """
 
 import pickle
@@ -12,6 +14,7 @@ import tempfile
 from pathlib import Path
 from pydoc_data.topics import topics
 
+import matplotlib.pyplot as plt
 import pandas as pd
 from sklearn.feature_extraction.text import HashingVectorizer
 
@@ -42,3 +45,5 @@ with tempfile.TemporaryDirectory() as folder:
 
 print(check.report_)
 display = DistortionDisplay(check.report_, name="A sample of the stream").plot()
+
+plt.show()

@@ -44,3 +44,5 @@ for reducer, (top, bottom) in zip(
     DistortionDisplay.from_estimator(
         reducer, X, eps=0.5, kind="shepard", name="", ax=bottom
     )
+
+plt.show()

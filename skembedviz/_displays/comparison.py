@@ -251,7 +251,7 @@ class EmbeddingComparisonDisplay:
         if axes is None:
             last = [own for panel in panels if (own := panel._own_axes(None))]
             is_open = len(last) == len(panels)
-            axes = last if is_open else new_panel_axes(options, shares_key)
+            axes = last if is_open else new_panel_axes(scenes, options, shares_key)
         key_holder = top_right(axes)
         for i, panel in enumerate(panels):
             role = Panel(i == key_holder or not shares_key, turns[i])

@@ -52,9 +52,10 @@ from .coordinates import check_embedding, drawn_points, warn_of_rows_left_out
 from .frames import group_frame, row_frame
 from .inputs import check_before_fit, check_lengths, index_of, options_for_added
 from .pages import check_page_size, read_links, read_strings, row_set
+from .rows import Origin
 from .scoring import Scored, Scoring, both_neighbors, columns_note, neighbors_of_added
 from .staging import facet_scene, make_scene
-from .study import Origin, Study, View
+from .study import Study, View
 
 MAX_FACETS = 60
 

@@ -1,7 +1,6 @@
 """What a Display finds out about its rows: each thing once, when it is first needed."""
 
 import dataclasses
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,38 +9,25 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 
 from .._neighbors import (
-    EUCLIDEAN_METRICS,
-    Metric,
-    check_metric_input,
     check_rows,
     make_space,
     true_distances,
 )
-from .._reducers import Chain, Vectorizer
 from .._scene import (
     Arrows,
     Classes,
-    Contents,
-    Features,
     MapOptions,
     Scene,
     Target,
     column_spreads,
-    is_raw_text,
-    numeric_columns,
-    read_texts,
     row_scores,
-    variance_note,
 )
 from .._utils import (
     Array,
-    ColumnLike,
     Matrix,
     MatrixLike,
-    column_names,
     fixed_seed,
     make_rng,
-    n_rows,
     sample_groups,
 )
 from ..metrics import (
@@ -58,21 +44,14 @@ from ..metrics import (
     region_labels,
 )
 from .coordinates import drawn_points
-from .inputs import NO_CLASSES, check_lengths
+from .inputs import NO_CLASSES
+from .rows import GivenRows
 from .scoring import Scoring
 
 T = TypeVar("T")
 TEXT_REGIONS = 30  # asked for where there are texts, so that an even blob has topics
 ROWS_PER_TEXT_REGION = 25
 MEDOID_ROWS = 300  # of a group, among which the most typical one is sought
-
-
-class Origin(NamedTuple):
-    """The fitted estimator behind a map, and what it was given."""
-
-    chain: Chain
-    given: Any  # X as the user passed it
-    reference_name: str | None
 
 
 class View(NamedTuple):
@@ -91,21 +70,13 @@ class Regions(NamedTuple):
 
 
 @dataclass(eq=False)
-class Study:
+class Study(GivenRows):
     """The attributes of a Display at one time, and all that follows from them."""
 
-    embedding: MatrixLike
-    y: ColumnLike
-    X: MatrixLike
-    metric: Metric
-    given_texts: ColumnLike
-    data: Any
-    origin: Origin | None
     scoring: Scoring | None
     base: "Study | None"  # of the map that these rows were added to
 
     def __post_init__(self) -> None:
-        self.n_samples = n_rows(self.embedding)
         self.results: dict[tuple, Any] = {}
 
     def is_of(self, *inputs: Any) -> bool:
@@ -113,9 +84,9 @@ class Study:
         own = [getattr(self, field.name) for field in dataclasses.fields(self)]
         return all(a is b for a, b in zip(own, inputs, strict=True))
 
-    def __getstate__(self) -> dict[str, Any]:
-        # A vectorizer's analyzer may be a closure, which cannot be pickled.
-        return {k: v for k, v in vars(self).items() if k != "vectorizer"}
+    def _check(self, X: MatrixLike) -> Matrix:
+        # The distances of added rows are to the fitted ones, and so not square.
+        return check_rows(X, self.metric) if self.base else super()._check(X)
 
     def _once(self, key: tuple, compute: Callable[[], T]) -> T:
         if key not in self.results:
@@ -127,11 +98,6 @@ class Study:
         return any(known[: len(key)] == key for known in self.results)
 
     @property
-    def given(self) -> Any:
-        """``X`` as the user passed it, before any step of a Pipeline."""
-        return self.X if self.origin is None else self.origin.given
-
-    @property
     def search(self) -> NeighborSearch:
         """How the neighbors of all rows are found."""
         scoring = self.scoring or Scoring(None, self.metric, None, None, 0, False)
@@ -139,80 +105,6 @@ class Study:
         return NeighborSearch(
             self.metric, "auto", scoring.n_jobs, seed, scoring.verbose
         )
-
-    @cached_property
-    def _checked_input(self) -> Matrix | Exception | None:
-        if self.X is None:
-            return None
-        check_lengths(self.n_samples, "the embedding", X=self.X)
-        check = check_rows if self.base else check_metric_input
-        try:
-            return check(self.X, self.metric)
-        except (ValueError, TypeError) as error:
-            return error
-
-    @property
-    def matrix(self) -> Matrix | None:
-        """``X`` as valid input for the metric; None if there is none, or it is not."""
-        found = self._checked_input
-        return None if isinstance(found, Exception) else found
-
-    def matrix_for(self, purpose: str) -> Matrix:
-        """Return ``matrix``, or raise that ``purpose`` cannot do without it."""
-        if self.X is None:
-            raise ValueError(f"{purpose} needs the input rows: pass X to the Display.")
-        if self.matrix is None:
-            raise ValueError(f"{purpose} needs the input rows. {self._checked_input}")
-        return self.matrix
-
-    @cached_property
-    def vectorizer(self) -> Vectorizer | None:
-        """The Pipeline's reader of raw text, if it starts with one."""
-        return None if self.origin is None else self.origin.chain.vectorizer(self.given)
-
-    @cached_property
-    def texts(self) -> list[str] | None:
-        """The text of each row: as given, or else the raw text that was embedded."""
-        if self.given_texts is not None:
-            return read_texts(self.given_texts)
-        if self.vectorizer is not None:
-            return read_texts(self.vectorizer.texts)
-        return read_texts(self.given) if is_raw_text(self.given) else None
-
-    @cached_property
-    def reference(self) -> Features | None:
-        """The columns that the map is scored against."""
-        if self.matrix is None or self.metric == "precomputed":
-            return None
-        names: Any = column_names(self.X)
-        if names is None and self.origin is not None:
-            names = self.origin.chain.reference_names(column_names(self.given))
-        is_named = names is not None and not all(
-            re.fullmatch(r"x?\d+", str(n)) for n in names
-        )
-        return Features(self.matrix, [str(n) for n in names] if is_named else None)
-
-    @cached_property
-    def tables(self) -> list[Features]:
-        """The numeric columns of the input, as the user knows them, and of ``data``."""
-        own = self.reference
-        if self.given is not self.X or own is None:
-            is_distances = self.metric == "precomputed" and self.given is self.X
-            own = (None if is_distances else numeric_columns(self.given)) or own
-        return [table for table in (own, numeric_columns(self.data)) if table]
-
-    def contents(self, target: Target) -> Contents:
-        """Return all that the groups of these rows can be told by."""
-        is_its_text = self.vectorizer is not None and self.given_texts is None
-        analyzer = cast(Vectorizer, self.vectorizer).analyzer if is_its_text else None
-        return Contents(self.texts, analyzer, target, self.tables)
-
-    @cached_property
-    def variance_note(self) -> str | None:
-        """What the caption says of columns that drown the others."""
-        if self.reference is None or self.metric not in (*EUCLIDEAN_METRICS, "cosine"):
-            return None
-        return variance_note(self.reference)
 
     def points(self, options: MapOptions) -> Array:
         """Return the coordinates that are drawn."""

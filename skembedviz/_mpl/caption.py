@@ -10,13 +10,18 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox, offset_copy
 
 from .drawing import Drawing, root_figure
-from .style import background, ink, literal
+from .style import MIN_FONT_SIZE, background, ink, literal
 
 GAP = 4  # points between the axes, the caption and the title
+SEPARATOR = " · "
+
+
+def _title_pad(size: float, n_lines: int) -> float:
+    return 2 * GAP + 1.3 * size * n_lines
 
 
 class Caption(Text):
-    """Text that shrinks, when drawn, to the width of its axes.
+    """Text that is fitted to the width of its axes: smaller, then wrapped.
 
     With a ``title_pad``, it also keeps the title that many points above the axes.
     """
@@ -24,7 +29,9 @@ class Caption(Text):
     title_pad = 0.0
     axes: Axes
     full_size: float
+    full_text: str
     _fitted_to: tuple | None = None
+    _above: object = None  # the transform that it last gave the titles
 
     def _hold_up_titles(self) -> None:
         """Undo what ``set_title`` does to the place of a title: it resets the pad."""
@@ -35,22 +42,52 @@ class Caption(Text):
         for title in set(ax.get_children()) - set(ax.texts):
             if isinstance(title, Text) and self.title_pad:
                 height = title.get_transform().transform(title.get_position())[1]
-                if height < above.transform((0, 1))[1] - 1:
+                if (
+                    height < above.transform((0, 1))[1] - 1
+                    or title.get_transform() is self._above
+                ):
                     title.set(transform=above, y=1.0)
+        self._above = above
+
+    def _width(self, text: str, size: float, renderer: RendererBase | None) -> float:
+        self.set(text=text, fontsize=size)
+        return super().get_window_extent(renderer).width
+
+    def _wrapped(
+        self, line: str, available: float, renderer: RendererBase | None
+    ) -> list[str]:
+        """Return ``line`` in as many as it needs at the smallest legible size."""
+        lines = [""]
+        for clause in line.split(SEPARATOR):
+            joined = SEPARATOR.join(filter(None, [lines[-1], clause]))
+            if lines[-1] and self._width(joined, MIN_FONT_SIZE, renderer) > available:
+                lines.append(clause)
+            else:
+                lines[-1] = joined
+        return lines
 
     def _fit(self, renderer: RendererBase | None) -> None:
+        available, text = self.axes.bbox.width, self.get_text()
+        if (available, text, self.figure.dpi) != self._fitted_to:
+            if self._fitted_to is None or text != self._fitted_to[1]:
+                self.full_text = text  # which the user may have set
+            lines = self.full_text.splitlines()
+            if self.title_pad:  # a footnote has no room to grow into
+                lines = [
+                    p
+                    for line in lines
+                    for p in self._wrapped(line, available, renderer)
+                ]
+                self.title_pad = _title_pad(self.full_size, len(lines))
+            text, size = "\n".join(lines), self.full_size
+            for _ in range(6):  # hinting makes the width jump with the size
+                width = self._width(text, size, renderer)
+                if width <= available:
+                    break
+                floor = MIN_FONT_SIZE if size > MIN_FONT_SIZE else 1
+                size = max(size * 0.98 * available / width, floor)
+            self._fitted_to = available, text, self.figure.dpi
         self._hold_up_titles()
-        available = self.axes.bbox.width
-        state = (available, self.get_text(), self.figure.dpi)
-        if state == self._fitted_to:
-            return
-        self._fitted_to, size = state, self.full_size
-        for _ in range(4):  # hinting makes the width jump with the size
-            self.set_fontsize(size)
-            width = super().get_window_extent(renderer).width
-            if width <= available:
-                break
-            size = max(size * 0.98 * available / width, 1)
 
     def get_window_extent(
         self, renderer: RendererBase | None = None, dpi: float | None = None
@@ -90,7 +127,7 @@ def set_heading(ax: Axes, name: str | None, lines: list[str]) -> Caption:
     x = {"left": 0.0, "center": 0.5, "right": 1.0}[side]
     caption = _add(ax, lines, 1.0, GAP, x=x, horizontalalignment=side)
     title = ax.get_title(side) if name is None else str(name)
-    pad = caption.title_pad = 2 * GAP + 1.3 * caption.full_size * len(lines)
+    pad = caption.title_pad = _title_pad(caption.full_size, len(lines))
     # Not through ax, for 3-D axes would lower the title into the caption.
     Axes.set_title(ax, title, pad=pad, y=1.0, **literal([title]))
     return caption

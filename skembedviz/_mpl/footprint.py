@@ -42,6 +42,8 @@ class Footprint(Artist):
             cell = place.get_position(root_figure(ax))
         cell = cell.transformed(ax.figure.transSubfigure)
         self.set_in_layout(False)
+        for text in ax.texts:  # a caption may wrap now, and so move the title
+            text.get_window_extent(renderer)
         needed = ax.get_tightbbox(renderer) or ax.bbox
         self.set_in_layout(True)
         return Bbox.from_extents(

@@ -71,8 +71,9 @@ class ClassLabels(Layer):
         self.halo = background(ax)
         style = merged({}, style, Text)
         # One or two characters get lost among the points unless they are on a badge.
-        self.is_short = all(len(target.name(code)) <= 2 for code in colors)
-        scale = 1.25 if self.is_short else 1.1
+        is_short = all(len(target.name(code)) <= 2 for code in colors)
+        scale = 1.25 if is_short else 1.1
+        self.has_badges = is_short
         is_sized = {"fontsize", "fontproperties"} & style.keys()
         self.full_size = (
             None if is_sized else scale * FontProperties().get_size_in_points()
@@ -86,18 +87,18 @@ class ClassLabels(Layer):
                 "va": "center",
                 "linespacing": 1.0,
             }
-            if self.is_short:
+            if is_short:
                 defaults["bbox"] = {
                     "boxstyle": f"circle,pad={BOX_PAD}",
                     "fc": self.halo,
                     "ec": color,
                     "lw": 0.8,
                 }
-            elif len(scene.points) > MANY_POINTS or len(colors) > 15:
+            elif len(scene.points) > MANY_POINTS or len(colors) > 15 or target.noun:
                 defaults["bbox"] = {
                     "boxstyle": f"round,pad={BOX_PAD},rounding_size=0.4",
                     "fc": self.halo,
-                    "alpha": 0.82,
+                    "alpha": 0.82 if len(name) > 6 else 1.0,
                     "lw": 0,
                 }
             text = Text(text=name, **merged(defaults | literal([name]), style, Text))
@@ -115,7 +116,8 @@ class ClassLabels(Layer):
         """Return a size at which the names leave most of the map to be seen."""
         side = 400 if len(self.texts) <= 15 else 700
         size = full_size * min(axes_side(self.axes) / side, 1)
-        return max(size, min(MIN_FONT_SIZE, full_size))
+        least = MIN_FONT_SIZE + 1.5 * (len(self.texts) <= 15)
+        return max(size, min(least, full_size))
 
     def _half_size(self, text: Text, renderer: RendererBase) -> Array:
         """Return half the width and the height that a name needs, with a margin."""
@@ -123,7 +125,7 @@ class ClassLabels(Layer):
         half += to_pixels(renderer, 1.5)
         if text.get_bbox_patch():
             half += to_pixels(renderer, BOX_PAD * float(text.get_fontsize()))
-        return np.full(2, half.max()) if self.is_short else half
+        return np.full(2, half.max()) if self.has_badges else half
 
     def _lay_out(self, renderer: RendererBase) -> None:
         ax = self.axes

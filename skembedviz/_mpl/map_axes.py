@@ -69,15 +69,19 @@ def _dress_cube(ax: "Axes3D", zoom: float) -> None:
 
 
 def dress_axes(ax: Axes, axis_labels: list[str] | None, boxed: bool) -> None:
-    """Show ticks only with ``axis_labels``, which say what coordinates mean."""
+    """Show ticks only with ``axis_labels``, which say what coordinates mean.
+
+    A ``boxed`` panel has none even then, and leaves that room to its map.
+    """
     ax.grid(False)
+    has_ticks = bool(axis_labels) and not boxed
     axes = [
         ax.xaxis,
         ax.yaxis,
         *([cast("Axes3D", ax).zaxis] if ax.name == "3d" else []),
     ]
     for i, axis in enumerate(axes):
-        locator = MaxNLocator(5, steps=[1, 2, 5, 10]) if axis_labels else NullLocator()
+        locator = MaxNLocator(5, steps=[1, 2, 5, 10]) if has_ticks else NullLocator()
         axis.set_major_locator(locator)
         axis.set_minor_locator(NullLocator())
         axis.set_label_text(

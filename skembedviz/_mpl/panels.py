@@ -10,11 +10,13 @@ from matplotlib.figure import Figure
 from .._scene import MapOptions, Scene
 from .._utils import Array
 from .drawing import ReturnedFigure, check_dimensions, new_figure, projection_for
+from .legends import legend_place, needs_side_key
 from .map import Panel, draw_map
 from .map_axes import KEY_INCHES
 
-PANEL_INCHES = 4.2
+PANEL_INCHES = {1: 4.6, 2: 4.2, 3: 3.4}  # by columns: all fit a page at full size
 FACET_INCHES = 2.5
+LINE_INCHES = 0.2
 
 
 def check_panel_axes(
@@ -31,14 +33,22 @@ def check_panel_axes(
     return axes
 
 
-def new_panel_axes(options: Sequence[MapOptions], shares_key: bool) -> list[Axes]:
-    """Return the axes of a new figure, one for the options of each panel."""
-    n_columns = 2 if len(options) == 4 else min(len(options), 3)
-    n_rows = math.ceil(len(options) / n_columns)
-    keys = KEY_INCHES / 2 if shares_key else n_columns * KEY_INCHES
-    figure = new_figure(
-        (PANEL_INCHES * n_columns + keys, (PANEL_INCHES + 0.6) * n_rows)
-    )
+def new_panel_axes(
+    scenes: Sequence[Scene], options: Sequence[MapOptions], shares_key: bool
+) -> list[Axes]:
+    """Return the axes of a new figure that these square maps will fill."""
+    n_columns = 2 if len(scenes) == 4 else min(len(scenes), 3)
+    n_rows, side = math.ceil(len(scenes) / n_columns), PANEL_INCHES[n_columns]
+    keys = [
+        KEY_INCHES if scene.coloring.scale else KEY_INCHES / 2
+        for scene, own in zip(scenes, options, strict=True)
+        if needs_side_key(scene, legend_place(scene, own, None, is_panel=True))
+    ]
+    n_labeled = sum(scene.axis_labels is not None for scene in scenes)
+    width = side * n_columns + max(keys, default=0) * (1 if shares_key else n_columns)
+    width += LINE_INCHES * min(n_labeled, n_columns)
+    n_lines = max(len(scene.caption) for scene in scenes) + bool(n_labeled) + 1.5
+    figure = new_figure((width, (side + LINE_INCHES * n_lines) * n_rows))
     return [
         figure.add_subplot(
             n_rows, n_columns, place, projection=projection_for(len(panel.components))

@@ -64,7 +64,7 @@ def axes_side(ax: Axes) -> float:
 
 def marker_diameter(ax: Axes, n_points: int) -> float:
     """Return a size, in points, at which this many markers show their density."""
-    return min(0.082 * axes_side(ax) * max(n_points, 1) ** -0.3, 7.0)
+    return min(0.082 * max(axes_side(ax), 280) * max(n_points, 1) ** -0.3, 7.0)
 
 
 def rows_in_view(ax: Axes, scene: Scene) -> tuple[Array, Array]:

@@ -54,8 +54,14 @@ class _Choice:
         self.tree = KDTree(xy, balanced_tree=False, compact_nodes=False)
         self.covered = _covered(xy, xy, size)
         self.gap = np.where(clear, np.inf, 0)  # to the nearest chosen, in sizes
+        self.in_sizes = np.ascontiguousarray(xy.T / size)
         self.chosen: list[int] = []
         self.n_hidden = 0
+
+    def steps_from(self, row: int) -> Array:
+        """Return how far each row is from this one, in thumbnails along either axis."""
+        x, y = self.in_sizes
+        return np.maximum(np.abs(x - x[row]), np.abs(y - y[row]))
 
     def _usual_near(self, spot: int) -> tuple[int, bool]:
         """Return the row to show for a spot, and whether it is a usual one.
@@ -85,8 +91,7 @@ class _Choice:
         if is_usual or at_any_rate:
             self.chosen.append(row)
             self.n_hidden += self.covered[row] - 1
-            gaps = np.abs(self.xy - self.xy[row]).max(axis=1) / self.size
-            np.minimum(self.gap, gaps, out=self.gap)
+            np.minimum(self.gap, self.steps_from(row), out=self.gap)
 
 
 def _spots(xy: Array, clear: Array, codes: Array, size: float) -> Array:
@@ -141,5 +146,5 @@ def choose_thumbnails(
         best = worth.argmax()
         choice.take(spots[best], at_any_rate=bool(count) or gap[best] > 2 * SPACING)
         if count is None:
-            is_untried &= np.abs(xy[spots] - xy[spots[best]]).max(axis=1) > size / 2
+            is_untried &= choice.steps_from(spots[best])[spots] > 0.5
     return choice.chosen

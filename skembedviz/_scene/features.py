@@ -185,8 +185,9 @@ def unusual_values(features: Features, rows: Array) -> list[list[Effect]]:
     """Return the features in which each of these rows is farthest from the mean."""
     matrix, columns = _used_columns(features.matrix)
     mean, deviation = column_spreads(matrix)
-    scores = (dense(matrix[rows]) - mean) / np.where(deviation > 0, deviation, np.inf)
-    return [_largest(features, columns, np.nan_to_num(row)) for row in scores]
+    gaps = np.nan_to_num(dense(matrix[rows]) - mean, posinf=0, neginf=0)
+    scores = gaps / np.where(deviation > 0, deviation, np.inf)
+    return [_largest(features, columns, row) for row in scores]
 
 
 def variance_note(features: Features) -> str | None:

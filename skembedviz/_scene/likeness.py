@@ -19,8 +19,12 @@ Likeness: TypeAlias = Callable[[Array], Array]
 
 def _euclidean(rows: Array) -> Array:
     """Return the distances between these rows, in any one unit."""
-    rows = np.nan_to_num(rows - rows[0].astype(float))
-    rows /= np.abs(rows).max() or 1
+    if rows.dtype == np.uint8:  # as most images are; float32 holds them exactly
+        rows = np.subtract(rows, rows[0], dtype=np.float32)
+    else:
+        rows = np.subtract(rows, rows[0], dtype=float)
+        rows[~np.isfinite(rows)] = 0
+        rows /= max(rows.max(), -rows.min()) or 1
     products = rows @ rows.T
     norms = products.diagonal()
     return np.sqrt(np.maximum(norms[:, None] + norms - 2 * products, 0))

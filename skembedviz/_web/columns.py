@@ -99,7 +99,11 @@ def page_column(
     """Return one column of the manifest."""
     target, entries = coloring.target, []
     for text, color, codes in coloring.legend_entries():
-        entry = {"name": text, "color": color and to_hex(color), "codes": list(codes)}
+        entry: dict[str, Any] = {
+            "name": text,
+            "color": color and to_hex(color),
+            "codes": list(codes),
+        }
         if isinstance(target, Classes) and codes[0] < len(target.classes):
             entry["count"] = int(target.counts[list(codes)].sum())
         entries.append(entry)

@@ -20,8 +20,8 @@ from .manifest import make_manifest
 
 SCRIPTS = ("data", "elements", "dots", "overlay", "panels", "main")  # in this order
 FRAME = (
-    '<iframe title="An interactive map" style="width: 100%; height: 680px; border: 1px '
-    'solid #8884" sandbox="allow-scripts allow-downloads allow-popups '
+    '<iframe title="An interactive map" style="width: 100%; height: 680px; border: 0" '
+    'sandbox="allow-scripts allow-downloads allow-popups '
     'allow-popups-to-escape-sandbox" srcdoc="{}"></iframe>'
 )
 

@@ -6,7 +6,13 @@ from sklearn.cluster import DBSCAN
 from sklearn.decomposition import PCA
 
 from skembedviz import EmbeddingComparisonDisplay, EmbeddingDisplay, JLProjection
-from tests.helpers import NeverFitted, assert_inside, drawn, pixels
+from tests.helpers import (
+    NeverFitted,
+    assert_apart_and_inside,
+    assert_inside,
+    drawn,
+    pixels,
+)
 
 
 def test_comparison_shares_colors_and_one_key(digits):
@@ -72,3 +78,25 @@ def test_given_displays_get_titles_and_stay_as_they_were(Z):
     assert both.displays_["a"].colors_ == own.colors_ != both.displays_["b"].colors_
     assert all(value is before[name] for name, value in vars(own).items())
     assert_array_equal(pixels(drawn(own.plot())), image)
+
+
+@pytest.mark.parametrize("width", [None, 8])
+def test_the_text_of_three_panels_is_legible(digits, width):
+    methods = {k: PCA(2) for k in "abc"}
+    display = EmbeddingComparisonDisplay.from_estimators(
+        methods, digits.data, digits.target
+    )
+    figure = display.figure_
+    figure.set_figwidth(width or figure.get_figwidth())
+    figure.canvas.draw()
+    assert figure.get_figwidth() < 11
+    for panel in display.displays_.values():
+        caption, title = (
+            panel.caption_.get_window_extent(),
+            panel.ax_.title.get_window_extent(),
+        )
+        assert (
+            panel.caption_.get_fontsize() >= 8 and caption.width <= panel.ax_.bbox.width
+        )
+        assert_apart_and_inside([caption, title, panel.ax_.bbox], figure.bbox)
+        assert title.y0 - caption.y1 < 12

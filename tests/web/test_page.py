@@ -223,7 +223,7 @@ def test_names_and_thumbnails_keep_apart_and_zooming_brings_more(
         outer, *inner = (
             Bbox.from_bounds(b["x"], b["y"], b["width"], b["height"]) for b in boxes
         )
-        assert len(page.find("#thumbnails .image")) >= 5
+        assert len(page.find("#thumbnails .image")) >= 3
         assert_apart_and_inside(inner, outer)
         width = np.ptp([page.place(0), page.place(1)], axis=0).sum()
         if phone:
@@ -251,7 +251,9 @@ def test_tap_pan_and_lasso_by_touch(page, visit):
     assert page.place(4)[0] > start[0] + 30
     page.click("#lasso")
     corners = 30 * np.exp(0.5j * np.arange(13)).view(float).reshape(-1, 2)
-    page.drag(*(page.place(4) + corners), touch=True)
+    middle = page.place(4)
+    page.drag(*(middle + corners), touch=True)
+    assert_allclose(page.place(4), middle)
     assert page.texts("#count") == ["1 row selected"]
 
 

@@ -69,7 +69,8 @@ function placeNames(view, rows, room) {
     const color = column === state.column ? cssColor(column, own[0]) : null;
     const onclick = () => selectClasses(column, [code]);
     const text = shortened(column.names[code], 40);
-    return element("button", { className: "name", own: color, onclick }, text);
+    const className = text.length <= 2 ? "name short" : "name"; // lost without a badge
+    return element("button", { className, own: color, onclick }, text);
   });
   byId("names").append(...names);
   const sizes = names.map((name) => [name.offsetWidth, name.offsetHeight]);
