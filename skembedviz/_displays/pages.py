@@ -7,7 +7,6 @@ from typing import Any, cast
 
 import numpy as np
 
-from .._neighbors import NeighborIndex
 from .._scene import (
     FOUND,
     MAX_DETAILED_ROWS,
@@ -164,30 +163,24 @@ def row_set(study: Study, scene: Scene, options: MapOptions, is_small: bool) -> 
             and options.color_by == key
         ):
             colorings[_unused(str(key), colorings)] = _data_coloring(study, key)
-    neighbors = (
-        _neighbors(study, options) if is_small and study.matrix is not None else None
-    )
+    neighbors = _neighbors(study) if is_small and study.matrix is not None else None
     # The named classes are those of one of the colorings, which the page refers to.
     if isinstance(scene.groups, Classes) and scene.groups.noun:
         scene = dataclasses.replace(scene, groups=colorings[scene.groups.noun].target)
     return RowSet(scene, colorings, notes, neighbors, options.image_kwargs)
 
 
-def _neighbors(study: Study, options: MapOptions) -> RowNeighbors | None:
+def _neighbors(study: Study) -> RowNeighbors | None:
     """Return each row's nearest fitted rows that are on the map."""
-    fitted, search = study.base or study, study.search
-    order = search.shuffled(np.flatnonzero(np.isfinite(fitted.points(options)[:, 0])))
-    k = min(PAGE_NEIGHBORS, len(order) - 1)
+    index = (study.base or study).index
+    order, k = index.order, min(PAGE_NEIGHBORS, len(index.order) - 1)
     if k == 0:
         return None
-    index = NeighborIndex(fitted.matrix, order, study.metric)
     if study.base is None:
-        rows, found = order, index.graph(k, **search.keywords())
+        rows, found = order, study.graph(k)
     else:
-        rows, found = (
-            np.arange(study.n_samples),
-            index.query(study.matrix, k, **search.keywords()),
-        )
+        rows = np.arange(study.n_samples)
+        found = index.query(study.matrix, k, **study.search.keywords())
     neighbors, distances = (
         np.full((study.n_samples, k), -1),
         np.full(study.n_samples, np.inf),

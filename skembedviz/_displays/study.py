@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 
 from .._neighbors import (
+    NeighborIndex,
+    Neighbors,
     check_rows,
     make_space,
     true_distances,
@@ -179,13 +181,27 @@ class Study(GivenRows):
             ("agreement",), lambda: label_agreement(X, codes, self.search)
         )
 
+    @property
+    def index(self) -> NeighborIndex:
+        """A new index of the input rows that are on the map."""
+        is_drawn = np.isfinite(drawn_points(self.embedding, (0, 1))[:, 0])
+        order = self.search.shuffled(np.flatnonzero(is_drawn))
+        return NeighborIndex(self.matrix_for("A search"), order, self.metric)
+
+    def graph(self, k: int) -> Neighbors:
+        """Return the ``k`` nearest to each row of ``index``."""
+        search = self.search.keywords()
+        return self._once(("graph", k), lambda: self.index.graph(k, **search))
+
     def full_recall(self, k: int, options: MapOptions) -> RowScores:
         """Return the recall of every row, where the report has that of a sample."""
-        X, points = self.matrix_for("Recall"), self.points(options)
+        points = self.points(options)
 
         def compute() -> RowScores:
             if self.base is None:
-                return recall_of_every_row(X, points, k, self.search)
+                return recall_of_every_row(
+                    self.index.order, self.graph(k), points, self.search
+                )
             scoring = Scoring(
                 k, self.metric, None, self.search.n_jobs, self.search.seed, False
             )

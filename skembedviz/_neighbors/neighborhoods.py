@@ -68,7 +68,9 @@ def compare_neighborhoods(
     """
     for space in (x, y, *(new or ())):
         space.prepare()
-    blocks = [rows[part] for part in slices(len(rows), rows_per_block(len(x)))]
+    # Each thread holds two blocks, which among this many rows is most of the memory.
+    size = rows_per_block(len(x)) if len(x) < 900_000 else 4
+    blocks = [rows[part] for part in slices(len(rows), size)]
     shared = (x, y, *(new or (None, None)), k, Buffers())
     parts = run_blocks(
         _compare, blocks, *shared, n_jobs=n_jobs, verbose=verbose, label="Scores"

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._neighbors import METHODS, Metric, NeighborIndex, are_among
-from .._utils import Array, Matrix, check_choice, make_rng
+from .._neighbors import METHODS, Metric, NeighborIndex, Neighbors, are_among
+from .._utils import Array, check_choice, make_rng
 
 
 class RowScores(NamedTuple):
@@ -44,13 +44,14 @@ class NeighborSearch:
 
 
 def recall_of_every_row(
-    X: Matrix, points: Array, k: int, search: NeighborSearch
+    order: Array, true: Neighbors, points: Array, search: NeighborSearch
 ) -> RowScores:
-    """Return the share of each row's ``k`` input neighbors that the map keeps."""
-    order = search.shuffled(np.flatnonzero(np.isfinite(points[:, 0])))
-    true = NeighborIndex(X, order, search.metric).graph(k, **search.keywords())
+    """Return the share of each row's input neighbors that the map keeps.
+
+    ``true`` is the graph of the input rows in ``order``.
+    """
     on_map = NeighborIndex(points[order], np.arange(len(order)), "euclidean")
-    shown = on_map.graph(k, **search.keywords())
+    shown = on_map.graph(true.indices.shape[1], **search.keywords())
     values = np.full(len(points), np.nan)
     values[order] = are_among(true.indices, shown.indices).mean(axis=1)
     return RowScores(values, min(true.recall, shown.recall))

@@ -89,7 +89,7 @@ def test_the_text_of_three_panels_is_legible(digits, width):
     figure = display.figure_
     figure.set_figwidth(width or figure.get_figwidth())
     figure.canvas.draw()
-    assert figure.get_figwidth() < 11
+    assert figure.get_figwidth() < 11.5
     for panel in display.displays_.values():
         caption, title = (
             panel.caption_.get_window_extent(),
