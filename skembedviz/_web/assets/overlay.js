@@ -54,8 +54,10 @@ function placesFor(view, own, allCells) {
   const places = [...cells.values()].sort((a, b) => b.merit - a.merit);
   const best = places.filter((cell) => cell.merit >= places[0].merit / 4).slice(0, 25);
   // Above or below its rows, a name does not hide a class that is no larger than it.
-  const beside = [-1, 1].map((side) => ({ x: best[0].x, y: best[0].y + side * NAME_CELL }));
-  return cells.size <= 4 ? [...beside, ...best] : [...best, ...beside];
+  // It must leave room for a thumbnail too.
+  const [step, small] = data.images ? [1.4 * NAME_CELL, 12] : [NAME_CELL, 4];
+  const beside = [-1, 1].map((side) => ({ x: best[0].x, y: best[0].y + side * step }));
+  return cells.size <= small ? [...beside, ...best] : [...best, ...beside];
 }
 
 function placeNames(view, rows, room) {
