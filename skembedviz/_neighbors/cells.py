@@ -1,36 +1,39 @@
 """Cells of nearby rows, so that a search need look into only a few of them.
 
-This is an inverted file over k-means cells. All rows of a cell search the same other
-cells, which makes their distances one matrix product.
+This is an inverted file over k-means cells. A row starts in its own cell, and then
+*probes* the other cells whose centers are nearest to it.
 """
 
 import math
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.stats import rankdata
 
-from .._utils import Array, run_blocks, sample_rows, slices
+from .._utils import Array, run_blocks, sample_rows, single_threaded_blas, slices
 from .euclidean import EuclideanSpace, squared_norms
+from .kernels import find_in_bands
 
 KMEANS_STEPS = 5
 ROWS_PER_CENTER = 32  # on which the centers are fitted
-VOTERS = 48  # rows of a cell that say which other cells are near it
+CACHED_DISTANCES = 2**17  # to centers, that are computed at a time
 
 
-def _to_centers(rows: Array, centers: Array) -> Array:
-    """Return the squared distances from rows of a ``Factor``, less their own norms."""
-    return rows @ np.vstack(
-        [-2 * centers.T, np.zeros(len(centers), "f4"), squared_norms(centers)]
-    )
+def _center_factor(centers: Array) -> Array:
+    """Return what takes rows of a ``Factor`` to squared distances, less their norms."""
+    zeros = np.zeros(len(centers), dtype=np.float32)
+    return np.vstack([-2 * centers.T, zeros, squared_norms(centers)])
 
 
-def _nearest_center(part: slice, matrix: Array, centers: Array) -> Array:
-    return _to_centers(matrix[part], centers).argmin(axis=1)
+def _nearest_center(part: slice, matrix: Array, factor: Array) -> Array:
+    pieces = slices(part.stop, CACHED_DISTANCES // factor.shape[1], part.start)
+    return np.concatenate([(matrix[rows] @ factor).argmin(axis=1) for rows in pieces])
 
 
 def _assign(matrix: Array, centers: Array, n_jobs: int | None) -> Array:
-    parts = slices(len(matrix), 1024)
-    labels = run_blocks(_nearest_center, parts, matrix, centers, n_jobs=n_jobs)
+    parts, factor = slices(len(matrix), 4096), _center_factor(centers)
+    labels = run_blocks(_nearest_center, parts, matrix, factor, n_jobs=n_jobs)
     return np.concatenate(list(labels))
 
 
@@ -51,63 +54,91 @@ def _kmeans(
     return centers
 
 
-def _vote(voters: Array, matrix: Array, centers: Array) -> Array:
-    """Return all cells, first those that are near to many of ``voters``."""
-    ranking = np.argsort(_to_centers(matrix[voters], centers), axis=1)
-    weights = np.broadcast_to(1 / (3 + np.arange(len(centers))) ** 2, ranking.shape)
-    return np.argsort(-np.bincount(ranking.ravel(), weights.ravel()), kind="stable")
+def _near_ones_together(centers: Array) -> Array:
+    """Return the centers in the order of the leaves of Ward's tree."""
+    if len(centers) < 3:
+        return centers
+    exact = centers.astype(float)
+    norms = squared_norms(exact)
+    squared = norms[:, None] + norms - 2 * exact @ exact.T
+    distances = np.sqrt(squared[np.triu_indices(len(exact), 1)].clip(0))
+    return centers[leaves_list(linkage(distances, "ward"))]
 
 
 class Cells:
-    """A partition of a dense Euclidean space.
+    """A partition of a dense Euclidean space. Near cells have near numbers.
 
     Attributes
     ----------
-    members : list of ndarray
-        The rows of each cell, in order.
     labels : ndarray of shape (n_rows,)
         The cell of each row.
-    ahead : ndarray of shape (n_cells, n_cells)
-        For a search from one cell, how many rows it meets before those of another.
+    order : ndarray of shape (n_rows,)
+        The rows, cell by cell.
+    starts : ndarray of shape (n_cells + 1,)
+        Where each cell begins in ``order``.
+    matrix : ndarray of shape (n_rows, n_columns + 2)
+        The space's float32 ``Factor``, in ``order``.
     """
 
     def __init__(
         self, space: EuclideanSpace, rng: np.random.Generator, n_jobs: int | None
     ) -> None:
         matrix = space.coarse.matrix
-        centers = _kmeans(matrix, math.isqrt(2 * len(space)), rng, n_jobs)
+        centers = _kmeans(matrix, math.isqrt(4 * len(space)), rng, n_jobs)
+        with single_threaded_blas():
+            centers = _near_ones_together(centers)
         used, self.labels = np.unique(
             _assign(matrix, centers, n_jobs), return_inverse=True
         )
-        sizes, centers = np.bincount(self.labels), centers[used]
-        self.centers = centers
-        self.members = self.rows_by_cell(self.labels)
-        voters = [rows[:: len(rows) // VOTERS + 1] for rows in self.members]
-        self.ahead = np.empty((len(sizes), len(sizes)), dtype=np.intp)
-        for cell, order in enumerate(
-            run_blocks(_vote, voters, matrix, centers, n_jobs=n_jobs)
-        ):
-            order = np.r_[cell, order[order != cell]]
-            self.ahead[cell, order] = np.cumsum(sizes[order]) - sizes[order]
+        self.centers = centers[used]
+        self.factor = _center_factor(self.centers)
+        self.order = np.argsort(self.labels, kind="stable")
+        self.starts = np.append(0, np.cumsum(np.bincount(self.labels)))
+        self.matrix = matrix.take(self.order, axis=0)
+
+    def __len__(self) -> int:
+        return len(self.centers)
 
     def __sizeof__(self) -> int:
         # joblib's Dask backend sends an argument once only if it seems large.
-        return self.ahead.nbytes + 2 * self.labels.nbytes
+        return self.matrix.nbytes
 
-    def rows_by_cell(self, labels: Array) -> list[Array]:
-        """Return, for each cell, the positions in ``labels`` that name it."""
-        sizes = np.bincount(labels, minlength=len(self.centers))
-        return np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1])
+    def span(self, cell: int) -> slice:
+        """Return where the rows of a cell lie in ``order``."""
+        return slice(self.starts[cell], self.starts[cell + 1])
 
     def locate(self, source: EuclideanSpace, n_jobs: int | None) -> Array:
         """Return the cell that each of some other rows falls in."""
         return _assign(source.coarse.matrix, self.centers, n_jobs)
 
-    def effort_to_find(self, starts: Array, neighbors: Array) -> Array:
-        """Return how many rows a search from each cell meets before each neighbor."""
-        return self.ahead[starts[:, None], self.labels[neighbors]]
+    def _to_other_centers(self, matrix: Array, homes: Array) -> Array:
+        distances = matrix @ self.factor
+        distances[np.arange(len(homes)), homes] = np.inf
+        return distances
 
-    def candidates(self, cell: int, effort: int) -> Array:
-        """Return, in order, the rows that a search from ``cell`` meets so soon."""
-        searched = np.flatnonzero(self.ahead[cell] <= effort)
-        return np.sort(np.concatenate([self.members[other] for other in searched]))
+    def probes(self, matrix: Array, homes: Array, n_probes: int) -> Array:
+        """Return the cells nearest to rows of a ``Factor``, but for their ``homes``."""
+        n = len(homes)
+        probes, counts = np.empty((n, n_probes), np.intp), np.empty(n, np.intp)
+        for rows in slices(n if n_probes else 0, CACHED_DISTANCES // len(self)):
+            distances = self._to_other_centers(matrix[rows], homes[rows])
+            high = np.partition(distances, n_probes - 1, axis=1)[:, n_probes - 1].copy()
+            each, low = np.arange(len(high)), np.full_like(high, -np.inf)
+            find_in_bands(distances, each, low, high, probes[rows], counts[rows])
+        return probes
+
+    def probes_to_find(self, matrix: Array, homes: Array, neighbors: Array) -> Array:
+        """Return how many probes each row needs to meet each of its ``neighbors``."""
+        distances = self._to_other_centers(matrix, homes)
+        # Cells that tie may be probed in any order, so each counts as the last.
+        needed = rankdata(distances, method="max", axis=1)
+        needed[np.arange(len(homes)), homes] = 0
+        return np.take_along_axis(needed, self.labels[neighbors], axis=1)
+
+    def rows_around(self, home: int, probes: Array, n_rows: int) -> Array:
+        """Return, in order, the rows of these cells and ``n_rows`` or so near home."""
+        nearest = np.argsort(squared_norms(self.centers - self.centers[home]))
+        sizes = np.cumsum(np.diff(self.starts)[nearest])
+        nearest = nearest[: sizes.searchsorted(n_rows) + 1]
+        cells = np.unique(np.concatenate([[home], probes.ravel(), nearest]))
+        return np.sort(np.concatenate([self.order[self.span(cell)] for cell in cells]))

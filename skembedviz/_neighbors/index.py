@@ -7,19 +7,27 @@ from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
-from .._utils import Array, Matrix, run_blocks, sample_rows, slices
+from .._utils import (
+    Array,
+    Matrix,
+    run_blocks,
+    sample_rows,
+    single_threaded_blas,
+    slices,
+)
 from .cells import Cells
 from .euclidean import EuclideanSpace
 from .metric import EUCLIDEAN_METRICS, Metric
 from .neighborhoods import are_among
+from .probing import Probe, rows_per_task
 from .ranks import Block, Buffers, rows_per_block
 from .spaces import Space, make_space
 
 METHODS = ("auto", "exact", "approximate")
 MAX_EXACT_ROWS = 15_000  # up to which "auto" is exact, for that is about as fast
 CHECKED_ROWS = 512  # on which an approximate search measures its recall
-# The promise is 0.95. This leaves room for the chance of the sample, and more.
-TARGET_RECALL = 0.98
+MIN_RECALL = 0.95  # that is promised
+TARGET_RECALL = 0.98  # which leaves room for the chance of the sample, and more
 
 # A function of a block's neighbors and distances, whose result replaces the latter.
 Reduce: TypeAlias = Callable[[Array, Array], Array]
@@ -48,19 +56,29 @@ def has_approximate_search(metric: Metric) -> bool:
 
 
 def _search(
-    task: tuple[Array, int | None],
-    space: Space,
-    source: Space | None,
-    cells: Cells | None,
-    effort: int,
-    k: int,
-    reduce: Reduce | None,
-    buffers: Buffers,
+    rows: Array, space: Space, source: Space | None, k: int, buffers: Buffers
 ) -> tuple[Array, Array]:
-    rows, cell = task
-    columns = None if cells is None or cell is None else cells.candidates(cell, effort)
-    block = Block(space, rows, source, partial(buffers.get, "distances"), columns)
-    found, distances = block.nearest(k)
+    return Block(space, rows, source, partial(buffers.get, "distances")).nearest(k)
+
+
+def _probe(
+    rows: Array,
+    space: EuclideanSpace,
+    source: EuclideanSpace | None,
+    k: int,
+    buffers: Buffers,
+    cells: Cells,
+    homes: Array,
+    n_probes: int,
+) -> tuple[Array, Array]:
+    probe = Probe(space, cells, rows, homes[rows], source, k, buffers)
+    return probe.nearest(n_probes)
+
+
+def _reduced(
+    rows: Array, search: Callable, reduce: Reduce | None, *arguments: Any
+) -> tuple[Array, Array]:
+    found, distances = search(rows, *arguments)
     return found, distances if reduce is None else reduce(found, distances)
 
 
@@ -79,36 +97,78 @@ class NeighborIndex:
         return make_space(self.X, self.order, self.metric)
 
     def _run(
-        self,
-        tasks: list[tuple[Array, int | None]],
-        n_rows: int,
-        search: tuple,
-        n_jobs: int | None,
-        verbose: bool,
+        self, tasks: list[Array], search: tuple, n_jobs: int | None, verbose: bool
     ) -> tuple[Array, Array]:
-        """Return the results of ``_search``, each at the row that it is of."""
-        self.space.prepare()
+        """Return the results of ``_reduced``, each at the row that it is of."""
         results = run_blocks(
-            _search,
-            tasks,
-            self.space,
-            *search,
-            Buffers(),
-            n_jobs=n_jobs,
-            verbose=verbose,
-            label="Neighbors",
+            _reduced, tasks, *search, n_jobs=n_jobs, verbose=verbose, label="Neighbors"
         )
         outputs: list[Array] = []
-        for (rows, _), (found, values) in zip(tasks, results, strict=True):
+        n_rows = sum(len(rows) for rows in tasks)
+        for rows, (found, values) in zip(tasks, results, strict=True):
             if not outputs:
                 outputs.append(np.empty((n_rows, found.shape[1]), dtype=np.int32))
                 outputs.append(np.empty((n_rows, *values.shape[1:]), values.dtype))
             outputs[0][rows], outputs[1][rows] = found, values
         return outputs[0], outputs[1]
 
-    def _exact_tasks(self, n_rows: int) -> list[tuple[Array, int | None]]:
-        parts = slices(n_rows, rows_per_block(len(self.order)))
-        return [(np.arange(part.start, part.stop), None) for part in parts]
+    def _exact(
+        self,
+        source: Space | None,
+        k: int,
+        reduce: Reduce | None,
+        n_jobs: int | None,
+        verbose: bool,
+    ) -> Neighbors:
+        """Search for every row of ``source``, or else of the index."""
+        self.space.prepare()
+        rows = np.arange(len(source or self.space))
+        tasks = [rows[part] for part in slices(len(rows), self._rows_per_block)]
+        search = (_search, reduce, self.space, source, k, Buffers())
+        return Neighbors(*self._run(tasks, search, n_jobs, verbose))
+
+    def _approximate(
+        self,
+        source: EuclideanSpace | None,
+        k: int,
+        reduce: Reduce | None,
+        rng: np.random.Generator,
+        n_jobs: int | None,
+        verbose: bool,
+    ) -> Neighbors:
+        """Search for every row of ``source``, or else of the index, in a few cells.
+
+        A sample of rows probes all cells first, which finds its true neighbors. The
+        other rows probe as many as it took to meet ``TARGET_RECALL`` of those.
+        """
+        space = cast(EuclideanSpace, self.space)
+        cells = Cells(space, rng, n_jobs)
+        homes = cells.labels if source is None else cells.locate(source, n_jobs)
+        shared, n_others = (space, source, k, Buffers(), cells, homes), len(cells) - 1
+
+        checked = sample_rows(len(homes), CHECKED_ROWS, rng)
+        tasks = [checked[part] for part in slices(len(checked), CHECKED_ROWS // 2)]
+        results = run_blocks(_probe, tasks, *shared, n_others, n_jobs=n_jobs)
+        true = np.concatenate([found for found, _ in results])
+        with single_threaded_blas():
+            sample = (source or space).coarse.matrix[checked]
+            needed = cells.probes_to_find(sample, homes[checked], true)
+        n_probes = int(np.quantile(needed, TARGET_RECALL, method="higher"))
+
+        by_cell = np.argsort(homes, kind="stable")
+        while True:  # once, unless rounding hides which centers are the nearest
+            n_tasks = math.ceil(len(homes) / rows_per_task(len(space), k, n_probes))
+            tasks = np.array_split(by_cell, n_tasks)
+            search = (_probe, reduce, *shared, n_probes)
+            found, values = self._run(tasks, search, n_jobs, verbose)
+            recall = float(are_among(true, found[checked]).mean())
+            if recall >= MIN_RECALL or n_probes == n_others:
+                return Neighbors(found, values, recall, by_cell)
+            n_probes = min(2 * n_probes + 1, n_others)
+
+    @property
+    def _rows_per_block(self) -> int:
+        return rows_per_block(len(self.order))
 
     def _approximates(self, method: str, n_rows: int) -> bool:
         """Tell whether a search for this many rows looks into some cells only."""
@@ -116,24 +176,6 @@ class NeighborIndex:
         is_large = n > MAX_EXACT_ROWS and n * n_rows > MAX_EXACT_ROWS**2
         is_wanted = method == "approximate" or (method == "auto" and is_large)
         return is_wanted and isinstance(space, EuclideanSpace) and not space.is_sparse
-
-    def _cell_tasks(
-        self, cells: Cells, starts: Array, checked: Array, true: Array
-    ) -> tuple[list[tuple[Array, int | None]], int]:
-        """Return blocks of rows that start in one cell, and how far they must look.
-
-        ``true`` holds the neighbors of the rows ``checked``, of which
-        ``TARGET_RECALL`` are to be met.
-        """
-        efforts = cells.effort_to_find(starts[checked], true)
-        needed = int(np.quantile(efforts, TARGET_RECALL, method="higher"))
-        effort, tasks = max(needed, 2 * true.shape[1]), []
-        for cell, rows in enumerate(cells.rows_by_cell(starts)):
-            size = rows_per_block(effort + len(cells.members[cell]))
-            if len(rows):
-                parts = np.array_split(rows, math.ceil(len(rows) / size))
-                tasks += [(part, cell) for part in parts]
-        return list(tasks), effort
 
     def query(
         self,
@@ -150,24 +192,14 @@ class NeighborIndex:
         source.prepare()
         n = X.shape[0]
         if rng is None or not (self._approximates(method, n) and source.suits_float32):
-            exact = (source, None, 0, k, None)
-            return Neighbors(
-                *self._run(self._exact_tasks(n), n, exact, n_jobs, verbose)
-            )
-        cells = Cells(cast(EuclideanSpace, self.space), rng, n_jobs)
-        checked = sample_rows(n, CHECKED_ROWS, rng)
-        true = self.query(X[checked], k, n_jobs=n_jobs).indices
-        starts = cells.locate(source, n_jobs)
-        tasks, effort = self._cell_tasks(cells, starts, checked, true)
-        search = (source, cells, effort, k, None)
-        found, distances = self._run(tasks, n, search, n_jobs, verbose)
-        return Neighbors(found, distances, are_among(true, found[checked]).mean())
+            return self._exact(source, k, None, n_jobs, verbose)
+        return self._approximate(source, k, None, rng, n_jobs, verbose)
 
     def neighbors_of(self, rows: Array, k: int, n_jobs: int | None = None) -> Neighbors:
         """Return the exact ``k`` nearest to some rows of the index, less themselves."""
         self.space.prepare()
-        tasks = [(rows[part], None) for part, _ in self._exact_tasks(len(rows))]
-        search = (self.space, None, None, 0, k, None, Buffers())
+        tasks = [rows[part] for part in slices(len(rows), self._rows_per_block)]
+        search = (self.space, None, k, Buffers())
         results = run_blocks(_search, tasks, *search, n_jobs=n_jobs)
         found, distances = map(np.concatenate, zip(*results, strict=True))
         return Neighbors(found, distances)
@@ -190,18 +222,8 @@ class NeighborIndex:
         """
         n = len(self.order)
         if not self._approximates(method, n):
-            exact = (None, None, 0, k, reduce)
-            return Neighbors(
-                *self._run(self._exact_tasks(n), n, exact, n_jobs, verbose)
-            )
-        cells = Cells(cast(EuclideanSpace, self.space), rng, n_jobs)
-        checked = sample_rows(n, CHECKED_ROWS, rng)
-        true = self.neighbors_of(checked, k, n_jobs).indices
-        tasks, effort = self._cell_tasks(cells, cells.labels, checked, true)
-        search = (None, cells, effort, k, reduce)
-        found, values = self._run(tasks, n, search, n_jobs, verbose)
-        recall = float(are_among(true, found[checked]).mean())
-        return Neighbors(found, values, recall, np.concatenate(cells.members))
+            return self._exact(None, k, reduce, n_jobs, verbose)
+        return self._approximate(None, k, reduce, rng, n_jobs, verbose)
 
 
 def without_copies(

@@ -60,6 +60,67 @@ def find_in_bands(
         counts[e] = n_found
 
 
+@kernel()
+def extend_shortlists(
+    D: Array,
+    rows: Array,
+    first: int,
+    least: int,
+    values: Array,
+    places: Array,
+    counts: Array,
+    limits: Array,
+) -> None:
+    """Append the entries of ``D[e]`` below ``limits[rows[e]]`` to that row's shortlist.
+
+    Their places count from ``first``. When a shortlist is nearly full, its limit is
+    lowered to leave ``least`` entries or a few more, or to -inf if ties forbid that.
+    """
+    most = values.shape[1] - STRIDE
+    for e in range(len(rows)):
+        i = rows[e]
+        kept, where, n, limit = values[i], places[i], counts[i], limits[i]
+        for start in range(0, D.shape[1], STRIDE):
+            part = D[e, start : start + STRIDE]
+            n_below = np.int32(0)
+            for j in range(len(part)):
+                n_below = np.int32(n_below + (part[j] < limit))
+            slot, column = np.uint64(n), np.uint64(0)
+            n += n_below
+            while slot < np.uint64(n):  # without a branch, which would be mispredicted
+                kept[slot], where[slot] = part[column], first + start + np.intp(column)
+                slot += np.uint64(part[column] < limit)
+                column += np.uint64(1)
+            if n <= most:
+                continue
+
+            # Bisect for the new limit on the bits, which rise with a positive float.
+            bits, low, high = kept.view(np.int32), np.int32(2**31 - 1), np.int32(0)
+            for j in range(n):
+                low, high = min(low, bits[j]), max(high, bits[j])
+            low, limit = max(low, np.int32(0)), np.float32(-np.inf)
+            while low < high:
+                middle, n_below = np.int32((np.intp(low) + high + 1) >> 1), np.int32(0)
+                for j in range(n):
+                    n_below = np.int32(n_below + (bits[j] < middle))
+                if n_below < least:
+                    low = middle
+                else:
+                    high = np.int32(middle - 1)
+                    if n_below <= most:
+                        limit = middle.view(np.float32)
+                    if n_below <= least + least // 8:
+                        break
+
+            slot = np.uint64(0)
+            for j in range(n):
+                value = kept[j]
+                kept[slot], where[slot] = value, where[j]
+                slot += np.uint64(value < limit)
+            n = np.intp(slot)
+        counts[i], limits[i] = n, limit
+
+
 # The two kernels below hold the one rule by which two rows count as the same: every
 # coordinate agrees to rounding. Each is held to its own size, so that one large column
 # excuses no difference in another.

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
+from skembedviz._neighbors import are_among
 from skembedviz._neighbors.cells import Cells
 from skembedviz._neighbors.index import NeighborIndex
 
@@ -47,9 +48,13 @@ def test_an_exact_search_equals_a_stable_sort(n, k, levels, metric, container, o
         lambda rng: (
             rng.normal(size=(3000, 8)) + 300 * rng.normal(size=(50, 8)).repeat(60, 0)
         ),
+        lambda rng: (
+            rng.normal(size=(3000, 8)) + 1e6 * rng.normal(size=(3, 8)).repeat(1000, 0)
+        ),
         lambda rng: np.vstack([rng.normal(size=(2999, 5)), [1e30] * 5]),
+        lambda rng: rng.integers(1, 4, size=(3000, 7)),
     ],
-    ids=["easy", "no structure", "tight clusters", "outlier"],
+    ids=["easy", "no structure", "tight clusters", "beyond float32", "outlier", "ties"],
 )
 def test_an_approximate_search_has_the_recall_that_it_reports(make, metric):
     X = make(np.random.default_rng(0))
@@ -65,16 +70,20 @@ def test_an_approximate_search_has_the_recall_that_it_reports(make, metric):
         found.indices[:, :, None] == true.indices[:, None]
     ).sum() / true.indices.size
     assert recall >= 0.95 and found.recall == pytest.approx(recall, abs=0.01)
-    assert (found.distances >= true.distances).all()
+    assert (found.distances >= (1 - 1e-9) * true.distances).all()
     assert_array_equal(np.sort(found.by_cell), np.arange(3000))
     assert_array_equal(search("approximate", n_jobs=3).indices, found.indices)
 
 
-def test_easy_rows_are_found_in_a_few_cells():
-    X = np.random.default_rng(0).normal(size=(5000, 3))
-    index = NeighborIndex(X, np.arange(5000), "euclidean")
-    cells, rows = Cells(index.space, np.random.default_rng(0), 1), np.arange(500)
-    efforts = cells.effort_to_find(
-        cells.labels[rows], index.neighbors_of(rows, 20).indices
+def test_rounding_that_hides_the_nearest_cells_makes_the_search_look_further(
+    monkeypatch,
+):
+    monkeypatch.setattr(Cells, "probes_to_find", lambda *_: np.zeros(1))
+    X = np.random.default_rng(0).normal(size=(2000, 6))
+    index = NeighborIndex(X, np.arange(2000), "euclidean")
+    found = index.graph(10, method="approximate", rng=np.random.default_rng(0))
+    true = index.neighbors_of(np.arange(2000), 10).indices
+    assert 0.95 <= found.recall < 1
+    assert found.recall == pytest.approx(
+        are_among(true, found.indices).mean(), abs=0.01
     )
-    assert np.quantile(efforts, 0.98) < len(X) / 5

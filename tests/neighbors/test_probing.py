@@ -1,0 +1,92 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+
+from skembedviz._neighbors import EuclideanSpace
+from skembedviz._neighbors.cells import Cells
+from skembedviz._neighbors.kernels import STRIDE, extend_shortlists
+from skembedviz._neighbors.probing import Probe
+from skembedviz._neighbors.ranks import Buffers
+
+
+def cells_of(X):
+    space = EuclideanSpace(X, np.arange(len(X)))
+    return space, Cells(space, np.random.default_rng(0), 1)
+
+
+@given(
+    least=st.integers(1, 60),
+    width=st.integers(1, 300),
+    levels=st.sampled_from([1, 3, 50, 10**6]),
+    lowest=st.sampled_from([0, -2, 1000]),
+)
+def test_a_shortlist_holds_all_that_is_below_its_limit(least, width, levels, lowest):
+    rng, rows = np.random.default_rng(width), np.array([2, 0, 1])
+    met = (rng.integers(levels, size=(3, 4 * width)) + lowest).astype(np.float32)
+    values = np.empty((3, 2 * least + STRIDE), np.float32)
+    places, counts = np.empty(values.shape, np.int32), np.zeros(3, np.intp)
+    limits = np.full(3, np.inf, np.float32)
+    for first in range(0, 4 * width, width):
+        D = np.ascontiguousarray(met[rows, first : first + width])
+        extend_shortlists(D, rows, first, least, values, places, counts, limits)
+    for i, n in enumerate(counts):
+        assert_array_equal(places[i, :n], np.flatnonzero(met[i] < limits[i]))
+        assert_array_equal(values[i, :n], met[i, places[i, :n]])
+        gave_up = limits[i] == -np.inf
+        assert levels < 10**6 if gave_up else n >= min(least, 4 * width)
+
+
+@given(
+    n=st.integers(2, 900),
+    k=st.integers(1, 40),
+    levels=st.sampled_from([2, 5, 10**4]),
+    apart=st.sampled_from([0, 10**8]),
+    own=st.booleans(),
+)
+def test_probing_all_cells_equals_a_stable_sort(n, k, levels, apart, own):
+    rng, k = np.random.default_rng(n), min(k, n - 1)
+    X, new = (rng.integers(levels, size=(size, 3)) for size in (n, 50))
+    X[::2, 0] += apart
+    space, cells = cells_of(X.astype(float))
+    source = None if own else space.with_rows(new.astype(float))
+    homes = cells.labels if own else cells.locate(source, 1)
+    D = cdist(X if own else new, X, "sqeuclidean")
+    if own:
+        np.fill_diagonal(D, np.inf)
+    probe = Probe(space, cells, np.arange(len(D)), homes, source, k, Buffers())
+    found, distances = probe.nearest(len(cells) - 1)
+    expected = np.sort(D, axis=1)[:, :k]
+    assert_allclose(distances / 4.0**space.exponent, expected, rtol=1e-9)
+    is_small = expected[:, -1] < 10**10  # beyond that, unequal distances are tied
+    ranking = np.argsort(D, axis=1, kind="stable")[:, :k]
+    assert_array_equal(found[is_small], ranking[is_small])
+
+
+@given(n_probes=st.integers(0, 6), k=st.integers(1, 60))
+def test_a_row_finds_the_nearest_in_the_nearest_cells(n_probes, k):
+    X = np.random.default_rng(k).normal(size=(800, 5))
+    space, cells = cells_of(X)
+    probe = Probe(space, cells, np.arange(800), cells.labels, None, k, Buffers())
+    found = probe.nearest(n_probes)[0]
+
+    to_centers = cdist(space.coarse.matrix[:, :-2], cells.centers)
+    ranks = np.argsort(np.argsort(to_centers, axis=1), axis=1)
+    is_met = (ranks <= n_probes)[:, cells.labels] & ~np.eye(800, dtype=bool)
+    expected = np.argsort(np.where(is_met, cdist(X, X), np.inf), axis=1)[:, :k]
+    met_enough = is_met.sum(axis=1) >= k
+    # Rounding may swap two centers, or put a row in doubt.
+    assert np.count_nonzero((found != expected).any(axis=1) & met_enough) <= 2
+    for row in np.flatnonzero(~met_enough):
+        assert len(set(found[row]) - {row, -1}) == k
+
+
+def test_easy_rows_are_found_in_a_few_cells_with_near_numbers():
+    X = np.random.default_rng(0).normal(size=(5000, 3))
+    (space, cells), rows = cells_of(X), np.arange(500)
+    true = np.argsort(cdist(X[rows], X), axis=1)[:, 1:21]
+    needed = cells.probes_to_find(space.coarse.matrix[rows], cells.labels[rows], true)
+    assert np.quantile(needed, 0.98) < len(cells) / 10
+    steps = abs(cells.labels[true] - cells.labels[rows, None])
+    assert np.median(steps[steps > 0]) < len(cells) / 10
