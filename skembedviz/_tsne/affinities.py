@@ -11,7 +11,7 @@ from .._neighbors import TIE
 from .._utils import Array, slices
 from .kernels import add_mutual, list_edges
 
-WEAK_SHARE = 0.1
+WEAK_SHARE = 0.05  # twice as much, lagging behind, can cost 4% of the divergence
 MIN_SPLIT = 2**16  # edges from which it pays to set the weak ones apart
 BISECTIONS = 22  # of 64 octaves, which leaves the precision to five digits
 

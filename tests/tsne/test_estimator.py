@@ -5,7 +5,7 @@ import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, pdist
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, make_swiss_roll
 from sklearn.decomposition import PCA
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import (
@@ -50,6 +50,14 @@ def test_as_good_as_scikit_learn(digits, their_tsne):
     recall = [quality_report(data, Z).recall for Z in maps]
     assert kl[0] < 1.01 * kl[1] and recall[0] > recall[1] - 0.01
     assert ours.kl_divergence_ == pytest.approx(kl[0], rel=1e-3)
+
+
+def test_the_lag_of_the_weak_edges_costs_no_quality(monkeypatch):
+    data = make_swiss_roll(4000, random_state=0)[0]
+    lagging = make(perplexity=8, max_iter=750).fit(data)
+    monkeypatch.setattr("skembedviz._tsne.optimizer.WEAK_TURNS", 1)
+    fresh = make(perplexity=8, max_iter=750).fit(data)
+    assert lagging.kl_divergence_ < 1.015 * fresh.kl_divergence_
 
 
 @pytest.mark.parametrize("n_components", [1, 2, 3])
