@@ -5,9 +5,6 @@ With ``v = 1 / (1 + |y_i - y_j|²)`` and ``w = v``, a row is pulled by the sum o
 rows. In three dimensions Student's t has two degrees of freedom, as in scikit-learn:
 ``v = 1 / (1 + |y_i - y_j|² / 2)`` and ``w = v**1.5``. Each row writes only its own
 result, so that any number of threads gives the same digits.
-
-``axes`` is ``(0, 1)`` or ``(0, 1, 2)``. The length of a tuple is known when a kernel is
-compiled, so a map of two components pays nothing for a third.
 """
 
 import math
@@ -20,6 +17,7 @@ ONE = np.float32(1)
 ZERO = np.float32(0)
 HALF = np.float32(0.5)
 SIXTH = np.float32(1 / 6)
+UPPER_HALF = np.uint64(32)
 MOMENTUM = np.float32(0.8)
 MAX_STEP = np.float32(5)
 GAIN_STEP, GAIN_DECAY, MIN_GAIN = np.float32(0.2), np.float32(0.8), np.float32(0.01)
@@ -73,8 +71,8 @@ def list_edges(
 
 @kernel(fastmath=True)
 def attract(
-    flat: Array,
-    axes: tuple,
+    planar: Array,
+    depths: Array | None,
     starts: Array,
     columns: Array,
     weights: Array,
@@ -82,22 +80,29 @@ def attract(
     stop: int,
     pull: Array,
 ) -> None:
-    """Compute the pull on these rows of the flattened map, from edges in CSR form."""
-    d = np.uint64(len(axes))
+    """Compute the pull on these rows, from edges in CSR form.
+
+    Fetching the other end of an edge takes most of the time. So ``planar`` has each
+    row's first two coordinates as one uint64, and ``depths`` its third, if it has one.
+    """
     for i in range(start, stop):
-        js, ps = columns[starts[i] : starts[i + 1]], weights[starts[i] : starts[i + 1]]
-        own = i * len(axes)
-        x0, x1, x2 = flat[own], flat[own + 1], flat[own + len(axes) - 1]
+        x0 = np.uint32(planar[i]).view(np.float32)
+        x1 = np.uint32(planar[i] >> UPPER_HALF).view(np.float32)
         f0 = f1 = f2 = ZERO
-        for e in range(len(js)):
-            at = js[e] * d
-            d0, d1 = x0 - flat[at], x1 - flat[at + np.uint64(1)]
-            d2 = x2 - flat[at + np.uint64(2)] if len(axes) == 3 else ZERO
-            squared = d0 * d0 + d1 * d1 + d2 * d2
-            strength = ps[e] / (ONE + (HALF * squared if len(axes) == 3 else squared))
-            f0, f1, f2 = f0 + strength * d0, f1 + strength * d1, f2 + strength * d2
-        pull[i, len(axes) - 1] = f2
+        for e in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
+            other = planar[columns[e]]
+            d0 = x0 - np.uint32(other).view(np.float32)
+            d1 = x1 - np.uint32(other >> UPPER_HALF).view(np.float32)
+            if depths is None:  # which is settled when the kernel is compiled
+                strength = weights[e] / (ONE + d0 * d0 + d1 * d1)
+            else:
+                d2 = depths[i] - depths[columns[e]]
+                strength = weights[e] / (ONE + HALF * (d0 * d0 + d1 * d1 + d2 * d2))
+                f2 += strength * d2
+            f0, f1 = f0 + strength * d0, f1 + strength * d1
         pull[i, 0], pull[i, 1] = f0, f1
+        if depths is not None:
+            pull[i, 2] = f2
 
 
 @kernel(fastmath=True)
@@ -249,7 +254,7 @@ def gather(weights: Array, corners: Array, fields: Array, push: Array) -> None:
 @kernel(fastmath=True)
 def move(
     flat: Array,
-    axes: tuple,
+    n_axes: int,
     forces: tuple[Array, Array, Array],
     pull_rate: float,
     push_rate: float,
@@ -270,12 +275,12 @@ def move(
         velocity[at] = speed = MOMENTUM * velocity[at] - gain * slope
         n_fast += abs(speed) > HALF * MAX_STEP
     if n_fast:  # else no row can be over the limit
-        for i in range(len(flat) // len(axes)):
-            first, squared = i * len(axes), 0.0
-            for c in range(len(axes)):
+        for i in range(len(flat) // n_axes):
+            first, squared = i * n_axes, 0.0
+            for c in range(n_axes):
                 squared += np.float64(velocity[first + c]) * velocity[first + c]
             if squared > MAX_STEP * MAX_STEP:
-                for c in range(len(axes)):
+                for c in range(n_axes):
                     velocity[first + c] *= MAX_STEP / math.sqrt(squared)
     for at in range(len(flat)):
         flat[at] += velocity[at]

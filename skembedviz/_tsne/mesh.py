@@ -2,7 +2,14 @@
 
 Linderman and others, "Fast interpolation-based t-SNE" (2019), with the B-splines of the
 smooth particle mesh Ewald method.
+
+An FFT wraps around, so a grid must be padded by the reach of its kernel, and Student's
+t reaches all the way. It is therefore split in two. The near part ends after ``REACH``
+cells, and needs little padding. The far part is smooth, and a coarse grid will do.
 """
+
+from collections.abc import Callable
+from functools import partial, reduce
 
 import numpy as np
 from scipy import fft
@@ -12,59 +19,120 @@ from .kernels import gather, spread
 
 MAX_SPACING = 0.5  # between grid points; the kernels are about 1 wide
 MIN_CELLS, MAX_CELLS = 32, 1536  # along a side. A wider map gets a coarser grid.
+REACH = 32
+COARSENING = 8
+
+
+def _near_part(squared: Array, reach: float) -> tuple[Array, Array]:
+    """Return w, faded out at ``reach``, and its push per unit of distance.
+
+    The push is minus the derivative by ``squared``. What the fading leaves out is a
+    cubic in ``squared``, which joins w smoothly.
+    """
+    w, slope = 1 / (1 + squared), 1 / (1 + reach**2)
+    fade = np.maximum(reach**2 - squared, 0) * slope
+    faded = w * fade * fade * fade
+    return faded * fade, faded * (w * fade + 4 * slope)
+
+
+def _far_part(squared: Array, reach: float) -> tuple[Array, Array]:
+    """Return what ``_near_part`` leaves of w and of its push."""
+    w, (near, push) = 1 / (1 + squared), _near_part(squared, reach)
+    return w - near, w * w - push
+
+
+def _coarsening(n_cells: int) -> Array:
+    """Return the matrix that takes a line of the grid to one of the coarse grid.
+
+    A cubic B-spline is a sum of narrower ones, so this is exact: it gives what
+    spreading the rows on the coarse grid would.
+    """
+    taps = reduce(np.convolve, [np.ones(COARSENING)] * 4) / COARSENING**3
+    centers = COARSENING * (np.arange(n_cells // COARSENING + 4) - 1)
+    at = np.arange(n_cells) - centers[:, None] + len(taps) // 2
+    return np.pad(taps, 1).take(at + 1, mode="clip").astype(np.float32)
+
+
+class _Convolution:
+    """A part of Student's t, on a grid of ``step`` that is padded to ``sizes``."""
+
+    def __init__(
+        self, part: Callable[[Array], tuple], sizes: list[int], step: float
+    ) -> None:
+        self.shape = shape = [fft.next_fast_len(size, real=True) for size in sizes]
+        turns = [fft.fftfreq(size).astype(np.float32) for size in shape]
+        dx, dy = turns[0][:, None] * (shape[0] * step), turns[1] * (shape[1] * step)
+        half = shape[1] // 2 + 1
+        # The spectra are divided by those of the splines that spread and gather.
+        fx, fy = ((2 + np.cos(2 * np.pi * t)) / 3 for t in turns)
+        smoothing = (fx[:, None] * fy[:half]) ** 2
+        w, push = part(dx**2 + dy**2)
+        self.spectra = np.stack([fft.rfft2(push * d) / smoothing for d in (dx, dy)])
+        potential = fft.rfft2(w).real / smoothing / (shape[0] * shape[1])
+        potential[:, 1 : (shape[1] + 1) // 2] *= 2  # for the half that rfft omits
+        self.potential = potential.repeat(2, axis=1).ravel()
+        # A row's w with itself, averaged over where in its cell it may lie.
+        overlap = np.array([1, 120, 1191, 2416, 1191, 120, 1]) / 5040
+        ox, oy = (
+            np.cos(2 * np.pi * np.outer(t, range(-3, 4))) @ overlap for t in turns
+        )
+        self.own = float(ox @ potential @ oy[:half])
+
+    def __call__(self, density: Array) -> tuple[Array, float]:
+        """Return the two fields of the push, with wider lines, and the sum of w."""
+        # The padding is zero going in and unused coming out.
+        spectrum = fft.rfft(density, self.shape[1])
+        spectrum = fft.fft(spectrum, self.shape[0], axis=0, overwrite_x=True)
+        # The sum of w follows from the spectrum, by Parseval's identity.
+        energy = np.square(spectrum.view(np.float32)).ravel() @ self.potential
+        fields = fft.ifft(self.spectra * spectrum, axis=1, overwrite_x=True)
+        return fft.irfft(fields[:, : len(density)], self.shape[1]), float(energy)
 
 
 class MeshRepulsion:
     """Spread the rows on a grid, convolve by FFT, and gather the forces back."""
 
     def __init__(self, n: int) -> None:
-        self.key: tuple = ()
+        self.cells: list[int] = []
+        self.step = 0.0
         self.weights = np.empty((n, 2, 4), dtype=np.float32)
         self.corners = np.empty((n, 2), dtype=np.uint32)
 
-    def _prepare(self, shape: tuple[int, ...], step: float) -> None:
-        """Cache the spectra of the kernels, divided by that of both splines."""
-        if self.key == (shape, step):
-            return
-        self.key = (shape, step)
-        turns = [fft.fftfreq(size).astype(np.float32) for size in shape]
-        dx, dy = turns[0][:, None] * (shape[0] * step), turns[1] * (shape[1] * step)
-        half = shape[1] // 2 + 1
-        fx, fy = ((2 + np.cos(2 * np.pi * t)) / 3 for t in turns)
-        smoothing = (fx[:, None] * fy[:half]) ** 2
-        w = 1 / (1 + dx**2 + dy**2)
-        self.spectra = np.stack([fft.rfft2(w * w * d) / smoothing for d in (dx, dy)])
-        potential = fft.rfft2(w).real / smoothing / (shape[0] * shape[1])
-        potential[:, 1 : (shape[1] + 1) // 2] *= 2  # for the half that rfft omits
-        # A row's push on itself, averaged over where in its cell it may lie.
-        overlap = np.array([1, 120, 1191, 2416, 1191, 120, 1]) / 5040
-        ox, oy = (
-            np.cos(2 * np.pi * np.outer(t, range(-3, 4))) @ overlap for t in turns
-        )
-        self.own = float(ox @ potential @ oy[:half])
-        self.potential = potential.repeat(2, axis=1).ravel()
-
-    def __call__(self, y: Array, extent: Array, push: Array) -> float:
-        """Compute the ``push`` on each row, and return the sum of w over all pairs."""
-        n, spans = len(y), extent[1] - extent[0]
+    def _cover(self, spans: Array) -> None:
+        """Choose a grid for a map of this size, and prepare it if it is a new one."""
         span = max(float(spans.max()), 1e-3)
         step = min(MAX_SPACING, 2 ** np.floor(np.log2(span / MIN_CELLS)))
         step = float(max(step, 2 ** np.ceil(np.log2(span / MAX_CELLS))))
         # Sizes come in steps of 16, so that the spectra seldom need computing.
         cells = [(int(s / step) + 5 + 15) // 16 * 16 for s in spans]
-        shape = tuple(fft.next_fast_len(2 * size, real=True) for size in cells)
-        self._prepare(shape, step)
-        density = np.zeros(cells, dtype=np.float32)
-        spread(y, extent[0], step, self.weights, self.corners, density)
-
-        # Half of each padded axis is zero going in and unused coming out.
-        spectrum = fft.rfft(density, shape[1])
-        spectrum = fft.fft(spectrum, shape[0], axis=0, overwrite_x=True)
-        # The sum of w follows from the spectrum, by Parseval's identity.
-        energy = np.square(spectrum.view(np.float32)).ravel() @ self.potential
-        fields = fft.ifft(self.spectra * spectrum, axis=1, overwrite_x=True)
-        gather(
-            self.weights, self.corners, fft.irfft(fields[:, : cells[0]], shape[1]), push
+        if (cells, step) == (self.cells, self.step):
+            return
+        self.cells, self.step, reach = cells, step, REACH * step
+        self.coarsenings = [_coarsening(size) for size in cells]
+        self.near = _Convolution(
+            partial(_near_part, reach=reach), [size + REACH for size in cells], step
         )
+        self.far = _Convolution(
+            partial(_far_part, reach=reach),
+            [2 * len(matrix) + 16 for matrix in self.coarsenings],
+            COARSENING * step,
+        )
+
+    def __call__(self, y: Array, extent: Array, push: Array) -> float:
+        """Compute the ``push`` on each row, and return the sum of w over all pairs."""
+        n, spans = len(y), extent[1] - extent[0]
+        self._cover(spans)
+        density = np.zeros(self.cells, dtype=np.float32)
+        spread(y, extent[0], self.step, self.weights, self.corners, density)
+
+        down, across = self.coarsenings
+        fields, near_sum = self.near(density)
+        far_fields, far_sum = self.far(down @ density @ across.T)
+        fields[..., : self.cells[1]] += down.T @ (
+            far_fields[..., : len(across)] @ across
+        )
+        gather(self.weights, self.corners, fields, push)
+
+        total = near_sum + far_sum - n * (self.near.own + self.far.own)
         # No pair is farther apart than the corners, which bounds a coarse estimate.
-        return max(float(energy) - n * self.own, n * (n - 1) / (1 + 2 * span**2))
+        return max(total, n * (n - 1) / (1 + float(np.sum(spans.astype(float) ** 2))))

@@ -23,6 +23,7 @@ ANGLE = 0.5  # under which a group of rows acts as one
 FINE_ANGLE = 0.1  # the same, for the divergence that is reported
 MAX_EXACT_ROWS = 300  # up to which each row acts alone
 MIN_THREADED_ROWS = 3000
+MIN_PART = 1500  # rows whose pull is worth a call of its own
 AREA_PER_ROW = 1.0  # a flat map with more than this is faster by tree than by mesh
 
 
@@ -33,6 +34,18 @@ def _extent(y: Array) -> Array:
     ends = [wide.min(axis=0), wide.max(axis=0)] if whole else []
     rest = np.vstack([*(end.reshape(256, -1) for end in ends), y[whole:]]).T.copy()
     return np.array([rest.min(axis=1), rest.max(axis=1)])
+
+
+def _shrinking_parts(n: int, n_threads: int) -> list[slice]:
+    """Cut the rows into ever shorter parts, so that the threads finish together."""
+    if n_threads == 1:
+        return [slice(0, n)]
+    parts, start = [], 0
+    while start < n:
+        size = max((n - start) // (2 * n_threads), MIN_PART)
+        parts.append(slice(start, min(start + size, n)))
+        start += size
+    return parts
 
 
 class Objective:
@@ -46,8 +59,9 @@ class Objective:
         n_threads: int = 1,
     ) -> None:
         n = P.n_rows
-        self.P, self.axes = P, tuple(range(n_dimensions))
-        self.pool, self.n_threads = pool, n_threads if n >= MIN_THREADED_ROWS else 1
+        self.P, self.pool = P, pool
+        self.n_threads = n_threads if n >= MIN_THREADED_ROWS else 1
+        self.parts = _shrinking_parts(n, self.n_threads)
         self.tree, self.mesh = TreeRepulsion(n), MeshRepulsion(n)
         self.strong, self.weak, self.push = np.zeros((3, n, n_dimensions), np.float32)
         self.n_calls = 0
@@ -80,33 +94,25 @@ class Objective:
         """
         n, (starts, columns, weights) = len(y), self.P
         turn, size = self.n_calls % WEAK_TURNS, math.ceil(n / WEAK_TURNS)
-        due = (
-            (min(turn * size, n), min((turn + 1) * size, n)) if self.n_calls else (0, n)
-        )
+        due = slice(min(turn * size, n), min((turn + 1) * size, n))
+        weak_parts = slices(due.stop, self.parts[0].stop, due.start)
+        weak_parts = weak_parts if self.n_calls else self.parts
         self.n_calls += 1
-        size = n if self.n_threads == 1 else math.ceil(n / (3 * self.n_threads))
-        lists = [(starts[n:], self.weak, *due), (starts[: n + 1], self.strong, 0, n)]
-        return [
-            partial(
-                attract,
-                y.ravel(),
-                self.axes,
-                own,
-                columns,
-                weights,
-                part.start,
-                part.stop,
-                pull,
-            )
-            for own, pull, first, last in lists
-            for part in slices(last, size, first)
-        ]
+        planar = np.ascontiguousarray(y[:, :2]).view(np.uint64).ravel()
+        depths = y[:, 2].copy() if y.shape[1] == 3 else None
+
+        def job(lists: Array, rows: slice, pull: Array) -> Callable:
+            edges = lists, columns, weights
+            return partial(attract, planar, depths, *edges, rows.start, rows.stop, pull)
+
+        weak = [job(starts[n:], rows, self.weak) for rows in weak_parts]
+        return weak + [job(starts, rows, self.strong) for rows in self.parts]
 
     def _repel(self, y: Array, angle: float, other_jobs: list[Callable]) -> float:
         """Compute the push, beside other jobs, and return the sum of w."""
         n, extent = len(y), _extent(y)
         area = float(np.prod(extent[1] - extent[0] + 8))
-        if len(self.axes) == 2 and n > 2000 and area < AREA_PER_ROW * n:
+        if y.shape[1] == 2 and n > 2000 and area < AREA_PER_ROW * n:
             return self._run([partial(self.mesh, y, extent, self.push), *other_jobs])[0]
         angle = angle if n > MAX_EXACT_ROWS else 0.0
         self._run(self.tree.jobs(y, angle, self.push, self.n_threads) + other_jobs)
@@ -156,9 +162,7 @@ def descend(
         pull, push = objective.update_forces(y, exaggeration)
         if is_line:  # which a mesh would leave by its rounding
             objective.push[:, 1] = 0
-        move(
-            y.ravel(), objective.axes, forces, rate * pull, rate * push, velocity, gains
-        )
+        move(y.ravel(), y.shape[1], forces, rate * pull, rate * push, velocity, gains)
         # Near the origin float32 can part the rows of a map that has shrunk.
         if step % 10 == 0 or step == n_steps - 1 or len(y) <= MAX_EXACT_ROWS:
             for column in y.T:

@@ -144,7 +144,7 @@ def test_the_grid_is_bounded():
     y, mesh = clustered(50, 1e6), MeshRepulsion(50)
     push = np.zeros_like(y)
     assert on_mesh(mesh, y, push) > 0
-    assert max(mesh.key[0]) <= 2.2 * MAX_CELLS and np.isfinite(push).all()
+    assert max(mesh.cells) <= 1.1 * MAX_CELLS and np.isfinite(push).all()
 
 
 def test_weak_edges_catch_up_within_one_round(B, monkeypatch):
