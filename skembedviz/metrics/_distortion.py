@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -23,10 +22,11 @@ from .._utils import (
 )
 from ._histogram import Histogram
 from ._intervals import mean_margins
+from ._kernels import bin_tile, divide_tile
 from ._reports import DistortionReport
 
-TILE = 512  # rows and columns: large enough for BLAS, small enough for the cache
-TILES_PER_TASK = 10
+TILE = 1024  # rows and columns: large enough for BLAS, small enough for the cache
+TILES_PER_TASK = 4
 
 
 @dataclass
@@ -60,36 +60,55 @@ class _Tally:
 
 
 def _tally_tile(
-    before: Array, after: Array, rows: slice, columns: slice, eps: float
-) -> tuple[_Tally, Array]:
-    """Tally one tile, overwriting it. Also return where its violations are."""
-    counted = None
-    if rows == columns or before.min() == 0:
-        valid = np.triu(before > 0, 1) if rows == columns else before > 0
-        counted = np.flatnonzero(valid)
-        before[~valid] = after[~valid] = 1.0
-    tile = np.divide(after, before, out=after)
-    violates = (tile > 1 + eps) | (tile < 1 - eps)
-    ratios = tile.reshape(-1) if counted is None else tile.reshape(-1)[counted]
-    if ratios.size == 0:
-        return _Tally(), violates
+    before: Array,
+    after: Array,
+    rows: slice,
+    columns: slice,
+    eps: float,
+    per_row: Array,
+) -> _Tally:
+    """Tally one tile, overwriting it. Add each row's violations to ``per_row``."""
+    extremes = np.empty((3, len(before)), dtype=np.int64)
+    violations = np.zeros(len(before), dtype=np.int64)
+    diagonal = rows.start - columns.start
+    n_pairs, total = divide_tile(
+        before, after, diagonal, float(eps), extremes, violations, per_row[columns]
+    )
+    per_row[rows] += violations
+    if n_pairs == 0:
+        return _Tally()
 
-    def located(at: Any, sign: int) -> tuple[float, int, int]:
-        i, j = divmod(int(at if counted is None else counted[at]), tile.shape[1])
-        return sign * float(ratios[at]), rows.start + i, columns.start + j
+    def located(i: int, bits: Array, sign: int) -> tuple[float, int, int]:
+        j = int(np.argmax(after[i].view(np.int64) == bits[i]))
+        return sign * float(after[i, j]), rows.start + i, columns.start + j
 
-    tally = _Tally(ratios.size, int(np.count_nonzero(violates)), float(ratios.mean()))
-    tally.lowest = located(ratios.argmin(), 1)
-    tally.highest = located(ratios.argmax(), -1)
-    smallest, largest = tally.lowest[0], -tally.highest[0]
-    if smallest > 0:
-        tally.histogram = Histogram.of(ratios, smallest, largest)
-    elif largest > 0:
-        positive = ratios[ratios > 0]
-        tally.histogram = Histogram.of(positive, positive.min(), largest)
-    ratios -= tally.mean
-    tally.squares = float(ratios @ ratios)
-    return tally, violates
+    lowest, lowest_positive, highest = extremes
+    tally = _Tally(n_pairs, int(violations.sum()), total / n_pairs)
+    tally.lowest = located(int(lowest.argmin()), lowest, 1)
+    tally.highest = located(int(highest.argmax()), highest, -1)
+    if highest.max() > 0:
+        bins = Histogram.empty(int(lowest_positive.min()), int(highest.max()))
+        first = bins.low >> bins.shift
+        tally.squares = bin_tile(after, tally.mean, bins.shift, first, bins.counts)
+        tally.histogram = bins
+    return tally
+
+
+def _strips(n: int) -> list[tuple[slice, slice]]:
+    """Return the rows and columns of strips that cover all pairs above the diagonal.
+
+    Those along it are thin, for what lies below it is computed in vain.
+    """
+    bands = slices(n, TILE)
+    return [
+        (rows, columns)
+        for rows in bands
+        for columns in slices(n, TILE * TILES_PER_TASK, rows.stop)
+    ] + [
+        (rows, slice(rows.start, band.stop))
+        for band in bands
+        for rows in slices(band.stop, TILE // 4, band.start)
+    ]
 
 
 def _tally_strip(
@@ -97,24 +116,15 @@ def _tally_strip(
     before: EuclideanSpace,
     after: EuclideanSpace,
     eps: float,
-    by_row: bool,
 ) -> tuple[_Tally, Array]:
-    """Tally a run of tiles; if ``by_row``, count each row's violations too."""
+    """Tally a run of tiles, and count the violations of each row."""
     rows, span = strip
-    total = _Tally()
-    per_row = np.zeros(len(before) if by_row else 0, dtype=np.int64)
-    positions, spans = (
-        np.arange(rows.start, rows.stop),
-        slices(span.stop, TILE, span.start),
-    )
+    total, per_row = _Tally(), np.zeros(len(before), dtype=np.int64)
+    positions = np.arange(rows.start, rows.stop)
+    spans = slices(span.stop, TILE, span.start)
     tiles = before.tiles(positions, spans), after.tiles(positions, spans)
     for columns, first, second in zip(spans, *tiles, strict=True):
-        with np.errstate(over="ignore", invalid="ignore"):
-            tally, violates = _tally_tile(first, second, rows, columns, eps)
-        total.add(tally)
-        if by_row and tally.n_violations:
-            per_row[rows] += violates.sum(axis=1, dtype=np.int16)
-            per_row[columns] += violates.sum(axis=0, dtype=np.int16)
+        total.add(_tally_tile(first, second, rows, columns, eps, per_row))
     return total, per_row
 
 
@@ -140,17 +150,12 @@ def measure_distortion(
     """Report on paired spaces, whose rows are at ``positions`` among ``n_samples``."""
     n = len(positions)
     exact = n == n_samples
-    strips = [
-        (rows, span)
-        for rows in slices(n, TILE)
-        for span in slices(n, TILE * TILES_PER_TASK, rows.start)
-    ]
     total = _Tally()
-    per_row = np.zeros(0 if exact else n, dtype=np.int64)
+    per_row = np.zeros(n, dtype=np.int64)
     for tally, counts in run_blocks(
         _tally_strip,
-        strips,
-        *(before, after, eps, not exact),
+        _strips(n),
+        *(before, after, eps),
         n_jobs=n_jobs,
         verbose=verbose,
         label="Distortion",

@@ -13,10 +13,6 @@ from .._utils import Array
 MAX_BINS = 4096
 
 
-def _bits(value: float) -> int:
-    return int(np.float64(value).view(np.int64))
-
-
 def _shift(low: int, high: int) -> int:
     shift = max((high - low).bit_length() - MAX_BINS.bit_length(), 0)
     while (high >> shift) - (low >> shift) >= MAX_BINS:
@@ -32,27 +28,27 @@ class Histogram(NamedTuple):
     counts: Array
 
     @classmethod
-    def of(cls, values: Array, smallest: float, largest: float) -> "Histogram":
-        """Count ``values``, which are positive and span the given range."""
-        low, high = _bits(smallest), _bits(largest)
+    def empty(cls, low: int, high: int) -> "Histogram":
+        """Return bins for values with bits in this range, with nothing in them."""
         shift = _shift(low, high)
-        bins = values.view(np.int64) >> shift
-        bins -= low >> shift
-        return cls(low, high, np.bincount(bins))
+        n_bins = (high >> shift) - (low >> shift) + 1
+        return cls(low, high, np.zeros(n_bins, dtype=np.int64))
+
+    @property
+    def shift(self) -> int:
+        """How many of a value's last bits do not matter to its bin."""
+        return _shift(self.low, self.high)
 
     def merged(self, other: "Histogram") -> "Histogram":
         """Return the histogram of both sets of values."""
-        low, high = min(self.low, other.low), max(self.high, other.high)
-        shift = _shift(low, high)
-        counts = np.zeros((high >> shift) - (low >> shift) + 1, dtype=np.int64)
+        both = Histogram.empty(min(self.low, other.low), max(self.high, other.high))
         for part in (self, other):
-            bins = (part._lower_bits() >> shift) - (low >> shift)
-            np.add.at(counts, bins, part.counts)
-        return Histogram(low, high, counts)
+            bins = (part._lower_bits() >> both.shift) - (both.low >> both.shift)
+            np.add.at(both.counts, bins, part.counts)
+        return both
 
     def _lower_bits(self) -> Array:
-        shift = _shift(self.low, self.high)
-        return ((self.low >> shift) + np.arange(len(self.counts))) << shift
+        return ((self.low >> self.shift) + np.arange(len(self.counts))) << self.shift
 
     def edges(self) -> Array:
         """Return the bin edges, from the smallest value to the largest."""

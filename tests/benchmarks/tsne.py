@@ -141,7 +141,7 @@ FIRST_USE = """
 import time
 import numpy as np
 from skembedviz import FastTSNE
-from skembedviz.metrics import neighbor_recall_curve, quality_report
+from skembedviz.metrics import distortion_report, neighbor_recall_curve, quality_report
 
 X = np.random.default_rng(0).normal(size=(2500, 20))
 def seconds():
@@ -153,6 +153,7 @@ def seconds():
         FastTSNE(max_iter=9).fit(X[:500])
         quality_report(sp.csr_array(X * (X > 1.5)), Z)
         neighbor_recall_curve(X, Z)
+        distortion_report(X, Z)
     return time.perf_counter() - start
 print(seconds() - seconds())
 """

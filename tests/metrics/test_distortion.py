@@ -44,7 +44,7 @@ def test_random_projection_of_the_digits(digits):
 
 
 @given(
-    n=st.integers(3, 900),
+    n=st.integers(3, 1200),
     d=st.integers(1, 20),
     k=st.integers(1, 5),
     offset=st.sampled_from([0, 1e3, 1e7]),
@@ -57,8 +57,9 @@ def test_equals_pdist(n, d, k, offset, seed):
     assert_matches_pdist(X, rng.normal(size=(n, k)))
 
 
-def test_strips_of_several_tasks_add_up(monkeypatch, B):
-    monkeypatch.setattr("skembedviz.metrics._distortion.TILE", 3)
+@pytest.mark.parametrize("tile", [3, 9, 33])
+def test_strips_of_several_tasks_add_up(monkeypatch, B, tile):
+    monkeypatch.setattr("skembedviz.metrics._distortion.TILE", tile)
     assert_matches_pdist(B, B @ R)
 
 
