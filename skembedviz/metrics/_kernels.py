@@ -9,7 +9,7 @@ import numpy as np
 from .._utils import Array, kernel
 
 UNCOUNTED = -1.0  # in place of the ratio of a pair that has none
-LARGEST_BITS = 2**63 - 1
+LARGEST_BITS = np.int64(2**63 - 1)
 
 
 @kernel(fastmath={"reassoc"})
@@ -32,7 +32,7 @@ def divide_tile(
     for i in range(len(before)):
         distances, ratios = before[i], after[i]
         n_violations, row_total = 0, 0.0
-        lowest, lowest_positive, highest = LARGEST_BITS, LARGEST_BITS, -1
+        lowest, lowest_positive, highest = LARGEST_BITS, LARGEST_BITS, np.int64(-1)
         for j in range(len(ratios)):
             is_counted = (distances[j] > 0) & (j > diagonal + i)
             ratio = ratios[j] / distances[j]
