@@ -211,43 +211,58 @@ def repel_by_tree(
 
 
 @kernel(fastmath=True)
-def spread(
-    y: Array, low: Array, step: float, weights: Array, corners: Array, grid: Array
+def weigh_splines(
+    flat: Array, low: Array, step: float, weights: Array, corners: Array
 ) -> None:
-    """Add each row to the 4 × 4 grid points around it, with cubic B-spline weights.
+    """For each coordinate of a flat map, find the first of its 4 grid points.
 
-    The ``weights`` along each axis and the first grid points are kept for ``gather``.
+    ``weights``, of shape (4, 2n), gets the cubic B-spline's value at each of them.
     """
-    scale = np.float32(1 / step)
-    for i in range(len(y)):
-        for c in range(2):
-            place = (y[i, c] - low[c]) * scale
-            corner = corners[i, c] = np.uint32(place)
-            t = place - np.float32(corner)
-            u = ONE - t
-            first, last = u * u * u * SIXTH, t * t * t * SIXTH
-            second = np.float32(2 / 3) - t * t + np.float32(3) * last
-            weights[i, c, 0], weights[i, c, 1] = first, second
-            weights[i, c, 2], weights[i, c, 3] = ONE - first - second - last, last
+    scale, low0, low1 = np.float32(1 / step), low[0], low[1]
+    w0, w1, w2, w3 = weights[0], weights[1], weights[2], weights[3]
+    for at in range(len(flat)):
+        place = (flat[at] - (low1 if at & 1 else low0)) * scale
+        corner = corners[at] = np.int32(place)
+        t = place - np.float32(corner)
+        u = ONE - t
+        first, last = u * u * u * SIXTH, t * t * t * SIXTH
+        second = np.float32(2 / 3) - t * t + np.float32(3) * last
+        w0[at], w1[at], w2[at], w3[at] = (
+            first,
+            second,
+            ONE - first - second - last,
+            last,
+        )
+
+
+@kernel(fastmath=True)
+def spread(weights: Array, corners: Array, grid: Array) -> None:
+    """Add each row to the 4 × 4 grid points around it.
+
+    Indices are unsigned, here and in ``gather``, which spares a test of their sign.
+    """
+    for i in range(len(corners)):
+        u, v = corners[i, 0], corners[i, 1]
+        # Read before any sum is written, or they would be read again after each.
+        across = weights[0, i, 1], weights[1, i, 1], weights[2, i, 1], weights[3, i, 1]
         for a in range(4):
-            line, weight = grid[corners[i, 0] + np.uint32(a)], weights[i, 0, a]
+            line, down = grid[u + np.uint32(a)], weights[a, i, 0]
             for b in range(4):
-                line[corners[i, 1] + np.uint32(b)] += weight * weights[i, 1, b]
+                line[v + np.uint32(b)] += down * across[b]
 
 
 @kernel(fastmath=True)
 def gather(weights: Array, corners: Array, fields: Array, push: Array) -> None:
     """Read the push on each row off the two ``fields``, as ``spread`` placed it."""
-    for i in range(len(push)):
+    for i in range(len(corners)):
+        u, v = corners[i, 0], corners[i, 1]
         f0 = f1 = ZERO
         for a in range(4):
-            u = corners[i, 0] + np.uint32(a)
+            line, along0, along1 = u + np.uint32(a), ZERO, ZERO
             for b in range(4):
-                v, weight = (
-                    corners[i, 1] + np.uint32(b),
-                    weights[i, 0, a] * weights[i, 1, b],
-                )
-                f0, f1 = f0 + weight * fields[0, u, v], f1 + weight * fields[1, u, v]
+                along0 += weights[b, i, 1] * fields[0, line, v + np.uint32(b)]
+                along1 += weights[b, i, 1] * fields[1, line, v + np.uint32(b)]
+            f0, f1 = f0 + weights[a, i, 0] * along0, f1 + weights[a, i, 0] * along1
         push[i, 0], push[i, 1] = f0, f1
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from scipy import fft
 
 from .._utils import Array
-from .kernels import gather, spread
+from .kernels import gather, spread, weigh_splines
 
 MAX_SPACING = 0.5  # between grid points; the kernels are about 1 wide
 MIN_CELLS, MAX_CELLS = 32, 1536  # along a side. A wider map gets a coarser grid.
@@ -95,7 +95,7 @@ class MeshRepulsion:
     def __init__(self, n: int) -> None:
         self.cells: list[int] = []
         self.step = 0.0
-        self.weights = np.empty((n, 2, 4), dtype=np.float32)
+        self.weights = np.empty((4, n, 2), dtype=np.float32)
         self.corners = np.empty((n, 2), dtype=np.uint32)
 
     def _cover(self, spans: Array) -> None:
@@ -123,7 +123,9 @@ class MeshRepulsion:
         n, spans = len(y), extent[1] - extent[0]
         self._cover(spans)
         density = np.zeros(self.cells, dtype=np.float32)
-        spread(y, extent[0], self.step, self.weights, self.corners, density)
+        flat_weights, flat_corners = self.weights.reshape(4, -1), self.corners.ravel()
+        weigh_splines(y.ravel(), extent[0], self.step, flat_weights, flat_corners)
+        spread(self.weights, self.corners, density)
 
         down, across = self.coarsenings
         fields, near_sum = self.near(density)
