@@ -161,7 +161,7 @@ print(seconds() - seconds())
 
 @case
 def start_up(data):
-    def seconds(every_kernel):
+    def seconds(every_kernel, cache):
         code = f"import scipy.sparse as sp; EVERY_KERNEL = {every_kernel}{FIRST_USE}"
         environment = os.environ | {"NUMBA_CACHE_DIR": cache}
         return float(
@@ -169,10 +169,13 @@ def start_up(data):
         )
 
     print("\nStart-up: the first call of a process, less the second")
-    with tempfile.TemporaryDirectory() as cache:
-        target("seconds to compile every kernel", seconds(True), at_most=8)
-        later = min(seconds(False) for _ in range(3))
-        target("seconds in a later process, for t-SNE and scores", later, at_most=0.6)
+    with tempfile.TemporaryDirectory() as folder:
+        first = min(seconds(False, f"{folder}/first{run}") for run in range(3))
+        every = min(seconds(True, f"{folder}/every{run}") for run in range(3))
+        later = min(seconds(False, f"{folder}/first0") for _ in range(3))
+    target("seconds to compile t-SNE and its scores", first, at_most=8)
+    target("seconds to compile every kernel", every, at_most=8)
+    target("seconds in a later process, for t-SNE and scores", later, at_most=0.6)
 
 
 @case
