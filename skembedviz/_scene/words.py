@@ -46,7 +46,7 @@ def _token_pattern() -> re.Pattern:
     )
     runs = "|".join(f"([{script}]+)" for script in UNSPACED)
     letter = rf"[^\W_{''.join(UNSPACED)}{HIRAGANA}]"
-    return re.compile(rf"{runs}|({letter}(?:{letter}|[{marks}])*)|[^\s-]")
+    return re.compile(rf"{runs}|({letter}+(?:[{marks}]+{letter}*)*)|[^\s-]")
 
 
 def _pieces(run: str, lengths: Sequence[int]) -> Iterator[str]:
@@ -59,6 +59,8 @@ def _pieces(run: str, lengths: Sequence[int]) -> Iterator[str]:
 
 
 def _have_one_stem(a: str, b: str) -> bool:
+    if a[:3] != b[:3]:
+        return False
     n = min(max(min(len(a), len(b)) - 1, 3), 5)  # "city" and "cities" share three
     return a[:n] == b[:n]
 
@@ -67,7 +69,8 @@ def words_of(text: str) -> Iterator[str]:
     """Yield the words of ``text`` that carry meaning, and each two that adjoin."""
     last = ""
     text = unicodedata.normalize("NFC", text.lower())
-    for *runs, word in _token_pattern().findall(text):
+    for match in _token_pattern().findall(text):
+        word = match[-1]
         if 1 < len(word) <= MAX_WORD and word not in STOP_WORDS and not word.isdigit():
             yield word
             if last and not _have_one_stem(last, word):
@@ -75,8 +78,8 @@ def words_of(text: str) -> Iterator[str]:
             last = word
             continue
         last = ""
-        for run, lengths in zip(runs, UNSPACED.values(), strict=True):
-            if run:
+        if not word and any(match):
+            for run, lengths in zip(match[:-1], UNSPACED.values(), strict=True):
                 yield from _pieces(run, lengths)
 
 

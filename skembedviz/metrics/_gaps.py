@@ -10,6 +10,7 @@ from .._utils import Array, slices
 MAX_AXES = 50
 SHRINKAGE = 0.1
 N_FOLDS = 5
+ROUNDING = 1e-14  # of a squared distance
 WINDOW = 0.3  # of the way from one region to the other, within which rows are counted
 
 
@@ -19,26 +20,42 @@ def principal_axes(space: Space, metric: Metric, landmarks: Array) -> Array:
     This is landmark MDS (de Silva and Tenenbaum, 2004). For Euclidean rows it is their
     projection on the principal axes of the landmarks.
     """
-    parts = slices(len(landmarks), 128)
-    squared = np.vstack([space.block(landmarks[part], slice(None)) for part in parts])
-    squared /= np.abs(squared).max() or 1
+    squared = np.empty((len(landmarks), len(space)))
+    for part in slices(len(landmarks), 128):
+        squared[part] = space.block(landmarks[part], slice(None))
+    squared /= max(squared.max(), -squared.min()) or 1
     if not (isinstance(space, EuclideanSpace) or metric in ("correlation", "hamming")):
         squared = np.square(squared - min(squared.min(), 0))
     squared -= squared[:, landmarks].mean(axis=1, keepdims=True)
-    products = (squared.mean(axis=0) - squared) / 2
-    values, vectors = np.linalg.eigh(products[:, landmarks])
+    among = squared[:, landmarks]
+    values, vectors = np.linalg.eigh((among.mean(axis=0) - among) / 2)
     kept = np.flatnonzero(values > 1e-10 * values[-1])[-MAX_AXES:]
-    return products.T @ (vectors[:, kept] / np.sqrt(values[kept]))
+    axes = vectors[:, kept] / np.sqrt(values[kept])
+    return squared.T @ ((axes.mean(axis=0) - axes) / 2)
 
 
-def _discriminant(A: Array, B: Array) -> Array:
-    """Return Fisher's axis from ``A`` to ``B``, under a shrunken covariance."""
-    centered = np.vstack([A - A.mean(axis=0), B - B.mean(axis=0)])
-    n, d = centered.shape
-    covariance, shrinkage = centered.T @ centered / n, max(SHRINKAGE, d / (n + d))
-    sphere = np.eye(d) * (np.trace(covariance) / d or 1)
-    covariance += shrinkage * (sphere - covariance)
-    return np.linalg.solve(covariance, B.mean(axis=0) - A.mean(axis=0))
+def _without_each_fold(rows: Array) -> tuple[Array, Array, Array]:
+    """Return the count, mean and scatter matrix of the rows, less each fold in turn."""
+    center = rows.mean(axis=0)
+    folds = [rows[fold::N_FOLDS] - center for fold in range(N_FOLDS)]
+    others = 1 - np.eye(N_FOLDS)
+    counts = others @ [len(fold) for fold in folds]
+    sums = others @ [fold.sum(axis=0) for fold in folds]
+    squares = np.tensordot(others, [fold.T @ fold for fold in folds], axes=1)
+    shifts = sums / counts[:, None]
+    return counts, center + shifts, squares - sums[:, :, None] * shifts[:, None]
+
+
+def _discriminant(scatter: Array, n: float, gap: Array) -> Array:
+    """Return Fisher's axis along ``gap``, under the shrunken covariance of n rows."""
+    d = len(gap)
+    covariance, shrinkage = scatter / n, max(SHRINKAGE, d / (n + d))
+    variance = np.trace(covariance) / d
+    # Where each side is one point, the scatter is rounding alone and has no shape.
+    if variance <= ROUNDING * (gap @ gap):
+        return gap
+    covariance += shrinkage * (variance * np.eye(d) - covariance)
+    return np.linalg.solve(covariance, gap)
 
 
 def _along_the_axis(A: Array, B: Array) -> Array:
@@ -47,18 +64,21 @@ def _along_the_axis(A: Array, B: Array) -> Array:
     Each fold of the rows is placed on an axis fitted to the others. An axis fitted to
     the very rows that it shows would make a gap out of any noise.
     """
-    rows, places = np.vstack([A, B]), np.empty(len(A) + len(B))
-    is_first = np.arange(len(rows)) < len(A)
-    folds = np.r_[np.arange(len(A)), np.arange(len(B))] % N_FOLDS
+    a_counts, a_means, a_scatters = _without_each_fold(A)
+    b_counts, b_means, b_scatters = _without_each_fold(B)
+    places = np.empty(len(A) + len(B))
+    a_places, b_places = np.split(places, [len(A)])
     for fold in range(N_FOLDS):
-        a, b = rows[is_first & (folds != fold)], rows[~is_first & (folds != fold)]
-        axis = _discriminant(a, b)
-        start, end = a.mean(axis=0) @ axis, b.mean(axis=0) @ axis
-        places[folds == fold] = (rows[folds == fold] @ axis - start) / (
-            end - start or 1
-        )
-    start, end = np.median(places[is_first]), np.median(places[~is_first])
-    return (places - start) / (end - start) if end > start else np.full(len(rows), 0.5)
+        gap, own = b_means[fold] - a_means[fold], slice(fold, None, N_FOLDS)
+        scatter = a_scatters[fold] + b_scatters[fold]
+        axis = _discriminant(scatter, a_counts[fold] + b_counts[fold], gap)
+        start, length = a_means[fold] @ axis, gap @ axis or 1
+        a_places[own] = (A[own] @ axis - start) / length
+        b_places[own] = (B[own] @ axis - start) / length
+    start, end = np.median(a_places), np.median(b_places)
+    return (
+        (places - start) / (end - start) if end > start else np.full(len(places), 0.5)
+    )
 
 
 class Dip(NamedTuple):

@@ -24,6 +24,7 @@ from sklearn.preprocessing import normalize
 
 from skembedviz import FastTSNE
 from skembedviz.metrics import region_report
+from skembedviz.metrics._gaps import N_FOLDS, SHRINKAGE, _along_the_axis
 
 
 def tsne(X, n_components=2):
@@ -144,3 +145,32 @@ def test_refusals(B):
     for count in (0, 201, 2.5):
         with pytest.raises(ValueError, match="n_regions"):
             region_report(B, B[:, :2], n_regions=count)
+
+
+def slow_places(A, B):
+    """Fit Fisher's axis anew for each row, on the rows of the other folds."""
+    places = []
+    for side in (A, B):
+        for i, row in enumerate(side):
+            a, b = (S[np.arange(len(S)) % N_FOLDS != i % N_FOLDS] for S in (A, B))
+            centered = np.vstack([a - a.mean(axis=0), b - b.mean(axis=0)])
+            n, d = centered.shape
+            covariance, share = centered.T @ centered / n, max(SHRINKAGE, d / (n + d))
+            sphere = np.eye(d) * np.trace(covariance) / d
+            gap = b.mean(axis=0) - a.mean(axis=0)
+            axis = np.linalg.solve((1 - share) * covariance + share * sphere, gap)
+            places.append((row - a.mean(axis=0)) @ axis / (gap @ axis))
+    start, end = np.median(places[: len(A)]), np.median(places[len(A) :])
+    return (np.array(places) - start) / (end - start)
+
+
+@given(st.integers(0, 99), st.integers(5, 30), st.integers(5, 30), st.integers(1, 12))
+def test_each_row_is_placed_on_an_axis_fitted_without_it(seed, n_first, n_second, d):
+    rng = np.random.default_rng(seed)
+    A, B = rng.normal(1000, size=(n_first, d)), rng.normal(1005, size=(n_second, d))
+    assert_allclose(_along_the_axis(A, B), slow_places(A, B), atol=1e-9)
+
+
+def test_sides_that_are_one_point_each_lie_at_the_ends_of_the_axis():
+    A, B = np.tile([0.1, 0.7], (7, 1)), np.tile([0.3, 0.2], (9, 1))
+    assert_allclose(_along_the_axis(A, B), [0] * 7 + [1] * 9, atol=1e-12)
