@@ -120,9 +120,10 @@ def telling_words(
     has_text = np.fromiter(map(bool, texts), bool, len(texts))
     groups = np.where(has_text, groups, -1)
     rows = sample_groups(groups, TEXTS_PER_GROUP, np.random.default_rng(0))
-    counts: list[Counter[str]] = [Counter() for _ in range(n_groups)]
-    for row in rows.tolist():
-        counts[groups[row]].update(set((analyzer or words_of)(texts[row][:MAX_LENGTH])))
+    terms: list[list[str]] = [[] for _ in range(n_groups)]
+    for row, group in zip(rows.tolist(), groups[rows].tolist(), strict=True):
+        terms[group] += set((analyzer or words_of)(texts[row][:MAX_LENGTH]))
+    counts = [Counter(own) for own in terms]
     sizes, overall = np.bincount(groups[rows], minlength=n_groups), Counter[str]()
     for own in counts:
         overall.update(own)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._neighbors import EuclideanSpace, Metric, Space
+from .._neighbors import EuclideanSpace, Metric, Space, squared_norms
 from .._utils import Array, slices
 
 MAX_AXES = 50
@@ -12,6 +12,7 @@ SHRINKAGE = 0.1
 N_FOLDS = 5
 ROUNDING = 1e-14  # of a squared distance
 WINDOW = 0.3  # of the way from one region to the other, within which rows are counted
+CENTERS = np.linspace(-0.2, 1.2, 29)  # of the windows
 
 
 def principal_axes(space: Space, metric: Metric, landmarks: Array) -> Array:
@@ -36,26 +37,37 @@ def principal_axes(space: Space, metric: Metric, landmarks: Array) -> Array:
 
 def _without_each_fold(rows: Array) -> tuple[Array, Array, Array]:
     """Return the count, mean and scatter matrix of the rows, less each fold in turn."""
-    center = rows.mean(axis=0)
-    folds = [rows[fold::N_FOLDS] - center for fold in range(N_FOLDS)]
-    others = 1 - np.eye(N_FOLDS)
-    counts = others @ [len(fold) for fold in folds]
-    sums = others @ [fold.sum(axis=0) for fold in folds]
-    squares = np.tensordot(others, [fold.T @ fold for fold in folds], axes=1)
+    n, d = rows.shape
+    center, padded = np.ones(n) @ rows / n, np.zeros((n + -n % N_FOLDS, d + 1))
+    # With a column of ones, the products hold the sums and the count as well.
+    np.subtract(rows, center, out=padded[:n, :d])
+    padded[:n, d] = 1
+    folds = padded.reshape(-1, N_FOLDS, d + 1).swapaxes(0, 1)
+    products = folds.swapaxes(1, 2) @ folds
+    others = ((1 - np.eye(N_FOLDS)) @ products.reshape(N_FOLDS, -1)).reshape(
+        products.shape
+    )
+    counts, sums = others[:, d, d], others[:, d, :d]
     shifts = sums / counts[:, None]
-    return counts, center + shifts, squares - sums[:, :, None] * shifts[:, None]
+    return (
+        counts,
+        center + shifts,
+        others[:, :d, :d] - sums[:, :, None] * shifts[:, None],
+    )
 
 
-def _discriminant(scatter: Array, n: float, gap: Array) -> Array:
-    """Return Fisher's axis along ``gap``, under the shrunken covariance of n rows."""
-    d = len(gap)
-    covariance, shrinkage = scatter / n, max(SHRINKAGE, d / (n + d))
-    variance = np.trace(covariance) / d
+def _discriminants(scatters: Array, counts: Array, gaps: Array) -> Array:
+    """Return Fisher's axis along each of ``gaps``, under a shrunken covariance."""
+    d = gaps.shape[1]
+    shrinkage = np.maximum(SHRINKAGE, d / (counts + d))
     # Where each side is one point, the scatter is rounding alone and has no shape.
-    if variance <= ROUNDING * (gap @ gap):
-        return gap
-    covariance += shrinkage * (variance * np.eye(d) - covariance)
-    return np.linalg.solve(covariance, gap)
+    least = ROUNDING * counts * squared_norms(gaps)
+    spheres = np.maximum(np.einsum("fii->f", scatters) / d, least)
+    shrunken = (1 - shrinkage)[:, None, None] * scatters
+    shrunken[:, range(d), range(d)] += np.where(spheres > 0, shrinkage * spheres, 1)[
+        :, None
+    ]
+    return np.linalg.solve(shrunken, gaps[:, :, None])[:, :, 0]
 
 
 def _along_the_axis(A: Array, B: Array) -> Array:
@@ -66,16 +78,19 @@ def _along_the_axis(A: Array, B: Array) -> Array:
     """
     a_counts, a_means, a_scatters = _without_each_fold(A)
     b_counts, b_means, b_scatters = _without_each_fold(B)
-    places = np.empty(len(A) + len(B))
-    a_places, b_places = np.split(places, [len(A)])
-    for fold in range(N_FOLDS):
-        gap, own = b_means[fold] - a_means[fold], slice(fold, None, N_FOLDS)
-        scatter = a_scatters[fold] + b_scatters[fold]
-        axis = _discriminant(scatter, a_counts[fold] + b_counts[fold], gap)
-        start, length = a_means[fold] @ axis, gap @ axis or 1
-        a_places[own] = (A[own] @ axis - start) / length
-        b_places[own] = (B[own] @ axis - start) / length
-    start, end = np.median(a_places), np.median(b_places)
+    gaps = b_means - a_means
+    axes = _discriminants(a_scatters + b_scatters, a_counts + b_counts, gaps)
+    starts, lengths = (a_means * axes).sum(axis=1), (gaps * axes).sum(axis=1)
+    lengths[lengths == 0] = 1
+
+    def placed(rows: Array) -> Array:
+        each = np.arange(len(rows))
+        folds = each % N_FOLDS
+        return ((rows @ axes.T)[each, folds] - starts[folds]) / lengths[folds]
+
+    first, second = placed(A), placed(B)
+    start, end = np.median(first), np.median(second)
+    places = np.concatenate([first, second])
     return (
         (places - start) / (end - start) if end > start else np.full(len(places), 0.5)
     )
@@ -96,9 +111,11 @@ def find_dip(points: Array, radii: Array, first: Array, second: Array) -> Dip:
     """
     if min(len(first), len(second)) < N_FOLDS:
         return Dip()
-    places = _along_the_axis(points[first], points[second])
-    is_within = np.abs(places - np.linspace(-0.2, 1.2, 29)[:, None]) < WINDOW / 2
-    counts = is_within.sum(axis=1)
+    places = _along_the_axis(points.take(first, axis=0), points.take(second, axis=0))
+    order = np.argsort(places)
+    starts = places[order].searchsorted(CENTERS - WINDOW / 2, side="right")
+    stops = places[order].searchsorted(CENTERS + WINDOW / 2)
+    counts = stops - starts
     # For each window, the lower of the highest counts to its left and to its right.
     left, right = (
         np.maximum.accumulate(counts),
@@ -110,6 +127,6 @@ def find_dip(points: Array, radii: Array, first: Array, second: Array) -> Dip:
     if errors[at] == 0:
         return Dip()
     usual = max(np.median(radii[first]), np.median(radii[second]), 1e-300)
-    in_dip = np.r_[radii[first], radii[second]][is_within[at]]
+    in_dip = radii[np.concatenate([first, second])[order[starts[at] : stops[at]]]]
     thinning = np.median(in_dip) / usual if len(in_dip) else np.inf
     return Dip(float(1 - counts[at] / peaks[at]), float(errors[at]), float(thinning))

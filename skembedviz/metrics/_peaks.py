@@ -31,10 +31,12 @@ MIN_SIZE = 10
 class _Landscape:
     """The density of some points, and the links between those that are close."""
 
-    def __init__(self, points: Array) -> None:
+    def __init__(self, points: Array, n_threads: int) -> None:
         n, d = points.shape
         k = min(int(np.clip(0.6 * math.sqrt(n), 15, 60)), n - 1)
-        distances, neighbors = KDTree(points).query(points, np.arange(1, k + 2))
+        distances, neighbors = KDTree(points).query(
+            points, np.arange(1, k + 2), workers=n_threads
+        )
         floor = 1e-9 * (np.ptp(points) or 1)  # where rows coincide
         log_density = -d * np.log(np.sqrt(np.square(distances).mean(axis=1)) + floor)
         self.points, self.links = points, neighbors[:, : LINKS + 1]
@@ -140,7 +142,8 @@ def find_regions(
     landmarks, n = points[chosen], len(chosen)
     if n < 2:
         return np.zeros(n, dtype=np.intp)
-    landscape = _Landscape(landmarks)
+    n_threads = effective_n_jobs(n_jobs)
+    landscape = _Landscape(landmarks, n_threads)
     merger = _Merger(landscape, landscape.basins())
     merger.join_shallow()
     merger.join_smallest(max(MIN_SIZE, n / 400), MAX_REGIONS)
@@ -151,6 +154,5 @@ def find_regions(
         merger.join_smallest(0, n_regions)
         labels = _cut_largest(landmarks, merger.result(), n_regions, n)
     if n < len(points):
-        workers = effective_n_jobs(n_jobs)
-        labels = labels[KDTree(landmarks).query(points, workers=workers)[1]]
+        labels = labels[KDTree(landmarks).query(points, workers=n_threads)[1]]
     return largest_first(labels)

@@ -122,7 +122,7 @@ def region_cost(data):
         "70,000 rows": naming(X, Z),
         "1 million rows": naming(large, large[:, :2]),
     }
-    fit, few, many = race("Regions, gaps and names", sides, 2).values()
+    fit, few, many = race("Regions, gaps and names", sides, 3).values()
     target("share of the fit", few.seconds / fit.seconds, at_most=0.25)
     target("a million over 70,000", many.seconds / few.seconds, at_most=18)
 

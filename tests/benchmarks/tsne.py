@@ -115,7 +115,7 @@ def tsne_threads(data):
         f"{n} threads": partial(FastTSNE(n_jobs=n, random_state=0).fit, X)
         for n in (1, 2)
     }
-    one, two = race("t-SNE, 70,000 x 50", sides, 2).values()
+    one, two = race("t-SNE, 70,000 x 50", sides, 4).values()
     target("times faster on two threads", one.seconds / two.seconds, at_least=1.6)
     print(f"  serial share, by Amdahl's law: {2 * two.seconds / one.seconds - 1:.0%}")
 
