@@ -44,16 +44,11 @@ def _without_each_fold(rows: Array) -> tuple[Array, Array, Array]:
     padded[:n, d] = 1
     folds = padded.reshape(-1, N_FOLDS, d + 1).swapaxes(0, 1)
     products = folds.swapaxes(1, 2) @ folds
-    others = ((1 - np.eye(N_FOLDS)) @ products.reshape(N_FOLDS, -1)).reshape(
-        products.shape
-    )
+    others = np.tensordot(1 - np.eye(N_FOLDS), products, axes=1)
     counts, sums = others[:, d, d], others[:, d, :d]
     shifts = sums / counts[:, None]
-    return (
-        counts,
-        center + shifts,
-        others[:, :d, :d] - sums[:, :, None] * shifts[:, None],
-    )
+    scatters = others[:, :d, :d] - sums[:, :, None] * shifts[:, None]
+    return counts, center + shifts, scatters
 
 
 def _discriminants(scatters: Array, counts: Array, gaps: Array) -> Array:
@@ -64,9 +59,8 @@ def _discriminants(scatters: Array, counts: Array, gaps: Array) -> Array:
     least = ROUNDING * counts * squared_norms(gaps)
     spheres = np.maximum(np.einsum("fii->f", scatters) / d, least)
     shrunken = (1 - shrinkage)[:, None, None] * scatters
-    shrunken[:, range(d), range(d)] += np.where(spheres > 0, shrinkage * spheres, 1)[
-        :, None
-    ]
+    ridges = np.where(spheres > 0, shrinkage * spheres, 1)
+    shrunken[:, range(d), range(d)] += ridges[:, None]
     return np.linalg.solve(shrunken, gaps[:, :, None])[:, :, 0]
 
 
