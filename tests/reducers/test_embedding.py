@@ -1,5 +1,7 @@
 """What ``from_estimator`` does with each kind of estimator."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -222,6 +224,8 @@ def test_sparse_output_and_explained_variance():
 def test_other_libraries(name):
     module = pytest.importorskip(name)
     cls = getattr(module, {"umap": "UMAP", "pacmap": "PaCMAP"}.get(name, "TSNE"))
+    if name.startswith("openTSNE"):  # whose steps are slow even on few rows
+        cls = partial(cls, early_exaggeration_iter=100, n_iter=100)
     data = X.copy()  # their compiled code refuses read-only arrays
     display = show(cls(random_state=0), data, np.array(list("abc"))[y])
     assert (
