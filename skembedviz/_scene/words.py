@@ -59,7 +59,7 @@ def _pieces(run: str, lengths: Sequence[int]) -> Iterator[str]:
 
 
 def _have_one_stem(a: str, b: str) -> bool:
-    if a[:3] != b[:3]:
+    if a[:3] != b[:3]:  # as for nearly all pairs, which this settles sooner
         return False
     n = min(max(min(len(a), len(b)) - 1, 3), 5)  # "city" and "cities" share three
     return a[:n] == b[:n]

@@ -214,9 +214,10 @@ def repel_by_tree(
 def weigh_splines(
     flat: Array, low: Array, step: float, weights: Array, corners: Array
 ) -> None:
-    """For each coordinate of a flat map, find the first of its 4 grid points.
+    """Place the 2n coordinates in ``flat`` on a grid of ``step``, from ``low``.
 
-    ``weights``, of shape (4, 2n), gets the cubic B-spline's value at each of them.
+    Each lies among 4 grid points. ``corners`` gets the first of them, and ``weights``,
+    of shape (4, 2n), the cubic B-spline's value at each.
     """
     scale, low0, low1 = np.float32(1 / step), low[0], low[1]
     w0, w1, w2, w3 = weights[0], weights[1], weights[2], weights[3]
@@ -227,12 +228,8 @@ def weigh_splines(
         u = ONE - t
         first, last = u * u * u * SIXTH, t * t * t * SIXTH
         second = np.float32(2 / 3) - t * t + np.float32(3) * last
-        w0[at], w1[at], w2[at], w3[at] = (
-            first,
-            second,
-            ONE - first - second - last,
-            last,
-        )
+        third = ONE - first - second - last
+        w0[at], w1[at], w2[at], w3[at] = first, second, third, last
 
 
 @kernel(fastmath=True)

@@ -1,5 +1,6 @@
 """Whether two regions of a map lie apart in the input too."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from .._utils import Array, slices
 MAX_AXES = 50
 SHRINKAGE = 0.1
 N_FOLDS = 5
-ROUNDING = 1e-14  # of a squared distance
+MIN_VARIANCE = 1e-14  # as a share of the squared distance between the two sides
 WINDOW = 0.3  # of the way from one region to the other, within which rows are counted
 CENTERS = np.linspace(-0.2, 1.2, 29)  # of the windows
 
@@ -32,14 +33,20 @@ def principal_axes(space: Space, metric: Metric, landmarks: Array) -> Array:
     values, vectors = np.linalg.eigh((among.mean(axis=0) - among) / 2)
     kept = np.flatnonzero(values > 1e-10 * values[-1])[-MAX_AXES:]
     axes = vectors[:, kept] / np.sqrt(values[kept])
+    # Centering the axes gives what centering each column of ``squared`` would.
     return squared.T @ ((axes.mean(axis=0) - axes) / 2)
 
 
 def _without_each_fold(rows: Array) -> tuple[Array, Array, Array]:
-    """Return the count, mean and scatter matrix of the rows, less each fold in turn."""
+    """Return the count, mean and scatter matrix of the rows, less each fold in turn.
+
+    Row ``i`` is in fold ``i % N_FOLDS``. Each result has one entry for each fold.
+    """
     n, d = rows.shape
-    center, padded = np.ones(n) @ rows / n, np.zeros((n + -n % N_FOLDS, d + 1))
-    # With a column of ones, the products hold the sums and the count as well.
+    center = np.ones(n) @ rows / n  # faster than a mean over narrow rows
+    # Rows of zeros fill the folds to one length. With a column of ones for the real
+    # rows, the products hold their sums and their count as well.
+    padded = np.zeros((N_FOLDS * math.ceil(n / N_FOLDS), d + 1))
     np.subtract(rows, center, out=padded[:n, :d])
     padded[:n, d] = 1
     folds = padded.reshape(-1, N_FOLDS, d + 1).swapaxes(0, 1)
@@ -51,17 +58,21 @@ def _without_each_fold(rows: Array) -> tuple[Array, Array, Array]:
     return counts, center + shifts, scatters
 
 
-def _discriminants(scatters: Array, counts: Array, gaps: Array) -> Array:
-    """Return Fisher's axis along each of ``gaps``, under a shrunken covariance."""
-    d = gaps.shape[1]
+def _discriminants(scatters: Array, counts: Array, differences: Array) -> Array:
+    """Return Fisher's axis for each fold, under a shrunken covariance.
+
+    ``scatters`` and ``counts`` are of both sides together, and ``differences`` lead
+    from the mean of one side to that of the other.
+    """
+    d = differences.shape[1]
     shrinkage = np.maximum(SHRINKAGE, d / (counts + d))
     # Where each side is one point, the scatter is rounding alone and has no shape.
-    least = ROUNDING * counts * squared_norms(gaps)
-    spheres = np.maximum(np.einsum("fii->f", scatters) / d, least)
+    least = MIN_VARIANCE * counts * squared_norms(differences)
+    spheres = np.maximum(np.trace(scatters, axis1=1, axis2=2) / d, least)
     shrunken = (1 - shrinkage)[:, None, None] * scatters
     ridges = np.where(spheres > 0, shrinkage * spheres, 1)
     shrunken[:, range(d), range(d)] += ridges[:, None]
-    return np.linalg.solve(shrunken, gaps[:, :, None])[:, :, 0]
+    return np.linalg.solve(shrunken, differences[:, :, None])[:, :, 0]
 
 
 def _along_the_axis(A: Array, B: Array) -> Array:
@@ -72,9 +83,9 @@ def _along_the_axis(A: Array, B: Array) -> Array:
     """
     a_counts, a_means, a_scatters = _without_each_fold(A)
     b_counts, b_means, b_scatters = _without_each_fold(B)
-    gaps = b_means - a_means
-    axes = _discriminants(a_scatters + b_scatters, a_counts + b_counts, gaps)
-    starts, lengths = (a_means * axes).sum(axis=1), (gaps * axes).sum(axis=1)
+    differences = b_means - a_means
+    axes = _discriminants(a_scatters + b_scatters, a_counts + b_counts, differences)
+    starts, lengths = (a_means * axes).sum(axis=1), (differences * axes).sum(axis=1)
     lengths[lengths == 0] = 1
 
     def placed(rows: Array) -> Array:
@@ -84,10 +95,9 @@ def _along_the_axis(A: Array, B: Array) -> Array:
 
     first, second = placed(A), placed(B)
     start, end = np.median(first), np.median(second)
-    places = np.concatenate([first, second])
-    return (
-        (places - start) / (end - start) if end > start else np.full(len(places), 0.5)
-    )
+    if end > start:
+        return (np.concatenate([first, second]) - start) / (end - start)
+    return np.full(len(A) + len(B), 0.5)
 
 
 class Dip(NamedTuple):
@@ -107,8 +117,9 @@ def find_dip(points: Array, radii: Array, first: Array, second: Array) -> Dip:
         return Dip()
     places = _along_the_axis(points.take(first, axis=0), points.take(second, axis=0))
     order = np.argsort(places)
-    starts = places[order].searchsorted(CENTERS - WINDOW / 2, side="right")
-    stops = places[order].searchsorted(CENTERS + WINDOW / 2)
+    rows, places = np.concatenate([first, second])[order], places[order]
+    starts = places.searchsorted(CENTERS - WINDOW / 2, side="right")
+    stops = places.searchsorted(CENTERS + WINDOW / 2)
     counts = stops - starts
     # For each window, the lower of the highest counts to its left and to its right.
     left, right = (
@@ -121,6 +132,6 @@ def find_dip(points: Array, radii: Array, first: Array, second: Array) -> Dip:
     if errors[at] == 0:
         return Dip()
     usual = max(np.median(radii[first]), np.median(radii[second]), 1e-300)
-    in_dip = radii[np.concatenate([first, second])[order[starts[at] : stops[at]]]]
+    in_dip = radii[rows[starts[at] : stops[at]]]
     thinning = np.median(in_dip) / usual if len(in_dip) else np.inf
     return Dip(float(1 - counts[at] / peaks[at]), float(errors[at]), float(thinning))
