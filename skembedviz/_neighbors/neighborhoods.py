@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._utils import Array, run_blocks, slices
+from .mirror import MIN_COLUMNS, Mirror
 from .ranks import Block, Buffers, rows_per_block
 from .spaces import Space
 from .ties import are_tied
@@ -39,8 +40,9 @@ def _compare(
     new_y: Space | None,
     k: int,
     buffers: Buffers,
+    mirror: Mirror | None,
 ) -> Comparison:
-    in_input = Block(x, rows, new_x, partial(buffers.get, "input"))
+    in_input = Block(x, rows, new_x, partial(buffers.get, "input"), mirror=mirror)
     true = in_input.nearest(k)[0]
     on_map = Block(y, rows, new_y, partial(buffers.get, "map"))
     shown, distances = on_map.nearest(k + 1)
@@ -70,12 +72,16 @@ def compare_neighborhoods(
         space.prepare()
     # Each thread holds two blocks, which among this many rows is most of the memory.
     size = rows_per_block(len(x)) if len(x) < 900_000 else 4
-    blocks = [rows[part] for part in slices(len(rows), size)]
-    shared = (x, y, *(new or (None, None)), k, Buffers())
+    rising, places = np.unique(rows, return_inverse=True)
+    blocks = [rising[part] for part in slices(len(rising), size)]
+    is_symmetric = new is None and len(rising) == len(x)
+    mirror = Mirror(blocks) if is_symmetric and x.X.shape[1] >= MIN_COLUMNS else None
+    shared = (x, y, *(new or (None, None)), k, Buffers(), mirror)
     parts = run_blocks(
         _compare, blocks, *shared, n_jobs=n_jobs, verbose=verbose, label="Scores"
     )
-    return Comparison(*map(np.concatenate, zip(*parts, strict=True)))
+    fields = zip(*parts, strict=True)
+    return Comparison(*(np.concatenate(field)[places] for field in fields))
 
 
 def _count_shared(

@@ -16,6 +16,7 @@ import numpy as np
 from .._utils import Array, slices
 from .euclidean import EuclideanSpace
 from .kernels import assign_shells, count_in_bands, find_in_bands, narrow_down
+from .mirror import Mirror
 from .spaces import Space
 from .ties import TIE, are_tied, sorted_columns
 
@@ -78,6 +79,7 @@ class Block:
 
     The rows are those of ``source`` if it is given. Otherwise they belong to ``space``,
     and no row is its own neighbor; ``columns`` must then be sorted and include them.
+    Blocks that cover a space between them may share a ``mirror``.
     """
 
     def __init__(
@@ -88,12 +90,13 @@ class Block:
         allocate: Callable[[tuple[int, int], type], Array],
         columns: Array | None = None,
         may_be_coarse: bool = True,
+        mirror: Mirror | None = None,
     ) -> None:
         # Both are of one kind, and only a Euclidean one is ever coarse.
         self.space: Any = space
         self.source: Any = space if source is None else source
         self.rows, self.columns, self.allocate = rows, columns, allocate
-        self.skips_own = source is None
+        self.skips_own, self.mirror = source is None, mirror
         self.each = np.arange(len(rows))
         self._compute(
             may_be_coarse and space.suits_float32 and self.source.suits_float32
@@ -104,8 +107,12 @@ class Block:
         columns = slice(None) if self.columns is None else self.columns
         shape = len(rows), len(self.space if self.columns is None else self.columns)
         out = self.allocate(shape, np.float32 if is_coarse else np.float64)
-        compute = self.space.coarse_block if is_coarse else self.space.block
-        self.D = compute(rows, columns, out, self.source)
+        if not is_coarse:
+            self.D = self.space.block(rows, columns, out, self.source)
+        elif self.mirror:
+            self.D = self.mirror.block(self.space, rows, out)
+        else:
+            self.D = self.space.coarse_block(rows, columns, out, self.source)
         if self.skips_own:
             own = rows if self.columns is None else self.columns.searchsorted(rows)
             self.D[self.each, own] = np.inf
