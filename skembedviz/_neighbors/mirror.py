@@ -10,29 +10,39 @@ REACH = 6144  # rows ahead for which distances are kept: at most 2 * REACH**2 by
 class Mirror:
     """Float32 distances that a block of rows has computed, kept for later blocks.
 
-    ``blocks`` are runs of consecutive rows, which cover a space in order. A block
+    The distances from one block to another are a *tile*, and its transpose holds those
+    back. ``blocks`` are runs of consecutive rows, which cover a space in order. A block
     computes whatever has not been left for it when it starts, so threads never wait.
     """
 
     def __init__(self, blocks: list[Array]) -> None:
         self.stops = {int(rows[0]): int(rows[-1]) + 1 for rows in blocks}
-        # By the first row of a block yet to start, then by the first of the columns.
+        # waiting[later][earlier] is the tile that one block left for another that has
+        # not started. A block goes by its first row.
         self.waiting: dict[int, dict[int, Array]] = {start: {} for start in self.stops}
 
     def __reduce__(self) -> tuple:
         return type(self), ([],)  # a worker of a cluster sees only some of the blocks
 
     def block(self, space: EuclideanSpace, rows: Array, out: Array) -> Array:
-        """Return the ``coarse_block`` of one of the blocks, to all rows."""
-        start, done = int(rows[0]), 0
-        for first, tile in sorted(self.waiting.pop(start, {}).copy().items()):
-            if done < first:
-                space.coarse_block(rows, slice(done, first), out[:, done:first], space)
-            done = first + len(tile)
-            out[:, first:done] = tile.T
-        space.coarse_block(rows, slice(done, None), out[:, done:], space)
-
-        for later, tiles in self.waiting.copy().items():
-            if start < later < start + REACH:
-                tiles[start] = out[:, later : self.stops[later]].copy()
+        """Fill ``out`` with the distances from one of the blocks to all rows."""
+        start, filled = int(rows[0]), 0
+        # A copy, for another thread may be about to add a tile.
+        for earlier, tile in sorted(self.waiting.pop(start, {}).copy().items()):
+            if filled < earlier:
+                missing = slice(filled, earlier)
+                space.coarse_block(rows, missing, out[:, missing], space)
+            filled = earlier + len(tile)
+            out[:, earlier:filled] = tile.T
+        space.coarse_block(rows, slice(filled, None), out[:, filled:], space)
+        self._leave_tiles(start, out)
         return out
+
+    def _leave_tiles(self, start: int, distances: Array) -> None:
+        """Keep a block's tiles for the blocks within ``REACH`` not yet started."""
+        later = start + len(distances)
+        while later in self.stops and later < start + REACH:
+            stop, tiles = self.stops[later], self.waiting.get(later)
+            if tiles is not None:
+                tiles[start] = distances[:, later:stop].copy()
+            later = stop

@@ -72,7 +72,7 @@ def compare_neighborhoods(
         space.prepare()
     # Each thread holds two blocks, which among this many rows is most of the memory.
     size = rows_per_block(len(x)) if len(x) < 900_000 else 4
-    rising, places = np.unique(rows, return_inverse=True)
+    rising, places = np.unique(rows, return_inverse=True)  # as a mirror needs them
     blocks = [rising[part] for part in slices(len(rising), size)]
     is_symmetric = new is None and len(rising) == len(x)
     mirror = Mirror(blocks) if is_symmetric and x.X.shape[1] >= MIN_COLUMNS else None
