@@ -5,12 +5,29 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist, pdist
 
 from skembedviz._utils.validation import make_rng
+from skembedviz.metrics import distortion_report
 
 
 def ratios(X, Z):
     """Return the ratio of each pair of rows that differ."""
     before, after = pdist(X, "sqeuclidean"), pdist(Z, "sqeuclidean")
     return after[before > 0] / before[before > 0]
+
+
+def assert_matches_pdist(X, Z, eps=0.1, rtol=1e-9):
+    report, expected = distortion_report(X, Z, eps=eps), ratios(X, Z)
+    assert report.n_pairs == len(expected) == report.histogram_counts.sum()
+    assert report.n_pairs + report.n_duplicate_pairs == len(X) * (len(X) - 1) // 2
+    assert_allclose(
+        [report.min_ratio, report.max_ratio, report.mean_ratio, report.std_ratio],
+        [expected.min(), expected.max(), expected.mean(), expected.std()],
+        rtol=rtol,
+        atol=1e-14,
+    )
+    assert report.violation_rate == np.mean(abs(expected - 1) > eps)
+    worst = list(report.worst_pair)
+    assert_allclose(abs(ratios(X[worst], Z[worst]) - 1), abs(expected - 1).max(), rtol)
+    return report
 
 
 def rank_matrix(D, random_state=0):

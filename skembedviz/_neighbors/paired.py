@@ -4,6 +4,7 @@ import numpy as np
 
 from .._utils import Array, Matrix, is_constant, log_spread
 from .euclidean import EPSILON, EuclideanSpace
+from .quantized import QuantizedSpace
 
 MAX_EXPONENT_GAP = 250  # so that no ratio of squares overflows
 FEW_ROWS = 10  # that may all be copies of one
@@ -16,7 +17,9 @@ def _input_space(X: Matrix) -> EuclideanSpace:
     float32 far from the origin does: there the last digits are all that we have.
     """
     epsilon = float(np.finfo(X.dtype).eps) if X.dtype.kind == "f" else EPSILON
-    space = EuclideanSpace(X, np.arange(X.shape[0]), epsilon=epsilon)
+    space = QuantizedSpace(X, np.arange(X.shape[0]), epsilon=epsilon)
+    if space.levels is not None:  # which lie far more than a rounding apart
+        return space
     rows = space.fine
     if len(space) > FEW_ROWS and rows.matrix[:, -2].max() < 25 * rows.tolerance.min():
         space.epsilon = 0.0

@@ -7,6 +7,7 @@ import scipy.sparse as sp
 from sklearn.decomposition import TruncatedSVD
 from sklearn.manifold import trustworthiness
 from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.preprocessing import StandardScaler
 
 from skembedviz import FastTSNE, JLProjection
 from skembedviz.metrics import distortion_report, quality_report
@@ -64,6 +65,9 @@ def two_maps(X):
 def distortion(data):
     X = data.pixels(10_000)
     race_distortion("distortion_report, 10,000 x 784 to 256", X, 5, bare=True)
+    # Without the pixels' 256 levels, which float32 multiplies exactly.
+    X = StandardScaler().fit_transform(X)
+    race_distortion("The same, standardized", X, 5, bare=True)
 
 
 @case

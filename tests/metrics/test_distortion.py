@@ -13,25 +13,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.random_projection import SparseRandomProjection
 
 from skembedviz.metrics import distortion_report
-from tests.reference import ratios
+from tests.reference import assert_matches_pdist, ratios
 
 R = np.random.default_rng(1).normal(size=(300, 200)) / np.sqrt(200)
-
-
-def assert_matches_pdist(X, Z, eps=0.1, rtol=1e-9):
-    report, expected = distortion_report(X, Z, eps=eps), ratios(X, Z)
-    assert report.n_pairs == len(expected) == report.histogram_counts.sum()
-    assert report.n_pairs + report.n_duplicate_pairs == len(X) * (len(X) - 1) // 2
-    assert_allclose(
-        [report.min_ratio, report.max_ratio, report.mean_ratio, report.std_ratio],
-        [expected.min(), expected.max(), expected.mean(), expected.std()],
-        rtol=rtol,
-        atol=1e-14,
-    )
-    assert report.violation_rate == np.mean(abs(expected - 1) > eps)
-    worst = list(report.worst_pair)
-    assert_allclose(abs(ratios(X[worst], Z[worst]) - 1), abs(expected - 1).max(), rtol)
-    return report
 
 
 def test_random_projection_of_the_digits(digits):
