@@ -124,7 +124,8 @@ class Cells:
             distances = self._to_other_centers(matrix[rows], homes[rows])
             high = np.partition(distances, n_probes - 1, axis=1)[:, n_probes - 1].copy()
             each, low = np.arange(len(high)), np.full_like(high, -np.inf)
-            find_in_bands(distances, each, low, high, probes[rows], counts[rows])
+            stops = np.full_like(each, len(self))
+            find_in_bands(distances, each, stops, low, high, probes[rows], counts[rows])
         return probes
 
     def probes_to_find(self, matrix: Array, homes: Array, neighbors: Array) -> Array:

@@ -279,7 +279,7 @@ class EuclideanSpace:
             exact += source.offset[rows[i]] + self.offset[j]
         return exact * self.gain
 
-    def among(self, rows: Array) -> Array:
-        """Return the distances between these rows, in the order of ``pdist``."""
-        i, j = np.triu_indices(len(rows), 1)
-        return self.pairs(rows, i, rows[j])
+    def within(self, groups: Array) -> Array:
+        """Return the distances within each row of ``groups``, in the order of pdist."""
+        i, j = np.triu_indices(groups.shape[1], 1)
+        return np.concatenate([self.pairs(rows, i, rows[j]) for rows in groups])

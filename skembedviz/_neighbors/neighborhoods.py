@@ -11,6 +11,7 @@ from .mirror import MIN_COLUMNS, Mirror
 from .ranks import Block, Buffers, rows_per_block
 from .spaces import Space
 from .ties import are_tied
+from .windows import SortedMap, WindowBlock
 
 
 class Comparison(NamedTuple):
@@ -41,10 +42,16 @@ def _compare(
     k: int,
     buffers: Buffers,
     mirror: Mirror | None,
+    sorted_map: SortedMap | None,
 ) -> Comparison:
     in_input = Block(x, rows, new_x, partial(buffers.get, "input"), mirror=mirror)
     true = in_input.nearest(k)[0]
-    on_map = Block(y, rows, new_y, partial(buffers.get, "map"))
+    allocate = partial(buffers.get, "map")
+    on_map = (
+        WindowBlock(y, rows, new_y, allocate, sorted_map, true)
+        if sorted_map
+        else Block(y, rows, new_y, allocate)
+    )
     shown, distances = on_map.nearest(k + 1)
     n_tied = are_tied(distances[:, :k], distances[:, k:]).sum(axis=1)
     shown = shown[:, :k]
@@ -76,7 +83,8 @@ def compare_neighborhoods(
     blocks = [rising[part] for part in slices(len(rising), size)]
     is_symmetric = new is None and len(rising) == len(x)
     mirror = Mirror(blocks) if is_symmetric and x.X.shape[1] >= MIN_COLUMNS else None
-    shared = (x, y, *(new or (None, None)), k, Buffers(), mirror)
+    sorted_map = SortedMap.of(y, k)
+    shared = (x, y, *(new or (None, None)), k, Buffers(), mirror, sorted_map)
     parts = run_blocks(
         _compare, blocks, *shared, n_jobs=n_jobs, verbose=verbose, label="Scores"
     )

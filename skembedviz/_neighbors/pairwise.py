@@ -145,6 +145,7 @@ class PairwiseSpace:
         floor = -np.inf if callable(self.metric) else 0.0
         return np.maximum(D, floor, out=out, dtype=np.float64, order="C")
 
-    def among(self, rows: Array) -> Array:
-        """Return the distances between these rows, in the order of ``pdist``."""
-        return self.block(rows, rows)[np.triu_indices(len(rows), 1)]
+    def within(self, groups: Array) -> Array:
+        """Return the distances within each row of ``groups``, in the order of pdist."""
+        above = np.triu_indices(groups.shape[1], 1)
+        return np.concatenate([self.block(rows, rows)[above] for rows in groups])

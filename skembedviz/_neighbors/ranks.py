@@ -3,7 +3,8 @@
 A block is computed in float32 where it can be. Such a distance is within a known
 error of the true one, and wherever that could change an order, the entries in doubt
 are recomputed from differences. If they are too many, as with masses of ties, the
-block is computed again in float64. The results are the same either way.
+block is computed again in float64. The results are the same either way, but for
+distances at the very edge of being tied.
 """
 
 import math
@@ -45,15 +46,6 @@ class Buffers(threading.local):
         return getattr(self, name)[:size].view(dtype).reshape(shape)
 
 
-def _kth_or_more(D: Array, k: int) -> Array:
-    """Return a little more than each row's k-th entry: the k-th of group minima."""
-    for n_groups in (max(1024, 8 * k), max(128, 8 * k)):  # long strides are faster
-        n = D.shape[1]
-        if 2 * n_groups <= n:
-            D = D[:, : n - n % n_groups].reshape(len(D), -1, n_groups).min(axis=1)
-    return np.partition(D, k - 1, axis=1)[:, k - 1]
-
-
 def _order_statistics(D: Array, ranks: Array) -> Array:
     """Return the entries of each row at these ranks, which lie in its lower half.
 
@@ -79,7 +71,8 @@ class Block:
 
     The rows are those of ``source`` if it is given. Otherwise they belong to ``space``,
     and no row is its own neighbor; ``columns`` must then be sorted and include them.
-    Blocks that cover a space between them may share a ``mirror``.
+    Ranks need all columns. Blocks that cover a space between them may share a
+    ``mirror``. Only the first ``widths[i]`` entries of ``D[i]`` are read.
     """
 
     def __init__(
@@ -113,6 +106,7 @@ class Block:
             self.D = self.mirror.block(self.space, rows, out)
         else:
             self.D = self.space.coarse_block(rows, columns, out, self.source)
+        self.widths = np.full(len(rows), shape[1])
         if self.skips_own:
             own = rows if self.columns is None else self.columns.searchsorted(rows)
             self.D[self.each, own] = np.inf
@@ -133,10 +127,31 @@ class Block:
     def _find(
         self, i: Array, low: Array, high: Array, width: int
     ) -> tuple[Array, Array]:
-        """Return the first ``width`` columns in each band, then -1; and their count."""
+        """Return the first ``width`` rows in each band, then -1; and their count."""
         found, counts = np.full((len(i), width), -1), np.empty(len(i), dtype=np.intp)
-        find_in_bands(self.D, i, low, high, found, counts)
+        find_in_bands(self.D, i, self.widths[i], low, high, found, counts)
+        if self.columns is not None:
+            found = np.where(found < 0, -1, self.columns[found])
         return found, counts
+
+    def _entries(self, i: Array, j: Array) -> Array:
+        """Return the distances from the rows ``i`` to the space's rows ``j``."""
+        return self.D[i, j]
+
+    def _kth_or_more(self, k: int) -> Array:
+        """Return a little more than each row's k-th entry: the k-th of group minima."""
+        D = self.D
+        for n_groups in (max(1024, 8 * k), max(128, 8 * k)):  # long strides are faster
+            n = D.shape[1]
+            if 2 * n_groups <= n:
+                D = D[:, : n - n % n_groups].reshape(len(D), -1, n_groups).min(axis=1)
+        return np.partition(D, k - 1, axis=1)[:, k - 1]
+
+    def _count(self, i: Array, stops: Array, low: Array, high: Array) -> Array:
+        """Return how many columns before ``stops`` are below each band, and in it."""
+        counts = np.empty((len(i), 2), dtype=np.intp)
+        count_in_bands(self.D, i, stops, low, high, counts)
+        return counts.T
 
     def _distances(self, i: Array, found: Array) -> Array:
         """Return the distances from the rows ``i`` to ``found``; infinite for -1."""
@@ -144,15 +159,14 @@ class Block:
         i, j = i.repeat(is_real.sum(axis=1)), found[is_real]
         exact = np.full(found.shape, np.inf)
         if isinstance(self.space, EuclideanSpace):  # the same digits in any batch
-            j = j if self.columns is None else self.columns[j]
             exact[is_real] = self.space.pairs(self.rows, i, j, self.source)
         else:
             exact[is_real] = self.D[i, j]
         return exact
 
     def _candidates(self, k: int) -> Array:
-        """Return columns that include each row's ``k`` nearest, ties in their order."""
-        low, high = self._band(self.each, _kth_or_more(self.D, k))
+        """Return rows that include each row's ``k`` nearest, ties in their order."""
+        low, high = self._band(self.each, self._kth_or_more(k))
         bottom, width = np.full_like(low, -np.inf), 2 * k + 16
         found, counts = self._find(self.each, bottom, high, width)
         most = int(counts.max())
@@ -174,8 +188,7 @@ class Block:
         found = self._candidates(k)
         distances = self._distances(self.each, found)
         best = self.each[:, None], sorted_columns(distances)[:, :k]
-        found = found[best] if self.columns is None else self.columns[found[best]]
-        return found, distances[best]
+        return found[best], distances[best]
 
     def all_ranks(self) -> Array:
         """Return the rank, from 1, of every entry in its row."""
@@ -212,13 +225,13 @@ class Block:
 
     def _count_ranks(self, i: Array, j: Array) -> Array:
         """Return the rank of each entry ``(i, j)``."""
-        low, high = self._band(i, self.D[i, j])
-        counts = np.empty((len(i), 3), dtype=np.intp)
-        count_in_bands(self.D, i, j, low, high, counts)
-        n_below, n_tied_before, n_in_band = *counts.T[:2], counts[:, 1:].sum(axis=1)
-        if not self.is_coarse:
-            return n_below + n_tied_before + 1
+        low, high = self._band(i, self._entries(i, j))
+        n_below, n_in_band = self._count(i, self.widths[i], low, high)
         doubtful = np.flatnonzero(n_in_band > 1)
+        if not self.is_coarse:  # where they are ties, and those before the entry lead
+            earlier = (array[doubtful] for array in (i, j, low, high))
+            n_below[doubtful] += self._count(*earlier)[1]
+            return n_below + 1
         width = int(n_in_band.max(initial=0))
         if len(doubtful) * width > max(MAX_IN_DOUBT * self.D.size, MIN_IN_DOUBT):
             self._refine()

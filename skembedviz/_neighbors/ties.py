@@ -21,6 +21,8 @@ def sorted_columns(D: Array) -> Array:
     order = np.argsort(D, axis=1)
     values = np.take_along_axis(D, order, axis=1)
     tied = are_tied(values[:, :-1], values[:, 1:]) & (values[:, 1:] < np.inf)
+    if not tied.any():
+        return order
     rows = np.flatnonzero(tied.any(axis=1))
     levels = np.zeros((len(rows), D.shape[1]), dtype=np.intp)
     np.cumsum(~tied[rows], axis=1, out=levels[:, 1:])

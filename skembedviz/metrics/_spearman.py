@@ -26,8 +26,7 @@ def _within_groups(space: Space) -> Array:
     n = len(space)
     n_groups = int(np.clip(n * n // (2 * SPEARMAN_PAIRS), 1, 25))
     size = min(n // n_groups, int((2 * SPEARMAN_PAIRS / n_groups) ** 0.5) + 1)
-    groups = np.arange(n_groups * size).reshape(n_groups, size)
-    return np.concatenate([space.among(group) for group in groups])
+    return space.within(np.arange(n_groups * size).reshape(n_groups, size))
 
 
 def _from_new_rows(space: Space, source: Any) -> Array:
