@@ -147,10 +147,10 @@ X = np.random.default_rng(0).normal(size=(2500, 20))
 def seconds():
     start = time.perf_counter()
     Z = FastTSNE(max_iter=9, neighbors="approximate").fit_transform(X)
+    FastTSNE(max_iter=9).fit(X[:500])  # by the tree, in which a full fit may end
     quality_report(X, Z)
     if EVERY_KERNEL:
         FastTSNE(3, max_iter=9).fit(X[:500].astype("f4"))
-        FastTSNE(max_iter=9).fit(X[:500])
         quality_report(sp.csr_array(X * (X > 1.5)), Z)
         neighbor_recall_curve(X, Z)
         distortion_report(X, Z)
