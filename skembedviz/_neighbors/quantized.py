@@ -1,8 +1,8 @@
 """Exact distances from float32 products, for rows that bytes could hold.
 
 The pixels of images, small counts and flags are whole numbers of one step, even once
-they are divided by 255 or centered. float32 adds up the products of such numbers
-without any rounding, in half the time of float64.
+they are divided by 255 or centered in float64. float32 adds up the products of such
+numbers without any rounding, in half the time.
 """
 
 from collections.abc import Iterator
