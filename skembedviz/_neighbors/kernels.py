@@ -19,7 +19,8 @@ def count_in_bands(
     """Hold each ``D[rows[e], :stops[e]]`` against a band.
 
     ``counts[e]`` becomes how many values lie below ``low[e]``, and how many lie
-    from there to ``high[e]``. Two in a row that read the same values share a pass.
+    from there to ``high[e]``. A band ``e`` shares its pass with the next one, ``f``,
+    if both read the same values. Otherwise ``f`` is ``e``.
     """
     e = 0
     while e < len(rows):

@@ -17,9 +17,7 @@ from .euclidean import CHUNK, HEADROOM, EuclideanSpace
 N_LEVELS = 256
 EXACT_TERMS = 2**24 // (N_LEVELS // 2) ** 2  # whose sum float32 holds exactly
 MIN_COLUMNS = 128  # below which the product is too cheap to gain from this
-OFF_LEVEL = (
-    2.0**-42
-)  # steps by which a value may miss its level, which leaves 12 digits
+OFF_LEVEL = 2.0**-42  # steps by which a value may miss its level; leaves 12 digits
 MIN_STEP = 2**10  # roundings of the largest value, or two levels might count as equal
 
 

@@ -32,6 +32,11 @@ def rows_per_block(n_columns: int) -> int:
     return int(np.clip(2**23 // n_columns, 8, 256))
 
 
+def groups_for(k: int) -> int:
+    """Return enough groups of columns that few of a row's ``k`` nearest share one."""
+    return max(128, 8 * k)
+
+
 class Buffers(threading.local):
     """Memory that each thread uses again for its next block; new pages are slow."""
 
@@ -138,14 +143,14 @@ class Block:
         """Return the distances from the rows ``i`` to the space's rows ``j``."""
         return self.D[i, j]
 
-    def _kth_or_more(self, k: int) -> Array:
-        """Return a little more than each row's k-th entry: the k-th of group minima."""
+    def _group_minima(self, k: int) -> Array:
+        """Return each row's minima over groups; their k-th is near the row's own."""
         D = self.D
-        for n_groups in (max(1024, 8 * k), max(128, 8 * k)):  # long strides are faster
+        for n_groups in (max(1024, 8 * k), groups_for(k)):  # long strides are faster
             n = D.shape[1]
             if 2 * n_groups <= n:
                 D = D[:, : n - n % n_groups].reshape(len(D), -1, n_groups).min(axis=1)
-        return np.partition(D, k - 1, axis=1)[:, k - 1]
+        return D
 
     def _count(self, i: Array, stops: Array, low: Array, high: Array) -> Array:
         """Return how many columns before ``stops`` are below each band, and in it."""
@@ -166,7 +171,8 @@ class Block:
 
     def _candidates(self, k: int) -> Array:
         """Return rows that include each row's ``k`` nearest, ties in their order."""
-        low, high = self._band(self.each, self._kth_or_more(k))
+        kth_or_more = np.partition(self._group_minima(k), k - 1, axis=1)[:, k - 1]
+        low, high = self._band(self.each, kth_or_more)
         bottom, width = np.full_like(low, -np.inf), 2 * k + 16
         found, counts = self._find(self.each, bottom, high, width)
         most = int(counts.max())
@@ -229,8 +235,10 @@ class Block:
         n_below, n_in_band = self._count(i, self.widths[i], low, high)
         doubtful = np.flatnonzero(n_in_band > 1)
         if not self.is_coarse:  # where they are ties, and those before the entry lead
-            earlier = (array[doubtful] for array in (i, j, low, high))
-            n_below[doubtful] += self._count(*earlier)[1]
+            _, n_tied_before = self._count(
+                i[doubtful], j[doubtful], low[doubtful], high[doubtful]
+            )
+            n_below[doubtful] += n_tied_before
             return n_below + 1
         width = int(n_in_band.max(initial=0))
         if len(doubtful) * width > max(MAX_IN_DOUBT * self.D.size, MIN_IN_DOUBT):

@@ -13,7 +13,7 @@ import numpy as np
 from .._utils import Array
 from .euclidean import EuclideanSpace
 from .kernels import fill_windows
-from .ranks import MAX_COUNTED, Block
+from .ranks import MAX_COUNTED, Block, groups_for
 from .spaces import Space
 
 N_AXES = 3  # of a map, at most
@@ -59,6 +59,7 @@ class WindowBlock(Block):
 
     Their ranks are exact, and so are the nearest, up to as many. One more of those may
     be asked for: it is the true one if it is tied with the last, and else farther.
+    Entry ``D[i, j]`` is the distance to the point ``firsts[i] + j`` of the sorted map.
     Where float32 will not do, this becomes a plain block of all distances.
     """
 
@@ -81,10 +82,10 @@ class WindowBlock(Block):
         farthest = np.square(gaps).sum(axis=0).max(axis=1)
         # One doubt for the band around it, and the others for rounding in this sum.
         reach = np.sqrt(farthest + 3 * self.source.doubt(self.rows, farthest))
-        line, own = self.map.points[self.map.axis], centers[self.map.axis]
+        line, along = self.map.points[self.map.axis], centers[self.map.axis]
         # A point more on each side, so that there is always one more to be nearest.
-        firsts = np.maximum(line.searchsorted(own - reach, "left") - 1, 0)
-        stops = np.minimum(line.searchsorted(own + reach, "right") + 1, len(line))
+        firsts = np.maximum(line.searchsorted(along - reach, "left") - 1, 0)
+        stops = np.minimum(line.searchsorted(along + reach, "right") + 1, len(line))
         return firsts, stops - firsts
 
     def _compute(self, is_coarse: bool) -> None:
@@ -93,12 +94,13 @@ class WindowBlock(Block):
             return
         n_rows, k = self.neighbors.shape
         centers = _coordinates(self.source, self.rows)
-        self.is_coarse, (self.firsts, self.widths) = True, self._windows(centers)
+        self.is_coarse = True
+        self.firsts, self.widths = self._windows(centers)
         own = np.full(n_rows, -1)
         if self.skips_own:
             own = self.map.places[self.rows] - self.firsts
         self.D = self.allocate((n_rows, len(self.space)), np.float32)
-        self.minima = np.full((n_rows, max(128, 8 * k)), np.inf, dtype=np.float32)
+        self.minima = np.full((n_rows, groups_for(k)), np.inf, dtype=np.float32)
         fill_windows(
             centers, self.map.points, self.firsts, self.widths, own, self.D, self.minima
         )
@@ -116,7 +118,5 @@ class WindowBlock(Block):
     def _entries(self, i: Array, j: Array) -> Array:
         return self.D[i, self.map.places[j] - self.firsts[i] if self.is_coarse else j]
 
-    def _kth_or_more(self, k: int) -> Array:
-        if not self.is_coarse:
-            return super()._kth_or_more(k)
-        return np.partition(self.minima, k - 1, axis=1)[:, k - 1]
+    def _group_minima(self, k: int) -> Array:
+        return self.minima if self.is_coarse else super()._group_minima(k)
