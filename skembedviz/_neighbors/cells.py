@@ -122,10 +122,10 @@ class Cells:
         probes, counts = np.empty((n, n_probes), np.intp), np.empty(n, np.intp)
         for rows in slices(n if n_probes else 0, CACHED_DISTANCES // len(self)):
             distances = self._to_other_centers(matrix[rows], homes[rows])
-            high = np.partition(distances, n_probes - 1, axis=1)[:, n_probes - 1].copy()
-            each, low = np.arange(len(high)), np.full_like(high, -np.inf)
-            stops = np.full_like(each, len(self))
-            find_in_bands(distances, each, stops, low, high, probes[rows], counts[rows])
+            bands = np.full((len(distances), 2), -np.inf, dtype=np.float32)
+            bands[:, 1] = np.partition(distances, n_probes - 1, axis=1)[:, n_probes - 1]
+            each, spans = np.arange(len(bands)), np.full(bands.shape, [0, len(self)])
+            find_in_bands(distances, each, spans, bands, probes[rows], counts[rows])
         return probes
 
     def probes_to_find(self, matrix: Array, homes: Array, neighbors: Array) -> Array:

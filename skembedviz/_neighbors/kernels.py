@@ -8,106 +8,79 @@ import numpy as np
 from .._utils import Array, kernel
 
 STRIDE = 64  # entries that are tested at once for whether any is of interest
-CACHE_LINE = 64  # bytes
 REORDERED_SUMS = {"reassoc", "contract"}
 
 
 @kernel()
 def count_in_bands(
-    D: Array, rows: Array, stops: Array, low: Array, high: Array, counts: Array
+    D: Array, rows: Array, spans: Array, bands: Array, counts: Array
 ) -> None:
-    """Hold each ``D[rows[e], :stops[e]]`` against a band.
+    """Hold each ``D[rows[e]]``, from start to stop of ``spans[e]``, against a band.
 
-    ``counts[e]`` becomes how many values lie below ``low[e]``, and how many lie
-    from there to ``high[e]``. A band ``e`` shares its pass with the next one, ``f``,
-    if both read the same values. Otherwise ``f`` is ``e``.
+    ``bands[e]`` is a low and a high value. ``counts[e]`` becomes how many entries lie
+    below the band, and how many in it.
     """
-    e = 0
-    while e < len(rows):
-        f = e + 1
-        if f == len(rows) or rows[f] != rows[e] or stops[f] != stops[e]:
-            f = e
-        row, stop = D[rows[e]], np.uint64(stops[e])
-        low_e, high_e, low_f, high_f = low[e], high[e], low[f], high[f]
-        below_e = up_to_e = below_f = up_to_f = np.int32(0)
-        # First up to a line of the cache, for vectors that straddle two are slow.
-        start = np.uint64(0)
-        end = np.uint64(-np.intp(row.ctypes.data) % CACHE_LINE // row.itemsize)
-        while start < stop:
-            for j in range(start, end if end < stop else stop):
-                value = row[j]
-                below_e = np.int32(below_e + (value < low_e))
-                up_to_e = np.int32(up_to_e + (value <= high_e))
-                below_f = np.int32(below_f + (value < low_f))
-                up_to_f = np.int32(up_to_f + (value <= high_f))
-            start, end = end, stop
-        counts[e, 0], counts[e, 1] = below_e, up_to_e - below_e
-        counts[f, 0], counts[f, 1] = below_f, up_to_f - below_f
-        e = f + 1
+    for e in range(len(rows)):
+        row, low, high = D[rows[e], spans[e, 0] : spans[e, 1]], bands[e, 0], bands[e, 1]
+        n_below = n_up_to = np.int32(0)
+        for j in range(len(row)):
+            n_below = np.int32(n_below + (row[j] < low))
+            n_up_to = np.int32(n_up_to + (row[j] <= high))
+        counts[e, 0], counts[e, 1] = n_below, n_up_to - n_below
 
 
 @kernel()
 def find_in_bands(
-    D: Array,
-    rows: Array,
-    stops: Array,
-    low: Array,
-    high: Array,
-    found: Array,
-    counts: Array,
+    D: Array, rows: Array, spans: Array, bands: Array, found: Array, counts: Array
 ) -> None:
-    """List the columns of each ``D[rows[e], :stops[e]]`` that lie from low to high.
+    """List the columns that ``count_in_bands`` would count as in each band.
 
     ``found[e]`` gets as many of the first as it holds, and ``counts[e]`` counts all.
     """
     for e in range(len(rows)):
-        row, stop, lowest, highest, n_found = D[rows[e]], stops[e], low[e], high[e], 0
-        for first in range(0, stop, STRIDE):
+        row, stop, low, high = D[rows[e]], spans[e, 1], bands[e, 0], bands[e, 1]
+        n_found = 0
+        for first in range(spans[e, 0], stop, STRIDE):
             last = first + STRIDE if first + STRIDE < stop else stop
             n_inside = np.int32(0)
             for j in range(np.uint64(first), np.uint64(last)):
-                is_inside = (row[j] >= lowest) & (row[j] <= highest)
-                n_inside = np.int32(n_inside + is_inside)
+                n_inside = np.int32(n_inside + ((row[j] >= low) & (row[j] <= high)))
             slot, column = n_found, np.uint64(first)
             n_found += int(n_inside)
             # Without a branch on the values, which would be mispredicted.
             while slot < n_found and slot < found.shape[1]:
                 found[e, slot] = column
-                slot += (row[column] >= lowest) & (row[column] <= highest)
+                slot += (row[column] >= low) & (row[column] <= high)
                 column += np.uint64(1)
         counts[e] = n_found
 
 
-@kernel(fastmath={"contract"})
-def fill_windows(
-    centers: Array,
-    points: Array,
-    firsts: Array,
-    widths: Array,
-    own: Array,
-    D: Array,
-    minima: Array,
-) -> None:
-    """Start each row of ``D`` with the distances from its center to a run of points.
+@kernel()
+def group_minima(D: Array, spans: Array, minima: Array) -> None:
+    """Lower ``minima[i, m]`` to the least of every g-th entry in the span of ``D[i]``.
 
-    Both have the shape (3, n). Column ``own[i]`` is infinite, unless that is -1.
-    With g columns, ``minima[i, m]`` is lowered to the least of ``D[i, m::g]``.
+    g is the number of columns of ``minima``, and the entries count from the m-th.
+    """
+    for i in range(len(D)):
+        row, least = D[i, spans[i, 0] : spans[i, 1]], minima[i]
+        for first in range(0, len(row), len(least)):
+            part = row[first : first + len(least)]
+            for j in range(len(part)):
+                # min, or fastmath, makes this a masked store: 5 times slower on Zen.
+                least[j] = np.fmin(least[j], part[j])
+
+
+@kernel(fastmath={"contract"})
+def fill_windows(centers: Array, points: Array, spans: Array, D: Array) -> None:
+    """Fill the span of each ``D[i]`` with the distances from a center to the points.
+
+    Both have the shape (3, n).
     """
     for i in range(len(D)):
         x, y, z = centers[0, i], centers[1, i], centers[2, i]
-        row, least = D[i], minima[i]
-        first, width = np.uint64(firsts[i]), np.uint64(widths[i])
-        for j in range(width):
-            at = first + j
-            dx, dy, dz = points[0, at] - x, points[1, at] - y, points[2, at] - z
-            row[j] = dx * dx + dy * dy + dz * dz
-        if own[i] >= 0:
-            row[own[i]] = np.inf
-        start, size = np.uint64(0), np.uint64(len(least))
-        while start < width:
-            for j in range(size if start + size < width else width - start):
-                least[j] = row[start + j] if row[start + j] < least[j] else least[j]
-            start += size
+        for j in range(np.uint64(spans[i, 0]), np.uint64(spans[i, 1])):
+            dx, dy, dz = points[0, j] - x, points[1, j] - y, points[2, j] - z
+            D[i, j] = dx * dx + dy * dy + dz * dz
 
 
 @kernel()

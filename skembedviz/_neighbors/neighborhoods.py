@@ -8,18 +8,17 @@ import numpy as np
 
 from .._utils import Array, run_blocks, slices
 from .mirror import MIN_COLUMNS, Mirror
-from .ranks import Block, Buffers, rows_per_block
+from .ranks import MAX_COUNTED, Block, Buffers, rows_per_block
+from .shells import find_shells
 from .spaces import Space
 from .ties import are_tied
-from .windows import SortedMap, WindowBlock
+from .windows import SortedMap
 
 
 class Comparison(NamedTuple):
     """For each row, how its ``k`` neighbors in the input and on the map differ."""
 
-    intrusion: (
-        Array  # by how much the input ranks of its map neighbors exceed k, in all
-    )
+    intrusion: Array  # by how much the input ranks of its map neighbors exceed k
     extrusion: Array  # the same the other way round
     n_shared: Array
     n_tied: Array  # map neighbors that are tied with a row that is not one
@@ -47,11 +46,7 @@ def _compare(
     in_input = Block(x, rows, new_x, partial(buffers.get, "input"), mirror=mirror)
     true = in_input.nearest(k)[0]
     allocate = partial(buffers.get, "map")
-    on_map = (
-        WindowBlock(y, rows, new_y, allocate, sorted_map, true)
-        if sorted_map
-        else Block(y, rows, new_y, allocate)
-    )
+    on_map = Block(y, rows, new_y, allocate, sorted_map=sorted_map, neighbors=true)
     shown, distances = on_map.nearest(k + 1)
     n_tied = are_tied(distances[:, :k], distances[:, k:]).sum(axis=1)
     shown = shown[:, :k]
@@ -83,7 +78,7 @@ def compare_neighborhoods(
     blocks = [rising[part] for part in slices(len(rising), size)]
     is_symmetric = new is None and len(rising) == len(x)
     mirror = Mirror(blocks) if is_symmetric and x.X.shape[1] >= MIN_COLUMNS else None
-    sorted_map = SortedMap.of(y, k)
+    sorted_map = SortedMap.of(y) if k <= MAX_COUNTED else None
     shared = (x, y, *(new or (None, None)), k, Buffers(), mirror, sorted_map)
     parts = run_blocks(
         _compare, blocks, *shared, n_jobs=n_jobs, verbose=verbose, label="Scores"
@@ -96,8 +91,10 @@ def _count_shared(
     rows: Array, sizes: Array, buffers: Buffers, x: Space, *maps: Space
 ) -> Array:
     def shells_in(space: Space) -> Array:
-        allocate = partial(buffers.get, "distances")
-        return Block(space, rows, None, allocate, may_be_coarse=False).shells(sizes)
+        D = buffers.get("distances", (len(rows), len(space)), np.float64)
+        space.block(rows, slice(None), D)
+        D[np.arange(len(rows)), rows] = np.inf
+        return find_shells(D, sizes)
 
     in_input, counts = shells_in(x), np.empty((len(rows), len(maps), len(sizes)), int)
     for position, y in enumerate(maps):

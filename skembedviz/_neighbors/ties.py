@@ -6,7 +6,7 @@ report puts the columns in a random order.
 
 import numpy as np
 
-from .._utils import Array
+from .._utils import Array, slices
 
 TIE = 2.0**-38
 
@@ -28,3 +28,11 @@ def sorted_columns(D: Array) -> Array:
     np.cumsum(~tied[rows], axis=1, out=levels[:, 1:])
     order[rows] = np.sort(levels * D.shape[1] + order[rows], axis=1) % D.shape[1]
     return order
+
+
+def all_ranks(D: Array) -> Array:
+    """Return the rank, from 1, of every entry in its row."""
+    ranks, rising = np.empty(D.shape, dtype=np.int32), np.arange(1, D.shape[1] + 1)
+    for part in slices(len(D), 2**17 // D.shape[1]):
+        np.put_along_axis(ranks[part], sorted_columns(D[part]), rising, axis=1)
+    return ranks

@@ -16,7 +16,7 @@ from skembedviz import (
     JLProjection,
     NeighborRecallDisplay,
 )
-from skembedviz._neighbors.ranks import Block
+from skembedviz._neighbors import neighborhoods
 from skembedviz.metrics import neighbor_recall_curve, quality_report
 from tests.helpers import drawn, names
 
@@ -24,7 +24,7 @@ from tests.helpers import drawn, names
 def test_each_line_is_its_curve_and_the_input_is_ranked_once(B):
     scaled = {k: make_pipeline(StandardScaler(), PCA(k)) for k in (2, 9)}
     with mock.patch.object(
-        Block, "shells", autospec=True, side_effect=Block.shells
+        neighborhoods, "find_shells", wraps=neighborhoods.find_shells
     ) as ranked:
         display = NeighborRecallDisplay.from_estimators(scaled, B)
     assert ranked.call_count == 3 and display.bands_ == {}

@@ -9,8 +9,8 @@ from numpy.testing import assert_array_equal
 from scipy.spatial.distance import cdist
 
 from skembedviz._neighbors import EuclideanSpace, make_space
-from skembedviz._neighbors.ranks import MAX_COUNTED
-from skembedviz._neighbors.windows import SortedMap, WindowBlock
+from skembedviz._neighbors.ranks import MAX_COUNTED, Block
+from skembedviz._neighbors.windows import SortedMap
 from skembedviz.metrics import quality_report
 from tests.reference import assert_rows_match
 
@@ -54,7 +54,9 @@ def test_equals_a_full_sort(kind, n, n_axes, k, slack, is_new, seed):
     order = np.argsort(D, axis=1, kind="stable")
     places = rng.choice(min(slack * k, n - 1), k, replace=False)
     neighbors, source = order[:, places], space.with_rows(new) if is_new else None
-    block = WindowBlock(space, rows, source, unwritten, SortedMap(space), neighbors)
+    block = Block(
+        space, rows, source, unwritten, sorted_map=SortedMap(space), neighbors=neighbors
+    )
 
     found, distances = block.nearest(k + 1)
     assert_array_equal(found[:, :k], order[:, :k])
@@ -68,21 +70,20 @@ def test_windows_are_narrow_and_cross_the_widest_axis():
     Z = np.random.default_rng(0).random((2000, 2)) * [1, 100]
     space, rows = EuclideanSpace(Z, np.arange(2000)), np.arange(50)
     neighbors = cdist(Z[rows], Z).argsort(axis=1)[:, 1:11]
-    block = WindowBlock(space, rows, None, unwritten, SortedMap(space), neighbors)
-    assert block.widths.max() < 50
+    spans = SortedMap(space).block(space, rows, neighbors, unwritten((50, 2000), "f4"))
+    assert np.diff(spans).max() < 50
 
 
 def test_only_plain_maps_are_sorted():
     Z, order = np.random.default_rng(0).random((200, 4)), np.arange(200)
-    assert SortedMap.of(make_space(Z[:, :3], order, "euclidean"), MAX_COUNTED)
-    assert not SortedMap.of(make_space(Z[:, :3], order, "euclidean"), MAX_COUNTED + 1)
-    assert not SortedMap.of(make_space(Z, order, "euclidean"), 5)
-    assert not SortedMap.of(make_space(sp.csr_array(Z[:, :2]), order, "euclidean"), 5)
+    assert SortedMap.of(make_space(Z[:, :3], order, "euclidean"))
+    assert not SortedMap.of(make_space(Z, order, "euclidean"))
+    assert not SortedMap.of(make_space(sp.csr_array(Z[:, :2]), order, "euclidean"))
     for metric in ("cosine", "manhattan"):
-        assert not SortedMap.of(make_space(Z[:, :2], order, metric), 5)
+        assert not SortedMap.of(make_space(Z[:, :2], order, metric))
 
 
-@pytest.mark.parametrize("k", [1, 10, MAX_COUNTED])
+@pytest.mark.parametrize("k", [1, 10, MAX_COUNTED, MAX_COUNTED + 1])
 def test_scores_of_a_good_map(k):
     X = np.random.default_rng(0).normal(size=(1500, 4)) * [1, 1, 0.05, 0.05]
     Z = X[:, :2]
