@@ -10,7 +10,8 @@ from .index import (
 )
 from .inputs import check_metric_input, check_rows
 from .metric import EUCLIDEAN_METRICS, METRICS, Metric, TunedMetric, check_metric
-from .neighborhoods import are_among, compare_neighborhoods, shared_neighbors
+from .neighborhoods import are_among, compare_neighborhoods
+from .nested import shared_neighbors
 from .paired import paired_spaces
 from .spaces import Space, make_space, true_distances
 from .ties import TIE, are_tied

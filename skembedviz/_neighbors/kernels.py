@@ -9,6 +9,10 @@ from .._utils import Array, kernel
 
 STRIDE = 64  # entries that are tested at once for whether any is of interest
 REORDERED_SUMS = {"reassoc", "contract"}
+# The leading bits of a float rise with it, and make 128 buckets to an octave.
+BUCKET_SHIFT = 45
+N_BUCKETS = 2048
+MIDDLE_BUCKET = N_BUCKETS - 2 * 128
 
 
 @kernel()
@@ -216,49 +220,73 @@ def add_sparse_products(
 
 
 @kernel()
-def assign_shells(
-    D: Array, sizes: Array, low: Array, high: Array, is_tied: Array, shells: Array
-) -> None:
-    """Count, for each entry, the neighborhoods of these ``sizes`` that leave it out.
+def cut_ties(nested: tuple, sizes: Array, is_tied: Array) -> None:
+    """Lower the ``cuts`` of a ``Nested`` where a neighborhood ends within a tie.
 
-    A row's neighborhood ends between its ``low`` and ``high``. If that ``is_tied``,
-    the first columns in this band are in it, as many as there is room for.
+    The first columns of the tie are in it, as many as there is room for.
     """
+    D, low, high, cuts = nested
     for i in range(len(D)):
-        row, out = D[i], shells[i]
-        for j in range(len(row)):
-            out[j] = 0
         for s in range(len(sizes)):
-            bottom, top = low[i, s], high[i, s]
+            if not is_tied[i, s]:
+                continue
+            row, bottom, top, room = D[i], low[i, s], high[i, s], sizes[s]
             for j in range(len(row)):
-                out[j] += row[j] > top
-            if is_tied[i, s]:
-                room = sizes[s]
-                for j in range(len(row)):
-                    room -= row[j] < bottom
-                for j in range(len(row)):
-                    if (row[j] >= bottom) & (row[j] <= top):
-                        out[j] += room <= 0
-                        room -= 1
+                room -= row[j] < bottom
+            for j in range(len(row)):
+                room -= (row[j] >= bottom) & (row[j] <= top)
+                if room == 0:
+                    cuts[i, s] = j + 1
+                    break
+
+
+@kernel()
+def count_in_both(first: tuple, second: tuple, columns: Array, counts: Array) -> None:
+    """Count, by row and size, the columns in the neighborhoods of two ``Nested``.
+
+    From the largest size down, only those that were in both are looked at again.
+    ``columns`` is scratch space for one row.
+    """
+    (X, x_lows, x_highs, x_cuts), (Y, y_lows, y_highs, y_cuts) = first, second
+    for i in range(len(X)):
+        x, y, n_left = X[i], Y[i], len(columns)
+        for at in range(n_left):
+            columns[at] = at
+        for s in range(counts.shape[1] - 1, -1, -1):
+            x_low, x_high, x_cut = x_lows[i, s], x_highs[i, s], x_cuts[i, s]
+            y_low, y_high, y_cut = y_lows[i, s], y_highs[i, s], y_cuts[i, s]
+            slot = np.uint64(0)
+            for at in range(n_left):  # without a branch, which could not be foreseen
+                j = columns[slot] = columns[at]
+                in_x = (x[j] < x_low) | ((x[j] <= x_high) & (j < x_cut))
+                in_y = (y[j] < y_low) | ((y[j] <= y_high) & (j < y_cut))
+                slot += np.uint64(in_x & in_y)
+            counts[i, s] = n_left = int(slot)
 
 
 @kernel()
 def narrow_down(
-    D: Array, buckets: Array, ranks: Array, table: Array, kept: Array, places: Array
+    D: Array, middles: Array, ranks: Array, scratch: tuple, kept: Array, places: Array
 ) -> int:
     """Keep, of each row, only the entries in the buckets that hold these ``ranks``.
 
-    A larger entry is never in a lower bucket, and the ranks rise from 0. Once a row of
-    ``kept`` is sorted, it has the entry of each rank at ``places``. Returns the most
-    that a row kept. ``table`` is scratch space of shape (2, n_buckets).
+    The ranks rise from 0, and the buckets reach two octaves above a row's ``middles``.
+    Once a row of ``kept`` is sorted, it has the entry of each rank at ``places``.
+    Returns the most that a row kept. ``scratch`` has room for a row's buckets, and two
+    arrays of ``N_BUCKETS``.
     """
-    counts, is_wanted, most = table[0], table[1], 0
+    (buckets, counts, is_wanted), most = scratch, 0
     for i in range(len(D)):
-        row, own, out = D[i], buckets[i], kept[i]
-        for bucket in range(len(counts)):
+        row, out = D[i], kept[i]
+        lowest = (np.float64(middles[i]).view(np.int64) >> BUCKET_SHIFT) - MIDDLE_BUCKET
+        for j in range(len(row)):
+            leading = np.float64(row[j]).view(np.int64) >> BUCKET_SHIFT
+            bucket = int(leading - lowest) if leading > 0 and leading > lowest else 0
+            buckets[j] = bucket if bucket < N_BUCKETS else N_BUCKETS - 1
+        for bucket in range(N_BUCKETS):
             counts[bucket] = is_wanted[bucket] = 0
         for j in range(len(row)):
-            counts[own[j]] += 1
+            counts[buckets[j]] += 1
         bucket = n_passed = n_dropped = 0
         for r in range(len(ranks)):
             while n_passed + counts[bucket] <= ranks[r]:
@@ -269,7 +297,7 @@ def narrow_down(
         n_kept = 0
         for j in range(len(row)):
             out[n_kept] = row[j]  # without a branch, which could not be foreseen
-            n_kept += is_wanted[own[j]]
+            n_kept += is_wanted[buckets[j]]
         out[n_kept] = np.inf
         most = max(most, n_kept)
     return most

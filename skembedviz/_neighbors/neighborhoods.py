@@ -1,6 +1,5 @@
 """Comparing each row's neighborhood in two spaces, block by block."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,7 +8,6 @@ import numpy as np
 from .._utils import Array, run_blocks, slices
 from .mirror import MIN_COLUMNS, Mirror
 from .ranks import MAX_COUNTED, Block, Buffers, rows_per_block
-from .shells import find_shells
 from .spaces import Space
 from .ties import are_tied
 from .windows import SortedMap
@@ -85,43 +83,3 @@ def compare_neighborhoods(
     )
     fields = zip(*parts, strict=True)
     return Comparison(*(np.concatenate(field)[places] for field in fields))
-
-
-def _count_shared(
-    rows: Array, sizes: Array, buffers: Buffers, x: Space, *maps: Space
-) -> Array:
-    def shells_in(space: Space) -> Array:
-        D = buffers.get("distances", (len(rows), len(space)), np.float64)
-        space.block(rows, slice(None), D)
-        D[np.arange(len(rows)), rows] = np.inf
-        return find_shells(D, sizes)
-
-    in_input, counts = shells_in(x), np.empty((len(rows), len(maps), len(sizes)), int)
-    for position, y in enumerate(maps):
-        outer = np.maximum(in_input, shells_in(y))
-        for row, shells in enumerate(outer):
-            counts[row, position] = np.bincount(shells, minlength=len(sizes) + 1)[:-1]
-    return counts.cumsum(axis=2)
-
-
-def shared_neighbors(
-    x: Space,
-    maps: Sequence[Space],
-    rows: Array,
-    sizes: Array,
-    *,
-    n_jobs: int | None,
-    verbose: bool,
-) -> Array:
-    """Return, by row, map and size, how many input neighbors are neighbors on the map.
-
-    The input is ranked once, for all maps.
-    """
-    for space in (x, *maps):
-        space.prepare(may_be_coarse=False)
-    blocks = [rows[part] for part in slices(len(rows), rows_per_block(4 * len(x)))]
-    shared = (sizes, Buffers(), x, *maps)
-    parts = run_blocks(
-        _count_shared, blocks, *shared, n_jobs=n_jobs, verbose=verbose, label="Recall"
-    )
-    return np.concatenate(list(parts))

@@ -16,16 +16,14 @@ from skembedviz import (
     JLProjection,
     NeighborRecallDisplay,
 )
-from skembedviz._neighbors import neighborhoods
+from skembedviz._neighbors import nested
 from skembedviz.metrics import neighbor_recall_curve, quality_report
 from tests.helpers import drawn, names
 
 
 def test_each_line_is_its_curve_and_the_input_is_ranked_once(B):
     scaled = {k: make_pipeline(StandardScaler(), PCA(k)) for k in (2, 9)}
-    with mock.patch.object(
-        neighborhoods, "find_shells", wraps=neighborhoods.find_shells
-    ) as ranked:
+    with mock.patch.object(nested, "_nest", wraps=nested._nest) as ranked:
         display = NeighborRecallDisplay.from_estimators(scaled, B)
     assert ranked.call_count == 3 and display.bands_ == {}
     reference = StandardScaler().fit_transform(B)

@@ -74,3 +74,14 @@ def test_a_metric_with_values_below_zero(G):
 def test_bad_sizes(B, sizes):
     with pytest.raises(ValueError, match="n_neighbors"):
         neighbor_recall_curve(B, B, n_neighbors=sizes)
+
+
+@pytest.mark.parametrize("spread", [0, 1, 100])
+def test_distances_of_any_sign_and_size_with_masses_of_ties(spread):
+    rng = np.random.default_rng(0)
+    table = rng.integers(-3, 4, (80, 80)) * 2.0 ** (spread * rng.integers(-9, 11, 80))
+    rows, Z = np.arange(80.0)[:, None], rng.integers(3, size=(80, 2))
+    sizes, recall = neighbor_recall_curve(
+        rows, Z, metric=lambda a, b: table[int(a[0]), int(b[0])]
+    )
+    assert_allclose(recall, obvious(table, cdist(Z, Z, "sqeuclidean"), sizes))
