@@ -174,6 +174,32 @@ def test_loadings_point_as_the_components_do(wine):
         EmbeddingDisplay.from_estimator(FastTSNE(max_iter=50), wine.data, loadings=2)
 
 
+@pytest.mark.parametrize("components", [(0, 1), (1, 0)])
+def test_no_name_covers_an_arrow_where_there_is_room(wine, components):
+    model = make_pipeline(StandardScaler(), PCA(3))
+    layer = drawn(
+        EmbeddingDisplay.from_estimator(
+            model, wine.data, loadings=6, components=components
+        )
+    ).loadings_
+    for arrow in layer.arrows:
+        for box in layer.bboxes:
+            assert not arrow.get_path().intersects_bbox(box.padded(-2), filled=False)
+
+
+def test_a_name_is_at_its_tip_or_joined_to_it():
+    model = make_pipeline(StandardScaler(), PCA(2))
+    X = load_breast_cancer(as_frame=True).data
+    display = drawn(EmbeddingDisplay.from_estimator(model, X, loadings=10))
+    layer, near = display.loadings_, 5 * display.figure_.dpi / 72
+    joined = {
+        tuple(line.get_xydata()[0]): line.get_xydata()[1] for line in layer.leaders
+    }
+    assert 0 < len(joined) < 10
+    for tip, box in zip(layer.ends, layer.bboxes, strict=True):
+        assert box.padded(near).contains(*joined.get(tuple(tip), tip))
+
+
 def test_columns_that_drown_the_others_are_named():
     X = load_breast_cancer(as_frame=True).data
 
