@@ -68,40 +68,51 @@ class Loadings(Layer):
         """Return the names of the features, that of the longest arrow first."""
         return list(self.texts)
 
-    def _place(self, text: Text, tip: Array, renderer: RendererBase) -> Bbox:
-        """Put a name just past the tip of its arrow, or as near as there is room.
+    def _best_box(
+        self, index: int, shafts: Array, taken: Array, renderer: RendererBase
+    ) -> Bbox:
+        """Return where a name goes: just past its tip, or as near as there is room.
 
-        If it can, it stays nearer to that tip than to any other, and off all shafts.
+        It keeps off the extents that are ``taken``. If it can, it also stays nearer to
+        its own tip than to any other, and off the ``shafts``: points along all arrows,
+        of shape (SHAFT_POINTS, n_arrows, 2).
         """
-        half = np.divide(text.get_window_extent(renderer).size, 2) + to_pixels(
-            renderer, 1
-        )
-        way = (tip - self.start) / (np.hypot(*(tip - self.start)) or 1)
+        size = self.texts[index].get_window_extent(renderer).size
+        half = np.divide(size, 2) + to_pixels(renderer, 1)
+        start, tip = shafts[0, index], self.ends[index]
+        way = (tip - start) / (np.hypot(*(tip - start)) or 1)
         ideal = tip + half * way / (np.abs(way).max() or 1)
         steps = np.mgrid[-12:13, -12:13].reshape(2, -1).T * half[1] / 2
         steps = steps[np.argsort(np.hypot(*steps.T) - 0.5 * steps @ way, kind="stable")]
         centers = ideal + steps
 
-        shafts = np.linspace(self.start, self.ends, SHAFT_POINTS)
-        heads = np.tile(shafts[-HEAD_POINTS:].reshape(-1, 2), 2)
-        taken = np.reshape([box.extents for box in self.bboxes], (-1, 4))
-        taken = np.vstack([taken, self.obstacles(renderer), heads])
         is_free = clear_of(centers, half, self.axes.bbox, taken)
-        nearest_tip = _gaps(centers, half, self.ends).min(axis=1)
-        is_own = is_free & (_gaps(centers, half, tip[None])[:, 0] <= nearest_tip)
+        to_tips = _gaps(centers, half, self.ends)
+        is_own = is_free & (to_tips[:, index] <= to_tips.min(axis=1))
         to_shafts = _gaps(centers[is_own], half, shafts.reshape(-1, 2))
         is_best = is_own.copy()
         is_best[is_own] = to_shafts.min(axis=1) > 0
+        # The first of those that meet the most conditions.
         center = centers[np.sum([is_free, is_own, is_best], axis=0).argmax()]
-        text.set_position(tuple(center))
         return Bbox([center - half, center + half])
 
-    def _lead(self, tip: Array, box: Bbox, renderer: RendererBase) -> None:
-        """Join a name to its tip with a dotted line, if it had to move away."""
-        edge = np.clip(tip, box.min, box.max)
-        if np.hypot(*(edge - tip)) > to_pixels(renderer, MAX_GAP):
-            self.leaders.append(Line2D(*np.transpose([tip, edge]), **self.leader_style))
-            self.leaders[-1].draw(renderer)
+    def _lay_out(self, start: Array, renderer: RendererBase) -> None:
+        """Place each name whose tip is in view, with a leader if it had to move."""
+        shafts = np.linspace(start, self.ends, SHAFT_POINTS)
+        heads = np.tile(shafts[-HEAD_POINTS:].reshape(-1, 2), 2)
+        taken = np.vstack([self.obstacles(renderer), heads])
+        for index, (text, tip) in enumerate(zip(self.texts, self.ends, strict=True)):
+            text.set_visible(self.axes.bbox.contains(*tip))
+            if not text.get_visible():
+                continue
+            box = self._best_box(index, shafts, taken, renderer)
+            text.set_position(tuple(box.get_points().mean(axis=0)))
+            self.bboxes.append(box)
+            taken = np.vstack([taken, box.extents])
+            edge = np.clip(tip, box.min, box.max)
+            if np.hypot(*(edge - tip)) > to_pixels(renderer, MAX_GAP):
+                line = Line2D(*np.transpose([tip, edge]), **self.leader_style)
+                self.leaders.append(line)
 
     def draw(self, renderer: RendererBase) -> None:
         self.bboxes, self.leaders = [], []
@@ -109,16 +120,14 @@ class Loadings(Layer):
             return
         ax = self.axes
         ends = np.column_stack(to_screen(ax, np.vstack([self.origin, self.tips])))
-        self.start, self.ends = ends[0], ends[1:]
+        start, self.ends = ends[0], ends[1:]
         for arrow, tip in zip(self.arrows, self.ends, strict=True):
-            arrow.set_positions(tuple(self.start), tuple(tip))
+            arrow.set_positions(tuple(start), tuple(tip))
             arrow.set(mutation_scale=11, linewidth=1.1, clip_box=ax.bbox)
             arrow.draw(renderer)
-        for text, tip in zip(self.texts, self.ends, strict=True):
-            text.set_visible(ax.bbox.contains(*tip))
-            if text.get_visible():
-                self.bboxes.append(self._place(text, tip, renderer))
-                self._lead(tip, self.bboxes[-1], renderer)
+        self._lay_out(start, renderer)
+        for line in self.leaders:
+            line.draw(renderer)
         for text in self.texts:
             if text.get_visible():
                 draw_with_halo(text, background(ax), renderer)

@@ -1,6 +1,7 @@
 """The compiled loops over blocks of distances and over pairs of rows.
 
-Counts are held in int32 and loops start at 0, which lets the compiler use vectors.
+Counts are held in int32, and indices start at 0 or are unsigned, which lets the
+compiler use vectors.
 """
 
 import numpy as np

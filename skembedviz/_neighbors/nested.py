@@ -12,7 +12,7 @@ from .._utils import Array, run_blocks, slices
 from .kernels import N_BUCKETS, count_in_both, cut_ties, narrow_down
 from .ranks import Buffers, rows_per_block
 from .spaces import Space
-from .ties import TIE, all_ranks
+from .ties import all_ranks, tie_margin
 
 MAX_SIZES = 64  # beyond which it is cheaper to sort each row
 
@@ -51,19 +51,22 @@ def _nest(D: Array, sizes: Array) -> Nested:
     parts = slices(len(D), 2**16 // D.shape[1])
     values = np.vstack([_order_statistics(D[part], ranks) for part in parts])
     last_inside, first_outside = values[:, ::2], values[:, 1::2]
-    margin, cuts = TIE * np.abs(last_inside), np.full(last_inside.shape, D.shape[1])
+    margin = tie_margin(last_inside)
+    cuts = np.full(last_inside.shape, D.shape[1])  # all of a tie is in, until it is cut
     nested = Nested(D, last_inside - margin, last_inside + margin, cuts)
     cut_ties(nested, sizes, first_outside <= nested.high)
     return nested
 
 
 def _shared_by_ends(first: Nested, second: Nested) -> Array:
+    """Return, by row and size, how many columns both neighborhoods hold."""
     counts = np.empty(first.cuts.shape, dtype=np.intp)
     count_in_both(first, second, np.empty(first.D.shape[1], dtype=np.uint32), counts)
     return counts
 
 
 def _shared_by_ranks(first: Array, second: Array, sizes: Array) -> Array:
+    """Return the same, from the rank of every entry of two blocks."""
     outer = np.maximum(first, second)
     return np.array([np.bincount(row).cumsum()[sizes] for row in outer])
 
@@ -77,7 +80,8 @@ def _count_shared(
         D[np.arange(len(rows)), rows] = np.inf
         return D
 
-    in_input, on_maps = distances(x, "input"), (distances(y, "map") for y in maps)
+    in_input = distances(x, "input")
+    on_maps = (distances(y, "map") for y in maps)  # lazily: each overwrites the last
     if len(sizes) > MAX_SIZES:
         ranks = all_ranks(in_input)
         counts = [_shared_by_ranks(ranks, all_ranks(D), sizes) for D in on_maps]

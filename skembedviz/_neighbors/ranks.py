@@ -19,7 +19,7 @@ from .euclidean import EuclideanSpace
 from .kernels import count_in_bands, find_in_bands, group_minima
 from .mirror import Mirror
 from .spaces import Space
-from .ties import TIE, all_ranks, are_tied, sorted_columns
+from .ties import all_ranks, are_tied, sorted_columns, tie_margin
 from .windows import SortedMap
 
 MAX_COUNTED = 64  # entries of a row; the ranks of more are cheaper to get by a sort
@@ -112,9 +112,10 @@ class Block:
 
     def _bands(self, i: Array, values: Array) -> Array:
         """Return the range of what may be tied with these values of the rows ``i``."""
-        margin = TIE * np.abs(values)
         if self.is_coarse:
             margin = self.source.doubt(self.rows[i], values).astype(np.float32)
+        else:
+            margin = tie_margin(values)
         return np.column_stack([values - margin, values + margin])
 
     def _count(self, i: Array, spans: Array, bands: Array) -> Array:

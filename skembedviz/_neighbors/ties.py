@@ -11,9 +11,14 @@ from .._utils import Array, slices
 TIE = 2.0**-38
 
 
+def tie_margin(distances: Array) -> Array:
+    """Return by how much another distance may differ from each, and be tied with it."""
+    return TIE * np.abs(distances)
+
+
 def are_tied(smaller: Array, larger: Array) -> Array:
     """Tell which pairs of distances count as equal."""
-    return larger <= smaller + TIE * np.abs(smaller)
+    return larger <= smaller + tie_margin(smaller)
 
 
 def sorted_columns(D: Array) -> Array:
