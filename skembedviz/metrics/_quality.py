@@ -162,7 +162,8 @@ def quality_report(
         scores every row. A sample can miss rare rows.
     n_jobs : int, default=None
         Number of threads; None is 1 outside a :func:`joblib.parallel_config`
-        context, and -1 is all cores. It does not change the result.
+        context, and -1 is all cores. It does not change the result, unless many of a
+        row's distances agree to 10 digits without being equal.
     random_state : int, RandomState instance or None, default=0
         Chooses the order that breaks ties, and the sampled rows and pairs.
     verbose : bool, default=False
