@@ -1,11 +1,14 @@
 """Fashion-MNIST (Zalando Research) and WordNet (Princeton), from a local folder."""
 
 import gzip
+import tempfile
 from pathlib import Path
 
 import numpy as np
+from joblib import Memory
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
 
 # fmt: off
 FASHION_CLASSES = [
@@ -13,6 +16,28 @@ FASHION_CLASSES = [
     "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot",
 ]
 # fmt: on
+SENTENCE_MODEL = "Xenova/all-MiniLM-L6-v2"  # all-MiniLM-L6-v2 as ONNX
+
+
+@Memory(Path(tempfile.gettempdir(), "skembedviz-benchmarks"), verbose=0).cache
+def sentence_vectors(texts):
+    """Return 384 float32 numbers for each text, from a model on huggingface.co."""
+    from huggingface_hub import hf_hub_download
+    from onnxruntime import InferenceSession
+    from tokenizers import Tokenizer
+
+    model = InferenceSession(hf_hub_download(SENTENCE_MODEL, "onnx/model.onnx"))
+    tokenizer = Tokenizer.from_file(hf_hub_download(SENTENCE_MODEL, "tokenizer.json"))
+    tokenizer.enable_padding()
+    vectors = np.empty((len(texts), 384), dtype=np.float32)
+    by_length = np.argsort([len(text) for text in texts])  # for the least padding
+    for rows in np.array_split(by_length, len(texts) // 64 + 1):
+        batch = tokenizer.encode_batch([texts[row] for row in rows])
+        ids = np.array([each.ids for each in batch])
+        mask = np.array([each.attention_mask for each in batch])
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
+        vectors[rows] = (model.run(None, inputs)[0] * mask[:, :, None]).sum(axis=1)
+    return normalize(vectors)
 
 
 class Datasets:
@@ -59,12 +84,19 @@ class Datasets:
         pca = PCA(50).fit(np.vstack([c[::15].reshape(-1, 784) for c in copies]) / 255)
         return np.vstack([pca.transform(c.reshape(-1, 784) / 255) for c in copies])[:n]
 
+    def _nouns(self, n):
+        """Return the lines of all nouns, or of ``n`` random ones."""
+        lines = self._path("data.noun", "wordnet-base").read_text().splitlines()
+        lines = [line for line in lines if line[0] != " "]
+        return [lines[i] for i in np.random.default_rng(0).permutation(len(lines))[:n]]
+
     def glosses(self, n=None):
         """Return the definitions of all nouns, or of ``n`` random ones."""
-        lines = self._path("data.noun", "wordnet-base").read_text().splitlines()
-        texts = [line.partition("|")[2].strip() for line in lines if line[0] != " "]
-        order = np.random.default_rng(0).permutation(len(texts))
-        return [texts[i] for i in order[:n]]
+        return [line.partition("|")[2].strip() for line in self._nouns(n)]
+
+    def topics(self, n=None):
+        """Return which of WordNet's 26 files of nouns each of those is in."""
+        return np.array([int(line.split()[1]) for line in self._nouns(n)])
 
     def tfidf(self, n):
         return TfidfVectorizer().fit_transform(self.glosses(n))
