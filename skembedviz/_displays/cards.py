@@ -4,10 +4,10 @@ from typing import Any, cast
 
 import numpy as np
 
+from .._analysis import Classes, Study, unusual_values
 from .._mpl import Card
-from .._scene import Classes, Scene, excerpt, unusual_values
+from .._scene import Scene, excerpt
 from .._utils import Array
-from .study import Study
 
 MAX_CARDS = 200
 
@@ -30,9 +30,10 @@ def check_positions(rows: Any, n_samples: int) -> Array:
 
 def plain_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
     """Return a card for each row, with its odd features if it has nothing to show."""
-    if scene.images is not None or scene.texts is not None or not study.tables:
+    tables = study.tables
+    if scene.images is not None or scene.texts is not None or not tables:
         return [Card(scene, row) for row in rows.tolist()]
-    odd = unusual_values(study.tables[0], rows)
+    odd = unusual_values(tables[0], rows)
     return [
         Card(
             scene,
@@ -52,18 +53,22 @@ def neighbor_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
 
 def sample_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
     """Return a card for each row, with its scores and any doubt about its label."""
-    target, cards, agreement = scene.target, [], None
-    can_vote = study.matrix is not None and study.base is None
+    target = scene.target
+    cards = []
+    agreement = None
+    can_vote = study.map.matrix is not None and study.base is None
     if can_vote and isinstance(target, Classes) and target.counts[:-1].sum() > 1:
         agreement = study.agreement(target)
     for card in plain_cards(study, scene, rows):
-        row, notes, flag = card.row, [], ""
+        row = card.row
+        notes = []
+        flag = ""
         if scene.color_by not in ("y", "label_agreement"):
             notes.append(
                 excerpt(scene.describe_color(row), 32 if card.has_words() else 20, 1)
             )
-        if study.has("novelty") and scene.color_by != "novelty":
-            notes.append(f"novelty: {study.novelty().values[row]:.2f}")
+        if study.map.has_novelty and scene.color_by != "novelty":
+            notes.append(f"novelty: {study.map.novelty().values[row]:.2f}")
         if agreement is not None and (suggested := agreement.suggested[row]) >= 0:
             classes = cast(Classes, target)
             notes.append(f"agreement: {agreement.scores.values[row]:.2f}")

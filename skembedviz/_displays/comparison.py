@@ -1,5 +1,6 @@
 """Several embeddings of the same rows, side by side."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -8,14 +9,16 @@ from matplotlib.axes import Axes
 from scipy.linalg import orthogonal_procrustes
 from sklearn.base import BaseEstimator
 
+from .._analysis import SCORES, Scoring, estimator_study
 from .._mpl import Panel, check_panel_axes, new_panel_axes, top_right
 from .._neighbors import Metric
 from .._reducers import check_reducer
-from .._scene import KEEP, SCORES, Images, MapOptions
+from .._scene import KEEP, Images, MapOptions
 from .._utils import Array, ColumnLike, MatrixLike, Seed, check_choice
 from .embedding import EmbeddingDisplay
+from .face import display_of, state_of
 from .inputs import check_before_fit
-from .scoring import Scoring
+from .state import MapState
 
 
 def _score_table(displays: Mapping[str, EmbeddingDisplay]) -> dict[str, Array]:
@@ -181,17 +184,23 @@ class EmbeddingComparisonDisplay:
         )
         for estimator in estimators.values():
             check_reducer(estimator, max(options.components) + 1)
-        display = cls(
-            {
-                name: EmbeddingDisplay._computed(
-                    estimator, X, y, source, name, reference, scoring, options
-                )
-                for name, estimator in estimators.items()
-            },
-            align=align,
-        )
-        for own in display.displays.values():
-            own.texts, own.data = texts, data
+        panels = {}
+        for name, estimator in estimators.items():
+            study, result = estimator_study(
+                estimator,
+                X,
+                y,
+                texts=texts,
+                data=data,
+                reference=reference,
+                components=options.components,
+                scoring=scoring,
+            )
+            state = MapState(
+                study, options, name=name, fit_time=result.fit_time, images=source
+            )
+            panels[name] = display_of(EmbeddingDisplay, state, result.estimator)
+        display = cls(panels, align=align)
         display._panels = {name: (own, own) for name, own in display.displays.items()}
         return display.plot(ax)
 
@@ -202,7 +211,11 @@ class EmbeddingComparisonDisplay:
         holds each with its panel, by name.
         """
         given, panel = self._panels.get(name, (None, display))
-        return panel if given is display else display._undrawn_copy(name)
+        if given is not display:
+            panel = copy.copy(display)
+            panel.name = name
+            state_of(panel).forget_drawing()
+        return panel
 
     def plot(
         self,
@@ -236,12 +249,13 @@ class EmbeddingComparisonDisplay:
         params = {**self._plot_params, **plot_params}
         named = {name: self._panel_of(name, d) for name, d in self.displays.items()}
         panels = list(named.values())
-        options = [panel._options.updated(**params) for panel in panels]
+        states = [state_of(panel) for panel in panels]
+        options = [state.options.updated(**params) for state in states]
         axes = None if ax is None else check_panel_axes(ax, options)
         # All scenes come first, so that a refusal leaves every panel as it was.
         scenes = [
-            panel._scene(own, is_panel=True)
-            for panel, own in zip(panels, options, strict=True)
+            state.scene(own, is_panel=True)
+            for state, own in zip(states, options, strict=True)
         ]
         turns: list[Array | None] = [None] * len(scenes)
         if align:
@@ -249,15 +263,17 @@ class EmbeddingComparisonDisplay:
         key = scenes[0].coloring
         shares_key = all(scene.coloring.has_same_key(key) for scene in scenes)
         if axes is None:
-            last = [own for panel in panels if (own := panel._own_axes(None))]
+            last = [own for state in states if (own := state.own_axes())]
             is_open = len(last) == len(panels)
-            axes = last if is_open else new_panel_axes(scenes, options, shares_key)
+            axes = last if is_open else new_panel_axes(scenes, shares_key)
         key_holder = top_right(axes)
-        for i, panel in enumerate(panels):
+        for i, state in enumerate(states):
             role = Panel(i == key_holder or not shares_key, turns[i])
-            panel._draw(scenes[i], axes[i], options[i], role)
+            state.draw(scenes[i], axes[i], role)
 
-        self._plot_params, self.displays_, self.align = params, named, align
+        self._plot_params = params
+        self.displays_ = named
+        self.align = align
         self._panels = {name: (self.displays[name], named[name]) for name in named}
         self.axes_ = np.array([panel.ax_ for panel in panels])
         self.figure_ = panels[key_holder].figure_

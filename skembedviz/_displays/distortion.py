@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from sklearn.base import BaseEstimator
 
+from .._analysis import check_lengths
 from .._jl import JLCheckTransformer
 from .._mpl import DistortionOptions, draw_distortion
 from .._neighbors import paired_spaces
@@ -23,7 +24,7 @@ from .._utils import (
 )
 from ..metrics import DistortionReport, distortion_report
 from .base import Display
-from .inputs import check_lengths, check_measurement
+from .inputs import check_measurement
 
 SHEPARD_PAIRS = 10_000
 

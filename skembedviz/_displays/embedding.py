@@ -1,70 +1,77 @@
 """The Display of one embedding."""
 
-import copy
-import dataclasses
 import os
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Self, cast
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.base import BaseEstimator
 
+from .._analysis import (
+    GROUPINGS,
+    Classes,
+    Scoring,
+    added_study,
+    check_lengths,
+    embedding_study,
+    estimator_study,
+    group_frame,
+    index_of,
+    is_name,
+    row_frame,
+)
 from .._mpl import (
-    Panel,
     check_dimensions,
     check_map_keywords,
     draw_facets,
-    draw_map,
     draw_neighbors,
     draw_samples,
 )
 from .._neighbors import Metric
-from .._reducers import embed
 from .._scene import (
     KEEP,
-    MAX_DETAILED_ROWS,
     Colors,
     Images,
-    ImageSource,
     MapOptions,
     PageScene,
-    Scene,
-    check_data,
-    is_name,
+    check_page,
+    facet_scene,
+    options_over,
+    page_scene,
+    read_links,
+    read_strings,
     score_lines,
 )
 from .._utils import (
     ColumnLike,
     MatrixLike,
     Seed,
-    as_supervision,
+    Table,
+    check_choice,
     check_count,
     format_count,
     n_rows,
 )
 from .._web import save_page, show_page
 from ..metrics import QualityReport, RegionReport
-from .base import Display
+from .base import summary
 from .cards import check_positions, neighbor_cards, sample_cards
-from .coordinates import check_embedding, drawn_points, warn_of_rows_left_out
-from .frames import group_frame, row_frame
-from .inputs import check_before_fit, check_lengths, index_of, options_for_added
-from .pages import check_page_size, read_links, read_strings, row_set
-from .rows import Origin
-from .scoring import Scored, Scoring, both_neighbors, columns_note, neighbors_of_added
-from .staging import facet_scene, make_scene
-from .study import Study, View
+from .face import MapFace, display_of, state_of
+from .inputs import check_before_fit
+from .state import MapState
 
 MAX_FACETS = 60
 
 
-class EmbeddingDisplay(Display):
+class EmbeddingDisplay(MapFace):
     """A map of the rows, with thumbnails and its own trust scores.
 
     Make one with :meth:`from_estimator` or :meth:`from_embedding`. The constructor
-    only stores its parameters, as attributes.
+    only stores its parameters, as attributes. Set one, and whatever rested on its old
+    value is computed anew.
 
     Parameters
     ----------
@@ -147,15 +154,6 @@ class EmbeddingDisplay(Display):
     """
 
     estimator_: BaseEstimator
-    _options = MapOptions()
-    _source: ImageSource | None = None
-    _scoring: Scoring | None = None
-    _scored: Scored | None = None
-    _origin: Origin | None = None
-    _known: Study | None = None
-    _base: View | None = None  # of the map that these rows were added to
-    _added: tuple["EmbeddingDisplay", ...] = ()
-    _panel: Panel | None = None  # its role, if it is drawn in a comparison
 
     def __init__(
         self,
@@ -164,7 +162,7 @@ class EmbeddingDisplay(Display):
         y: ColumnLike = None,
         images: Images = None,
         texts: ColumnLike = None,
-        data: Any = None,
+        data: Table = None,
         name: str | None = None,
         fit_time: float | None = None,
         report: QualityReport | None = None,
@@ -184,9 +182,10 @@ class EmbeddingDisplay(Display):
         self.metric = metric
         self.index = index
 
-    def _summary(self) -> list[str]:
+    def __repr__(self) -> str:
         rows = format_count(n_rows(self.embedding), "row")
-        return [rows, *score_lines(self.report, self.fit_time, with_global=False)]
+        scores = score_lines(self.report, self.fit_time, with_global=False)
+        return summary(self, self.name, [rows, *scores])
 
     @classmethod
     def from_estimator(
@@ -197,7 +196,7 @@ class EmbeddingDisplay(Display):
         *,
         images: Images = None,
         texts: ColumnLike = None,
-        data: Any = None,
+        data: Table = None,
         name: str | None = None,
         n_neighbors: int | None = 10,
         reference: str = "auto",
@@ -266,55 +265,24 @@ class EmbeddingDisplay(Display):
         source = check_before_fit(
             X, y, options, n_neighbors, images=images, texts=texts, data=data
         )
-        display = cls._computed(
-            estimator, X, y, source, name, reference, scoring, options
-        )
-        display.texts, display.data = texts, data
-        return display.plot(ax)
-
-    @classmethod
-    def _computed(
-        cls,
-        estimator: BaseEstimator,
-        X: MatrixLike,
-        y: ColumnLike,
-        source: ImageSource | None,
-        name: str | None,
-        reference: str,
-        scoring: Scoring,
-        options: MapOptions,
-    ) -> Self:
-        """Return the Display of an estimator, not yet drawn."""
-        result = embed(
+        study, result = estimator_study(
             estimator,
             X,
-            None if y is None else as_supervision(y),
+            y,
+            texts=texts,
+            data=data,
             reference=reference,
-            metric=scoring.metric,
-            min_components=max(options.components) + 1,
+            components=options.components,
+            scoring=scoring,
         )
-        embedding = check_embedding(result.embedding, options.components)[0]
-        points = drawn_points(embedding, options.components)
-        report = scoring.report(result.reference, points, result.metric, strict=False)
-        display = cls(
-            embedding,
-            y=y,
-            images=source and source.given,
+        state = MapState(
+            study,
+            options,
             name=result.name if name is None else name,
             fit_time=result.fit_time,
-            report=report,
-            X=result.reference,
-            metric=result.metric,
-            index=index_of(X, y),
+            images=source,
         )
-        if report is not None:
-            result.warn_if_other_rows(report.trustworthiness)
-        display.estimator_ = result.estimator
-        display._origin = Origin(result.chain, X, result.reference_name)
-        display._options, display._source = options, source
-        display._scoring = scoring
-        display._scored = Scored(report, frozenset(options.components))
-        return display
+        return display_of(cls, state, result.estimator).plot(ax)
 
     @classmethod
     def from_embedding(
@@ -326,7 +294,7 @@ class EmbeddingDisplay(Display):
         metric: Metric = "euclidean",
         images: Images = None,
         texts: ColumnLike = None,
-        data: Any = None,
+        data: Table = None,
         name: str | None = None,
         n_neighbors: int | None = 10,
         max_samples: int | str | None = "auto",
@@ -381,134 +349,34 @@ class EmbeddingDisplay(Display):
         scoring = Scoring(
             n_neighbors, metric, max_samples, n_jobs, random_state, verbose
         )
-        index = index_of(X, embedding, y)
-        display = cls(
-            embedding,
-            y=y,
-            images=images,
-            texts=texts,
-            data=data,
-            name=name,
-            X=X,
-            metric=metric,
-            index=index,
-        )
-        display._options, display._scoring = options, scoring
+        source = None
         if X is not None:
             check_dimensions(ax, options)
             check_lengths(n_rows(embedding), "the embedding", X=X)
-            display._source = check_before_fit(
+            source = check_before_fit(
                 X, y, options, n_neighbors, images=images, texts=texts, data=data
             )
-            points = drawn_points(embedding, options.components)
-            display.report = scoring.report(X, points, metric, strict=True)
-            display._scored = Scored(display.report, frozenset(options.components))
-        return display.plot(ax)
-
-    def _image_source(self) -> ImageSource | None:
-        """Return ``images``, ready to load; the same source keeps its cache."""
-        if self.images is None:
-            self._source = None
-        elif self._source is None or self._source.given is not self.images:
-            self._source = ImageSource(self.images)
-        return self._source
-
-    def _study(self) -> Study:
-        """Return what is known of the rows; a changed attribute resets it."""
-        inputs = (
-            *(self.embedding, self.y, self.X, self.metric, self.texts, self.data),
-            *(self._origin, self._scoring, self._base.study if self._base else None),
+        study = embedding_study(
+            embedding,
+            y,
+            X=X,
+            metric=metric,
+            texts=texts,
+            data=data,
+            index=index_of(X, embedding, y),
+            scoring=scoring,
         )
-        if self._known is None or not self._known.is_of(*inputs):
-            self._known = Study(*inputs)
-        return self._known
-
-    def _report_of(self, options: MapOptions) -> tuple[QualityReport | None, list[str]]:
-        """Return the scores of the drawn columns, and what to say if they are not.
-
-        Every score that a Display shows comes from here.
-        """
-        report, n_columns = self.report, np.shape(self.embedding)[1]
-        components = options.components
-        if report is None:
-            return None, []
-        if self._scored and self._scored.report is report:
-            is_of_these = self._scored.columns == frozenset(components)
-        else:
-            is_of_these = len(components) == n_columns
-        if is_of_these:
-            return report, []
-        if self.X is None:
-            return report, [columns_note(report, n_columns)]
-        scoring = self._scoring or Scoring.like(report, self.metric)
-        return self._study().report(scoring, options), []
-
-    def _scene(self, options: MapOptions, is_panel: bool = False) -> Scene:
-        """Return what these options would show, or raise if they cannot."""
-        study, images, report = self._study(), self._image_source(), self.report
-        points = study.points(options)
-        n, n_left_out = len(points), np.count_nonzero(np.isnan(points[:, 0]))
-        others = {"images": self.images, "texts": study.texts, "index": self.index}
-        check_lengths(n, "the embedding", self.y, **others)
-        check_data(self.data, n, "the embedding")
-        if report is not None and report.n_samples not in (n, n - n_left_out):
-            raise ValueError(
-                f"report is of {report.n_samples:,} rows, but the embedding has {n:,}."
-            )
-        check_map_keywords(options, n)
-        report, notes = self._report_of(options)
-        return make_scene(
-            study,
-            options,
-            report=report,
-            scores=score_lines(report, self.fit_time, with_global=is_panel) + notes,
-            images=images,
-            index=self.index,
-            title=self.name,
-            base=self._base_scene(options),
-        )
-
-    def _view(self, options: MapOptions) -> View:
-        scene = self._scene(options, is_panel=self._panel is not None)
-        return View(self._study(), scene, options)
-
-    def _base_scene(self, options: MapOptions) -> Scene | None:
-        """Return the map that these rows were added to, in the same columns."""
-        if self._base is None:
-            return None
-        study, scene, _ = self._base
-        return dataclasses.replace(scene, points=study.points(options))
+        state = MapState(study, options, name=name, images=source or images)
+        return display_of(cls, state).plot(ax)
 
     @property
     def region_report_(self) -> RegionReport | None:
         """The regions and clusters of this view, if they have been needed."""
-        study, options = self._known, self._options
-        is_known = study is not None and study.has_regions(options)
-        return study.regions(options).report if study and is_known else None
-
-    def _draw(
-        self, scene: Scene, ax: Axes | None, options: MapOptions, panel: Panel | None
-    ) -> None:
-        """Draw ``scene`` in place of the last drawing, and keep the artists."""
-        if self._drawing is None:
-            warn_of_rows_left_out(scene.points)
-        artists = draw_map(scene, ax, options, replacing=self._drawing, panel=panel)
-        self._options, self._panel = options, panel
-        if scene.report is not self.report:
-            self.report = scene.report
-            self._scored = Scored(scene.report, frozenset(options.components))
-        self._keep(artists.drawing)
-        self.scatter_, self.density_ = artists.scatter, artists.density
-        self.legend_, self.colorbar_ = artists.legend, artists.colorbar
-        self.thumbnails_, self.tooltip_ = artists.thumbnails, artists.tooltip
-        self.loadings_, self.novel_ = artists.loadings, artists.novel
-        self.caption_, self.colors_ = artists.caption, artists.class_colors
-
-    def _undrawn_copy(self, name: str) -> Self:
-        """Return a Display of the same data and options, under another title."""
-        other = copy.copy(self)
-        other.name, other._drawing = name, None
-        return other
+        state = state_of(self)
+        reading = state.options.reading
+        if not state.study.has_regions(reading):
+            return None
+        return state.study.regions(reading).report
 
     def plot(
         self,
@@ -535,7 +403,7 @@ class EmbeddingDisplay(Display):
         """Draw the map, in place of this Display's last drawing.
 
         An option that is left out keeps its last value. To reset one, pass the
-        default given here.
+        default given here. Rows from :meth:`add` are redrawn with their map.
 
         Parameters
         ----------
@@ -603,10 +471,7 @@ class EmbeddingDisplay(Display):
             The Display, with its artists as attributes.
         """
         changes = {k: v for k, v in locals().items() if k not in ("self", "ax")}
-        options = self._options.updated(**changes)
-        check_dimensions(ax, options)
-        scene = self._scene(options, is_panel=self._panel is not None)
-        self._draw(scene, self._own_axes(ax), options, self._panel)
+        state_of(self).plot(ax, changes)
         return self
 
     def plot_neighbors(self, index: int, *, n_neighbors: int | None = None) -> Figure:
@@ -627,28 +492,24 @@ class EmbeddingDisplay(Display):
         matplotlib Figure
             A new figure. The map stays as it is.
         """
-        study = self._study()
-        X, scene = study.matrix_for("plot_neighbors"), self._scene(self._options)
-        n = len(scene.points)
+        state = state_of(self)
+        study = state.study
+        study.map.matrix_for("plot_neighbors")
+        n = study.n_samples
         check_count(n_neighbors, "n_neighbors", also=(None,))
         if not (isinstance(index, int | np.integer) and -n <= index < n):
             raise IndexError(
                 f"index must be a row position below {n:,}; got {index!r}."
             )
-        row, seed = int(index) % n, study.search.seed
-        k = n_neighbors or (self.report.n_neighbors if self.report else 10)
-        known, known_scene = study.base or study, scene.base or scene
-        if study.base is None:
-            found = both_neighbors(self.X, scene.points, self.metric, row, k, seed)
-        else:
-            fitted, new = (
-                (known.matrix, known_scene.points),
-                (X[[row]], scene.points[[row]]),
-            )
-            found = neighbors_of_added(*fitted, *new, self.metric, k, seed)
-        in_input, on_map = (neighbor_cards(known, known_scene, rows) for rows in found)
+        row = int(index) % n
+        scene = state.scene()
+        k = n_neighbors or (scene.report.n_neighbors if scene.report else 10)
+        in_input, on_map = (
+            neighbor_cards(study.base or study, scene.base or scene, rows)
+            for rows in study.map.both_neighbors(row, k, scene.options.components)
+        )
         (sample,) = neighbor_cards(study, scene, np.array([row]))
-        return draw_neighbors(sample, in_input, on_map, self._options)
+        return draw_neighbors(sample, in_input, on_map, scene.options)
 
     def plot_samples(self, rows: ColumnLike) -> Figure:
         """Draw some rows: their images, else their texts, else their oddest features.
@@ -667,8 +528,9 @@ class EmbeddingDisplay(Display):
             A new figure. The map stays as it is.
         """
         positions = check_positions(rows, n_rows(self.embedding))
-        cards = sample_cards(self._study(), self._scene(self._options), positions)
-        return draw_samples(cards, self._options)
+        state = state_of(self)
+        cards = sample_cards(state.study, state.scene(), positions)
+        return draw_samples(cards, state.options)
 
     def plot_facets(self, columns: Sequence[str | int], **plot_params: Any) -> Figure:
         """Draw the map once for each of some columns, each with its own scale.
@@ -691,17 +553,15 @@ class EmbeddingDisplay(Display):
             raise ValueError(
                 f"columns must name 1 to {MAX_FACETS} columns; got {len(names):,}."
             )
-        own = self._options
+        state = state_of(self)
+        own = state.options
         options = own.updated(
             kind="auto" if own.kind == "text" else own.kind, legend="auto", colors=None
         ).updated(**plot_params)
-        study = self._study()
-        check_data(self.data, study.n_samples, "the embedding")
+        study = state.view().study
+        study.check()
         check_map_keywords(options, study.n_samples)
-        report = self._report_of(options)[0]
-        scenes = [
-            facet_scene(study, report, options.updated(color_by=n)) for n in names
-        ]
+        scenes = [facet_scene(study, options.updated(color_by=n)) for n in names]
         return draw_facets(scenes, options)
 
     def add(
@@ -711,7 +571,7 @@ class EmbeddingDisplay(Display):
         *,
         images: Images = None,
         texts: ColumnLike = None,
-        data: Any = None,
+        data: Table = None,
         name: str | None = "added",
     ) -> Self:
         """Place new rows with ``estimator_``, and draw them over this map.
@@ -719,6 +579,7 @@ class EmbeddingDisplay(Display):
         They are scored by their neighbors among the fitted rows. Those that are unlike
         any fitted row (see :func:`~skembedviz.metrics.novelty_scores`) get a ring and
         are counted in the caption, for a reducer places them among the others.
+        From then on they follow this map: its components, its colors and its metric.
 
         Parameters
         ----------
@@ -740,43 +601,15 @@ class EmbeddingDisplay(Display):
         EmbeddingDisplay
             The Display of the new rows.
         """
-        if self._origin is None:
-            raise ValueError(
-                "add needs the fitted reducer. Make the map with from_estimator, and a "
-                "reducer that has transform, such as FastTSNE."
-            )
-        if self._panel is not None and self._panel.turn is not None:
-            raise ValueError(
-                "add cannot draw on a turned panel: plot with align=False."
-            )
-        base = self._base or self._view(self._options)
-        options = options_for_added(self._options, base.scene.target, y)
-        scoring = cast(Scoring, self._scoring)
-        extras = {"images": images, "texts": texts, "data": data}
-        source = check_before_fit(X_new, y, options, 1, of="X_new", **extras)
-        reference, placed = self._origin.chain.place(X_new)
-        added = type(self)(
-            check_embedding(placed, options.components)[0],
-            y=y,
-            name=name,
-            X=reference,
-            metric=self.metric,
-            index=index_of(X_new, y),
-            **extras,
+        state = state_of(self).map_state
+        target = state.study.target(state.options.reading)
+        options = options_over(state.options, target, y)
+        source = check_before_fit(
+            X_new, y, options, 1, of="X_new", images=images, texts=texts, data=data
         )
-        added.estimator_, added._origin = (
-            self.estimator_,
-            self._origin._replace(given=X_new),
-        )
-        added._options, added._source = options, source
-        added._scoring, added._base = scoring, base
-        if base.scene.report is not None:
-            added.report = added._study().report(scoring, options)
-            added._scored = Scored(added.report, frozenset(options.components))
-        scene = added._scene(options)
-        added._draw(scene, self._own_axes(None) or self.plot().ax_, options, None)
-        self._added += (added,)
-        return added
+        study = added_study(state.study, X_new, y, texts=texts, data=data)
+        layer = state.add(study, name, source)
+        return display_of(type(self), layer, self.estimator_)
 
     def describe(self, by: str = "auto") -> Any:
         """Tell what sets each class, region or cluster apart. It needs pandas.
@@ -796,10 +629,25 @@ class EmbeddingDisplay(Display):
             other rows; for a word, that of having it. Texts add "typical_text", and
             regions their "cohesion" and "cluster".
         """
-        return group_frame(self._study(), self._scene(self._options), by, self._options)
+        check_choice(by, "by", ("auto", "y", *GROUPINGS))
+        state = state_of(self)
+        study, options = state.view()[:2]
+        if by != "auto":
+            return group_frame(study, options.reading, by)
+        scene = state.scene()
+        if isinstance(scene.groups, Classes):
+            return group_frame(study, options.reading, scene.grouping, scene.groups)
+        return group_frame(study, options.reading, "region")
 
-    def to_frame(self) -> Any:
+    def to_frame(self, columns: Sequence[Hashable] | None = None) -> Any:
         """Return the coordinates, labels and scores of each row. It needs pandas.
+
+        Parameters
+        ----------
+        columns : sequence of str, default=None
+            The columns to return, each computed if it has not been, so that the
+            result does not depend on earlier calls. They are those below, or of a
+            frame ``X``; "recall" is then of every row. None gives all that are at hand.
 
         Returns
         -------
@@ -811,38 +659,20 @@ class EmbeddingDisplay(Display):
             "suggested_y" have been computed; and the columns of ``data``, with
             "_data" after a name that is taken.
         """
-        frame = row_frame(self._study(), self._scene(self._options), self._options)
-        return frame if self.index is None else frame.set_axis(self.index)
+        study, options = state_of(self).view()[:2]
+        if columns is not None:
+            columns = [columns] if is_name(columns) else list(columns)
+        return row_frame(study, options.reading, columns)
 
     def _page(
         self, hover_text: ColumnLike, links: ColumnLike
     ) -> Callable[[], PageScene]:
         """Check what a page would hold, and return the function that makes it."""
-        components, displays = self._options.components, [self, *self._added]
-        if len(components) == 3:
-            raise ValueError(
-                "A page shows two components: call plot(components=(0, 1)) first."
-            )
-        base = [] if self._base is None else [self._base]
-        studies = [*(view.study for view in base), *(d._study() for d in displays)]
-        images = [*(view.scene.images for view in base), *(d.images for d in displays)]
-        check_page_size(studies, any(each is not None for each in images))
-        n = n_rows(self.embedding)
-        strings = read_strings(hover_text, "hover_text", n), read_links(links, n)
-
-        def make() -> PageScene:
-            views = [
-                d._view(d._options.updated(components=components)) for d in displays
-            ]
-            if below := views[0].scene.base:
-                views.insert(0, base[0]._replace(scene=below))
-            is_small = sum(study.n_samples for study in studies) <= MAX_DETAILED_ROWS
-            sets = [row_set(*view, is_small) for view in views]
-            return PageScene(
-                sets, self._options.limits == "robust", *strings, len(base)
-            )
-
-        return make
+        views, own = state_of(self).page_views()
+        check_page(views)
+        n = views[own].study.n_samples
+        hover_strings = read_strings(hover_text, "hover_text", n)
+        return partial(page_scene, views, hover_strings, read_links(links, n), own)
 
     def save_html(
         self,

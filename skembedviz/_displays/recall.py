@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
+from .._analysis import Scoring, check_lengths
 from .._mpl import RecallOptions, check_axes, draw_recall
 from .._neighbors import Metric
 from .._reducers import check_reducer, embed
@@ -16,9 +17,7 @@ from .._utils import ColumnLike, MatrixLike, Seed, as_supervision, n_rows, progr
 from ..metrics import neighborhood_sizes
 from .base import Display
 from .dimensions import check_dimension_list, check_resizable, embed_at_each
-from .inputs import check_lengths
 from .recall_curves import RecallCurves
-from .scoring import Scoring
 
 
 def _check_call(candidates: Any, name: str, ax: Axes | None, plot_params: dict) -> None:

@@ -3,21 +3,12 @@
 from collections.abc import Iterable, Mapping
 
 import numpy as np
-import scipy.sparse as sp
 
+from .._analysis import Scoring
 from .._neighbors import Metric, check_metric_input
 from .._reducers import Embedded
-from .._utils import Array, Matrix, MatrixLike, check_same_length
+from .._utils import Array, Matrix, MatrixLike, are_equal, check_same_length
 from ..metrics import InputNeighbors, Queries, check_embedded, mean_interval
-from .scoring import Scoring
-
-
-def _are_equal(A: Matrix, B: Matrix) -> bool:
-    if A is B:
-        return True
-    if A.shape != B.shape or sp.issparse(A) != sp.issparse(B):
-        return False
-    return (A != B).nnz == 0 if sp.issparse(A) else np.array_equal(A, B)
 
 
 class RecallCurves:
@@ -39,7 +30,7 @@ class RecallCurves:
         X = check_metric_input(X, metric)
         check_same_length(self.n_samples, "the embedding", X=X.shape[0])
         for known in self.references:
-            if str(known.index.metric) == str(metric) and _are_equal(known.index.X, X):
+            if str(known.index.metric) == str(metric) and are_equal(known.index.X, X):
                 return known
         self.references.append(
             InputNeighbors(X, metric, self.queries, self.scoring.n_jobs)

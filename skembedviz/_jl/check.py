@@ -32,7 +32,7 @@ from .._utils import (
     unchanged_on_error,
 )
 from ..exceptions import DistortionError, DistortionWarning
-from ..metrics import DistortionReport, QualityReport, Queries, of_a_stream
+from ..metrics import DistortionReport, QualityReport, Queries, extend_to_stream
 from .diagnosis import failure_message, no_reduction_message, recall_message
 from .inputs import map_lazily, validate_rows
 from .projection import JLProjection, jl_bound
@@ -330,7 +330,7 @@ class JLCheckTransformer(
             queries = Queries.draw(len(positions), None, self._seed)
             output = output_of(estimator, given, rows)
             quality = measure_recall(self, rows, output, queries)
-            quality = of_a_stream(quality, positions, stream.n_seen)
+            quality = extend_to_stream(quality, positions, stream.n_seen)
         trial = Trial(estimator, report, self._passes(report, quality), quality)
         self._warn_or_raise(trial, rows, searched=False)
         return trial

@@ -4,8 +4,9 @@ from .contact_sheet import Card, draw_neighbors, draw_samples
 from .distortion import DistortionOptions, draw_distortion
 from .distortion_curve import CurveOptions, draw_curve
 from .drawing import Drawing, check_axes, check_dimensions
+from .footprint import scenes_below
 from .keywords import check_map_keywords
-from .map import Panel, draw_map
+from .map import MapArtists, Panel, draw_map
 from .panels import check_panel_axes, draw_facets, new_panel_axes, top_right
 from .recall import RecallOptions, draw_recall
 
@@ -14,6 +15,7 @@ __all__ = [
     "CurveOptions",
     "DistortionOptions",
     "Drawing",
+    "MapArtists",
     "Panel",
     "RecallOptions",
     "check_axes",
@@ -28,5 +30,6 @@ __all__ = [
     "draw_recall",
     "draw_samples",
     "new_panel_axes",
+    "scenes_below",
     "top_right",
 ]

@@ -4,6 +4,8 @@ The first map on the axes is their *host*: it has the title and the frame. A lat
 is a *guest*, drawn over it.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -11,21 +13,24 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.transforms import Bbox
 
-from .._scene import Coloring
+from .._scene import Scene
 from .._utils import Array
 from .drawing import Drawing, root_figure
+from .legends import SideKeys
 
 
 class Footprint(Artist):
-    """An invisible artist that holds the extent and the colors of one map."""
+    """An invisible artist that holds the scene of one map, and the room it took."""
 
     axes: Axes
 
-    def __init__(self, extent: Array, coloring: Coloring, is_host: bool) -> None:
+    def __init__(self, extent: Array, scene: Scene) -> None:
         super().__init__()
-        self.extent, self.coloring, self.is_host = extent, coloring, is_host
+        self.extent = extent
+        self.scene = scene
         self.n_footnote_lines = 0
-        self.set(in_layout=is_host, clip_on=False)
+        self.keys = SideKeys()
+        self.set(in_layout=not scene.is_guest, clip_on=False)
 
     def get_tightbbox(self, renderer: RendererBase | None = None) -> Bbox | None:
         """Return the room that the axes would need if they filled their cell.
@@ -51,15 +56,21 @@ class Footprint(Artist):
         )
 
 
-def other_maps(ax: Axes | None, own: Drawing | None) -> list[Footprint]:
-    """Return the footprints on ``ax`` that are not part of the drawing ``own``."""
+def other_maps(ax: Axes | None, own: Iterable[Drawing] = ()) -> list[Footprint]:
+    """Return the footprints on ``ax`` that are not part of the drawings ``own``."""
     artists = [] if ax is None else list(ax.artists)
-    ignored = own.artists if own else []
+    ignored = [artist for drawing in own for artist in drawing.artists]
     return [a for a in artists if isinstance(a, Footprint) and a not in ignored]
+
+
+def scenes_below(ax: Axes | None, own: Iterable[Drawing]) -> list[Scene]:
+    """Return the other maps on ``ax`` if one of them is its host, and else none."""
+    scenes = [footprint.scene for footprint in other_maps(ax, own)]
+    return [] if all(scene.is_guest for scene in scenes) else scenes
 
 
 def linked_maps(ax: Axes) -> list[Footprint]:
     """Return the footprints on the other axes that share limits with ``ax``."""
     groups = ax.get_shared_x_axes(), ax.get_shared_y_axes()
     siblings = {other for group in groups for other in group.get_siblings(ax)} - {ax}
-    return [footprint for other in siblings for footprint in other_maps(other, None)]
+    return [footprint for other in siblings for footprint in other_maps(other)]

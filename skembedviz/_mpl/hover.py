@@ -21,7 +21,7 @@ REACH = 6  # points from the mouse
 IMAGE_SIZE = 64  # points
 
 
-class Probe(Artist):
+class RowFinder(Artist):
     """Finds the row of one Display that is at a place on the screen."""
 
     axes: Axes
@@ -51,17 +51,17 @@ class Probe(Artist):
         return float(distances.min()), int(rows[distances.argmin()])
 
 
-def _pointed_at(event: MouseEvent) -> tuple[Probe | None, int | None]:
+def _pointed_at(event: MouseEvent) -> tuple[RowFinder | None, int | None]:
     """Return the map with the row nearest to the mouse, and that row; not in a drag."""
-    nearest: tuple[Probe | None, int | None] = (None, None)
+    nearest: tuple[RowFinder | None, int | None] = (None, None)
     shortest = np.inf
     if event.inaxes is None or event.button:
         return nearest
-    for probe in event.inaxes.artists:
-        if isinstance(probe, Probe) and (hit := probe.find(event.x, event.y)):
+    for finder in event.inaxes.artists:
+        if isinstance(finder, RowFinder) and (hit := finder.find(event.x, event.y)):
             distance, row = hit
             if distance < shortest:
-                nearest, shortest = (probe, row), distance
+                nearest, shortest = (finder, row), distance
     return nearest
 
 
@@ -92,14 +92,14 @@ class Tooltip(Artist):
         # Canvas callbacks do not survive a pickle, so the next draw connects again.
         return super().__getstate__() | {"connection": None, "backdrop": None}  # type: ignore[operator]
 
-    def _point_at(self, probe: Probe | None, row: int | None) -> None:
-        self.probe, self.index = probe, row
+    def _point_at(self, finder: RowFinder | None, row: int | None) -> None:
+        self.finder, self.index = finder, row
         self.text, self.neighbors = "", np.zeros(0, dtype=np.intp)
-        if probe is not None and row is not None:
-            scene = probe.scene
+        if finder is not None and row is not None:
+            scene = finder.scene
             self.text = "\n".join(scene.describe(row))
-            if scene.report and (at := scene.report_position(row)) is not None:
-                self.neighbors = scene.report.input_neighbors[at]
+            if scene.neighbors_of is not None:
+                self.neighbors = scene.neighbors_of(row)
 
     def connect(self) -> None:
         """Start to follow the mouse, unless that is already so."""
@@ -110,18 +110,18 @@ class Tooltip(Artist):
 
     def _on_move(self, event: MouseEvent) -> None:
         canvas: Any = event.canvas  # blitting is a matter of the backend
-        probe, row = _pointed_at(event)
-        if probe is self.probe and row == self.index:
+        finder, row = _pointed_at(event)
+        if finder is self.finder and row == self.index:
             return
         if not canvas.supports_blit:
-            self._point_at(probe, row)
+            self._point_at(finder, row)
             canvas.draw_idle()
             return
         if not self.is_on_canvas:
             canvas.draw()
         if self.backdrop is None:
             self.backdrop = canvas.copy_from_bbox(self.figure.bbox)
-        self._point_at(probe, row)
+        self._point_at(finder, row)
         canvas.restore_region(self.backdrop)
         self._paint(canvas.get_renderer())
         canvas.blit(self.figure.bbox)
@@ -135,9 +135,9 @@ class Tooltip(Artist):
         self._paint(renderer)
 
     def _paint(self, renderer: RendererBase) -> None:
-        if self.probe is None or self.index is None or self.probe.axes is None:
+        if self.finder is None or self.index is None or self.finder.axes is None:
             return
-        ax, scene, row = self.probe.axes, self.probe.scene, self.index
+        ax, scene, row = self.finder.axes, self.finder.scene, self.index
         neighbors = (scene.base or scene).points[self.neighbors]
         x, y = to_screen(ax, np.vstack([scene.points[row], neighbors]))
         common: dict[str, Any] = {
@@ -176,7 +176,7 @@ class Tooltip(Artist):
             **literal([self.text]),
         )
         text.draw(renderer)
-        style = self.probe.image_style
+        style = self.finder.image_style
         if scene.images and (image := scene.images.load([row], is_dark(ax), style)[0]):
             box = text.get_window_extent(renderer).padded(4 * unit)
             size = round(IMAGE_SIZE * unit)
@@ -191,7 +191,7 @@ def update_tooltip(figure: Figure) -> Tooltip | None:
     """Give ``figure`` a tooltip if any of its maps wants one, and otherwise none."""
     tooltip = next((a for a in figure.artists if isinstance(a, Tooltip)), None)
     all_axes = [inner for ax in figure.axes for inner in (ax, *ax.child_axes)]
-    if any(isinstance(a, Probe) for ax in all_axes for a in ax.artists):
+    if any(isinstance(a, RowFinder) for ax in all_axes for a in ax.artists):
         if tooltip is None:
             tooltip = Tooltip()
             figure.add_artist(tooltip)

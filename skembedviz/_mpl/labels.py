@@ -14,7 +14,8 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox, IdentityTransform
 from matplotlib.typing import ColorType
 
-from .._scene import MAX_NAMED, Classes, Coloring, Scene
+from .._analysis import Classes
+from .._scene import MAX_NAMED, Coloring, Scene
 from .._utils import Array
 from .keywords import merged
 from .label_places import LabelLayout
@@ -32,7 +33,7 @@ def _label_colors(
 ) -> dict[int, ColorType]:
     """Return, by code, the color of the name of each class that gets one."""
     codes = target.largest(MAX_NAMED).tolist()
-    if target.counts[-1] and not target.noun:
+    if target.counts[-1] and not target.is_generated:
         codes.append(len(target.classes))
     colors = {code: coloring.class_color(code) for code in codes}
     return {
@@ -79,7 +80,11 @@ class ClassLabels(Layer):
             None if is_sized else scale * FontProperties().get_size_in_points()
         )
         for code, color in colors.items():
-            name = _wrapped(target.name(code)) if target.noun else target.name(code)
+            name = (
+                _wrapped(target.name(code))
+                if target.is_generated
+                else target.name(code)
+            )
             defaults: dict[str, Any] = {
                 "color": color,
                 "fontweight": "bold",
@@ -94,7 +99,11 @@ class ClassLabels(Layer):
                     "ec": color,
                     "lw": 0.8,
                 }
-            elif len(scene.points) > MANY_POINTS or len(colors) > 15 or target.noun:
+            elif (
+                len(scene.points) > MANY_POINTS
+                or len(colors) > 15
+                or target.is_generated
+            ):
                 defaults["bbox"] = {
                     "boxstyle": f"round,pad={BOX_PAD},rounding_size=0.4",
                     "fc": self.halo,

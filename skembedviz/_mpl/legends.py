@@ -1,20 +1,32 @@
 """The keys to the colors: where they go, and those that stand beside the axes."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Transform, offset_copy
 from scipy.spatial import KDTree
 
-from .._scene import MAX_NAMED, Classes, Coloring, LegendEntry, MapOptions, Scene
+from .._analysis import Classes
+from .._scene import MAX_NAMED, Coloring, LegendEntry, Scene
 from .drawing import Drawing
 from .style import MIN_FONT_SIZE, ink, literal
 
 COLORBAR_INCHES = 0.9
 MAX_LABEL_LENGTH = 28  # characters of a name that can stand on the data
+
+
+class SideKeys(NamedTuple):
+    """What one map has put beside the axes."""
+
+    legend: Legend | None = None
+    colorbar: Colorbar | None = None
+    lines: Sequence[tuple] = ()  # the name and the color of each entry of the legend
+    low_inches: float = 0.0  # of height that the legend takes, if it is at the bottom
 
 
 def _classes_are_apart(scene: Scene, target: Classes) -> bool:
@@ -32,22 +44,18 @@ def _classes_are_apart(scene: Scene, target: Classes) -> bool:
     return bool(agreement.mean() > 0.55 and np.mean(above_chance > 0.1) >= 0.85)
 
 
-def legend_place(
-    scene: Scene, options: MapOptions, host: Coloring | None, is_panel: bool
-) -> str | bool:
-    """Return what ``legend="auto"`` stands for, or else the user's choice.
-
-    ``host`` is the coloring of the map that this one is drawn over.
-    """
+def legend_place(scene: Scene, is_panel: bool) -> str | bool:
+    """Return what ``legend="auto"`` stands for, or else the user's choice."""
+    options = scene.options
     target = scene.groups
     if options.legend != "auto":
         return options.legend
-    if isinstance(target, Classes) and target.noun and options.kind != "text":
+    if isinstance(target, Classes) and target.is_generated and options.kind != "text":
         return "on_data"
     if is_panel:
         return "side"
-    if host is not None:
-        return False if scene.coloring.is_explained_by(host) else "side"
+    if scene.is_guest:
+        return False if scene.is_explained else "side"
     if not isinstance(target, Classes) or target.counts[-1]:
         return "side"
     if options.kind == "text":  # every point already bears its name
@@ -70,8 +78,10 @@ def needs_side_key(scene: Scene, place: str | bool) -> bool:
     return has_unnamed_classes or (place == "side" and bool(entries))
 
 
-def _add_legend(drawing: Drawing, entries: list[LegendEntry], low: bool) -> Legend:
-    """Put a legend to the right of the axes, at the top or else at the bottom."""
+def _add_legend(
+    drawing: Drawing, entries: list[LegendEntry], low: bool, frame: Transform
+) -> Legend:
+    """Put a legend to the right of the ``frame``, at the top or else at the bottom."""
     ax = drawing.ax
     handles = [
         Line2D(
@@ -84,6 +94,7 @@ def _add_legend(drawing: Drawing, entries: list[LegendEntry], low: bool) -> Lege
     place: dict[str, Any] = {
         "loc": "lower left" if low else "upper left",
         "bbox_to_anchor": (1.11 if ax.name == "3d" else 1.01, 0 if low else 1),
+        "bbox_transform": frame,
         "ncols": int(np.ceil(1.4 * size * len(entries) / max(height, 1.4 * size))),
         "fontsize": size,
         "frameon": False,
@@ -107,13 +118,12 @@ def _add_legend(drawing: Drawing, entries: list[LegendEntry], low: bool) -> Lege
 
 
 def _add_colorbar(
-    drawing: Drawing, coloring: Coloring, scale: ScalarMappable
+    drawing: Drawing, coloring: Coloring, scale: ScalarMappable, frame: Transform
 ) -> Colorbar:
-    """Put a colorbar to the right of the axes; that of a score marks chance."""
+    """Put a colorbar to the right of the ``frame``; that of a score marks chance."""
     ax = drawing.ax
-    cax = drawing.add(
-        ax.inset_axes((1.11 if ax.name == "3d" else 1.03, 0.2, 0.03, 0.7))
-    )
+    bounds = 1.11 if ax.name == "3d" else 1.03, 0.2, 0.03, 0.7
+    cax = drawing.add(ax.inset_axes(bounds, transform=frame))
     colorbar = ax.figure.colorbar(scale, cax=cax)
     cax.spines["outline"].set_visible(False)
     cax.tick_params(labelsize="small")
@@ -126,16 +136,37 @@ def _add_colorbar(
 
 
 def add_side_keys(
-    drawing: Drawing, coloring: Coloring, low: bool
-) -> tuple[Legend | None, Colorbar | None]:
-    """Add what ``coloring`` has of a legend and a colorbar, beside the axes."""
-    legend, colorbar, width = None, None, 0.0
+    drawing: Drawing, coloring: Coloring, earlier: Sequence[SideKeys]
+) -> SideKeys:
+    """Add what ``coloring`` has of a legend and a colorbar, beside the axes.
+
+    They keep clear of the ``earlier`` keys of the maps below, and repeat no line.
+    """
+    ax = drawing.ax
+    dpi = drawing.figure.dpi
+    right = COLORBAR_INCHES * sum(keys.colorbar is not None for keys in earlier)
+    listed = [line for keys in earlier for line in keys.lines]
+    entries = [e for e in coloring.legend_entries() if e[:2] not in listed]
+    keys = SideKeys(lines=[entry[:2] for entry in entries])
+    width = 0.0
     if coloring.scale is not None:
-        colorbar = _add_colorbar(drawing, coloring, coloring.scale)
-        width = COLORBAR_INCHES * drawing.figure.dpi
-    if entries := coloring.legend_entries():
-        legend = _add_legend(drawing, entries, low=low or colorbar is not None)
-        if not drawing.has_live_layout():
-            width = max(width, legend.get_window_extent().x1 - drawing.ax.bbox.x1)
+        if any(each.legend and not each.colorbar for each in earlier):
+            right += (
+                max(e.legend.get_window_extent().width for e in earlier if e.legend)
+                / dpi
+            )
+        frame = offset_copy(ax.transAxes, drawing.figure, x=right)
+        keys = keys._replace(
+            colorbar=_add_colorbar(drawing, coloring, coloring.scale, frame)
+        )
+        width = (right + COLORBAR_INCHES) * dpi
+    if entries:
+        is_low = bool(earlier) or keys.colorbar is not None
+        up = 0 if keys.colorbar else sum(each.low_inches for each in earlier)
+        frame = offset_copy(ax.transAxes, drawing.figure, x=right, y=up)
+        legend = _add_legend(drawing, entries, is_low, frame)
+        box = legend.get_window_extent()
+        keys = keys._replace(legend=legend, low_inches=is_low * box.height / dpi)
+        width = max(width, box.x1 - ax.bbox.x1)
     drawing.make_room(width)
-    return legend, colorbar
+    return keys

@@ -10,7 +10,8 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, IdentityTransform
 
-from .._scene import Arrows, Scene
+from .._analysis import Arrows
+from .._scene import Scene
 from .._utils import Array
 from .screen import Layer, clear_of, to_pixels, to_screen
 from .style import background, draw_with_halo, ink, literal

@@ -9,13 +9,14 @@ from matplotlib.colorbar import Colorbar
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 
-from .._scene import FOUND, Classes, MapOptions, Scene, data_extent, is_within
+from .._analysis import GROUPINGS, Classes
+from .._scene import MapOptions, Scene, data_extent, is_within
 from .._utils import Array, format_count
 from .caption import add_footnote, set_heading
 from .density import Density
 from .drawing import Drawing
 from .footprint import Footprint, linked_maps, other_maps
-from .hover import Probe, Tooltip, update_tooltip
+from .hover import RowFinder, Tooltip, update_tooltip
 from .labels import ClassLabels
 from .legends import add_side_keys, legend_place, needs_side_key
 from .loadings import Loadings
@@ -52,7 +53,6 @@ class MapArtists(NamedTuple):
 def _draw_frame(
     drawing: Drawing,
     scene: Scene,
-    options: MapOptions,
     footprint: Footprint,
     others: list[Footprint],
     is_panel: bool,
@@ -63,12 +63,12 @@ def _draw_frame(
         [each.extent for each in (footprint, *others, *linked_maps(ax))]
     )
     limits = show_extent(ax, data_extent(corners, robust=False), is_square=is_panel)
-    if options.limits == "robust":
+    if scene.options.limits == "robust":
         shown = is_within(scene.points, limits) | np.isnan(scene.points[:, 0])
         if n_hidden := np.count_nonzero(~shown):
             lines.append(f"{format_count(n_hidden, 'row')} out of view")
     drawing.add_artist(footprint)
-    if footprint.is_host:
+    if not scene.is_guest:
         dress_axes(ax, scene.axis_labels, boxed=is_panel)
         return drawing.add(set_heading(ax, scene.title, lines))
     if scene.report is not None and scene.base is None:
@@ -102,26 +102,22 @@ def _draw_markers(
 def draw_map(
     scene: Scene,
     ax: Axes | None,
-    options: MapOptions,
     *,
     replacing: Drawing | None = None,
     panel: Panel | None = None,
 ) -> MapArtists:
     """Draw ``scene`` on ``ax``, or in a new figure, and return the artists.
 
-    On axes that hold another map it is a guest, and takes that map's colors.
+    Its ``layers`` are not drawn: each is a map of its own, for the same axes.
     """
-    scene = scene.turned(panel.turn if panel else None)
+    options = scene.options
+    is_guest = scene.is_guest
     extent = data_extent(scene.points, options.limits == "robust")
-    others = other_maps(ax, replacing)
+    others = other_maps(ax, [replacing] if replacing else [])
     if any(other.extent.shape != extent.shape for other in others):
         raise ValueError("Maps on the same axes need the same number of components.")
-    host = next((other.coloring for other in others if other.is_host), None)
-    is_guest = host is not None
-    if host is not None and options.colors is None:
-        scene = scene.recolored(scene.coloring.adapted_to(host))
 
-    place = legend_place(scene, options, host, is_panel=panel is not None)
+    place = legend_place(scene, is_panel=panel is not None)
     has_side_key = needs_side_key(scene, place) and (not panel or panel.shows_side_key)
     named = (
         scene.groups
@@ -130,15 +126,15 @@ def draw_map(
     )
     n_names = 0 if named is None else len(named.present)
     drawing = Drawing(axes_for(ax, extent, has_side_key, n_names), replacing)
-    footprint = Footprint(extent, scene.coloring, is_host=not is_guest)
-    caption = _draw_frame(drawing, scene, options, footprint, others, panel is not None)
+    footprint = Footprint(extent, scene)
+    caption = _draw_frame(drawing, scene, footprint, others, panel is not None)
 
     kind = options.resolved_kind(len(scene.points))
     density = _draw_density(drawing, scene, options) if kind == "density" else None
-    if scene.color_by in FOUND and kind == "scatter" and not is_guest:
+    if scene.color_by in GROUPINGS and kind == "scatter" and not is_guest:
         drawing.add_artist(Tint(scene))
     scatter = _draw_markers(drawing, scene, options, kind, is_guest)
-    thumbnails = labels = side_legend = colorbar = loadings = novel = None
+    thumbnails = labels = loadings = novel = None
     if scene.images is not None:
         thumbnails = drawing.add_artist(Thumbnails(scene, scene.images, options))
     if scene.arrows is not None:
@@ -149,9 +145,10 @@ def draw_map(
         labels = ClassLabels(drawing.ax, scene, named, options.text_kwargs)
         drawing.add_artist(labels)
     if has_side_key:
-        side_legend, colorbar = add_side_keys(drawing, scene.coloring, low=is_guest)
+        earlier = [other.keys for other in others] if is_guest else []
+        footprint.keys = add_side_keys(drawing, scene.coloring, earlier)
     if options.hover:
-        drawing.add_artist(Probe(scene, thumbnails, options.image_kwargs))
+        drawing.add_artist(RowFinder(scene, thumbnails, options.image_kwargs))
     tooltip = update_tooltip(drawing.figure)
     return MapArtists(
         drawing=drawing,
@@ -159,8 +156,8 @@ def draw_map(
         scatter=scatter,
         density=density,
         thumbnails=thumbnails,
-        legend=labels or side_legend,
-        colorbar=colorbar,
+        legend=labels or footprint.keys.legend,
+        colorbar=footprint.keys.colorbar,
         loadings=loadings,
         novel=novel,
         tooltip=tooltip if options.hover else None,

@@ -33,16 +33,14 @@ def check_panel_axes(
     return axes
 
 
-def new_panel_axes(
-    scenes: Sequence[Scene], options: Sequence[MapOptions], shares_key: bool
-) -> list[Axes]:
+def new_panel_axes(scenes: Sequence[Scene], shares_key: bool) -> list[Axes]:
     """Return the axes of a new figure that these square maps will fill."""
     n_columns = 2 if len(scenes) == 4 else min(len(scenes), 3)
     n_rows, side = math.ceil(len(scenes) / n_columns), PANEL_INCHES[n_columns]
     keys = [
         KEY_INCHES if scene.coloring.scale else KEY_INCHES / 2
-        for scene, own in zip(scenes, options, strict=True)
-        if needs_side_key(scene, legend_place(scene, own, None, is_panel=True))
+        for scene in scenes
+        if needs_side_key(scene, legend_place(scene, is_panel=True))
     ]
     n_labeled = sum(scene.axis_labels is not None for scene in scenes)
     width = side * n_columns + max(keys, default=0) * (1 if shares_key else n_columns)
@@ -51,9 +49,9 @@ def new_panel_axes(
     figure = new_figure((width, (side + LINE_INCHES * n_lines) * n_rows))
     return [
         figure.add_subplot(
-            n_rows, n_columns, place, projection=projection_for(len(panel.components))
+            n_rows, n_columns, place, projection=projection_for(scene.points.shape[1])
         )
-        for place, panel in enumerate(options, start=1)
+        for place, scene in enumerate(scenes, start=1)
     ]
 
 
@@ -73,5 +71,5 @@ def draw_facets(scenes: Sequence[Scene], options: MapOptions) -> Figure:
     projection = projection_for(len(options.components))
     for place, scene in enumerate(scenes, start=1):
         ax = figure.add_subplot(n_rows, n_columns, place, projection=projection)
-        draw_map(scene, ax, options, panel=Panel(shows_side_key=True))
+        draw_map(scene, ax, panel=Panel(shows_side_key=True))
     return figure

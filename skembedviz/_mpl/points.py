@@ -11,7 +11,8 @@ from matplotlib.text import Text
 from matplotlib.textpath import TextToPath
 from matplotlib.transforms import IdentityTransform
 
-from .._scene import Classes, MapOptions, Scene
+from .._analysis import Classes
+from .._scene import MapOptions, Scene
 from .._utils import Array
 from .keywords import merged, point_style
 from .screen import marker_diameter, to_plane

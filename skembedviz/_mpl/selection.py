@@ -5,7 +5,8 @@ from typing import cast
 import numpy as np
 from scipy.spatial import KDTree
 
-from .._scene import Classes, Scene, Target
+from .._analysis import Classes, Target
+from .._scene import Scene
 from .._utils import Array
 
 CANDIDATES = 1500

@@ -1,18 +1,21 @@
 """Distances between rows, their nearest neighbors, and ranks."""
 
 from .euclidean import EuclideanSpace, squared_norms
-from .index import (
-    METHODS,
-    NeighborIndex,
-    Neighbors,
-    has_approximate_search,
-    without_copies,
-)
-from .inputs import check_metric_input, check_rows
+from .graph import NeighborGraph, lacks_direction
+from .index import METHODS, NeighborIndex, Neighbors, has_approximate_search
+from .inputs import check_metric_input, check_new_rows, check_rows
 from .metric import EUCLIDEAN_METRICS, METRICS, Metric, TunedMetric, check_metric
 from .neighborhoods import are_among, compare_neighborhoods
 from .nested import shared_neighbors
 from .paired import paired_spaces
+from .recording import (
+    N_RECORDED,
+    RecordedSearch,
+    is_recording,
+    record,
+    recorded_searches,
+)
+from .search import NeighborSearch
 from .spaces import Space, make_space, true_distances
 from .ties import TIE, are_tied
 
@@ -20,24 +23,32 @@ __all__ = [
     "EUCLIDEAN_METRICS",
     "METHODS",
     "METRICS",
+    "N_RECORDED",
     "TIE",
     "EuclideanSpace",
     "Metric",
+    "NeighborGraph",
     "NeighborIndex",
+    "NeighborSearch",
     "Neighbors",
+    "RecordedSearch",
     "Space",
     "TunedMetric",
     "are_among",
     "are_tied",
     "check_metric",
     "check_metric_input",
+    "check_new_rows",
     "check_rows",
     "compare_neighborhoods",
     "has_approximate_search",
+    "is_recording",
+    "lacks_direction",
     "make_space",
     "paired_spaces",
+    "record",
+    "recorded_searches",
     "shared_neighbors",
     "squared_norms",
     "true_distances",
-    "without_copies",
 ]

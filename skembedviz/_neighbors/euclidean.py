@@ -70,6 +70,8 @@ class EuclideanSpace:
     columns are in the head, and the rest (the tail) go through a sparse product.
     """
 
+    is_squared = True
+
     def __init__(
         self,
         X: Matrix,
@@ -114,6 +116,10 @@ class EuclideanSpace:
         is_plain = not self.is_sparse and self.X.flags.c_contiguous
         return self._scaled(self.X.take(chosen, axis=0) if is_plain else self.X[chosen])
 
+    def values(self, at: Array) -> Matrix:
+        """Return these rows as they are compared, in the units of ``X``."""
+        return self.X[self.order[at]]
+
     def _load(self, X: Matrix, order: Array, offset: Array | None) -> None:
         self.X, self.order, self.offset = X, order, None
         if offset is not None:
@@ -124,15 +130,26 @@ class EuclideanSpace:
             self.whole, self.tail = _csr_arrays(rows), _csr_arrays(tail)
             self.transposed_tail = _csr_arrays(tail.T)
 
+    def _unloaded(self) -> Self:
+        other = copy.copy(self)
+        for cached in ("fine", "coarse"):
+            vars(other).pop(cached, None)
+        return other
+
+    def among(self, places: Array) -> Self:
+        """Return the space of some of these rows, in the same units."""
+        other = self._unloaded()
+        other._load(self.X, self.order[places], None)
+        other.offset = None if self.offset is None else self.offset[places]
+        return other
+
     def with_rows(self, X: Matrix, offset: Array | None = None) -> Self:
         """Return other rows in the same frame, to be the ``source`` of a block."""
         X = sp.csr_array(X) if self.is_sparse else dense(X)
         growth = magnitude(X, self.constants) + self.exponent - HEADROOM
         if growth > 290 and abs(X).max() > 0:
             raise ValueError("X has values over 1e87 times those seen in fit.")
-        other = copy.copy(self)
-        for cached in ("fine", "coarse"):
-            vars(other).pop(cached, None)
+        other = self._unloaded()
         other.suits_float32 = not self.is_sparse and growth < 10
         other._load(X, np.arange(X.shape[0]), offset)
         return other

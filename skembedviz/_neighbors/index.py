@@ -16,15 +16,17 @@ from .._utils import (
     slices,
 )
 from .cells import Cells
+from .copies import Copies
 from .euclidean import EuclideanSpace
 from .metric import EUCLIDEAN_METRICS, Metric
 from .neighborhoods import are_among
+from .postings import Postings
 from .probing import Probe, rows_per_task
 from .ranks import Block, Buffers, rows_per_block
 from .spaces import Space, make_space
 
 METHODS = ("auto", "exact", "approximate")
-MAX_EXACT_ROWS = 15_000  # up to which "auto" is exact, for that is about as fast
+MAX_EXACT_SEARCH = 15_000  # rows, up to which "auto" is exact, and about as fast
 CHECKED_ROWS = 512  # on which an approximate search measures its recall
 MIN_RECALL = 0.95  # that is promised
 TARGET_RECALL = 0.98  # which leaves room for the chance of the sample, and more
@@ -43,11 +45,7 @@ class Neighbors(NamedTuple):
     distances: Array
     recall: float = 1.0  # the share of true neighbors found, on a sample
     by_cell: Array | None = None  # all rows, those that are near each other together
-
-    def first_copies(self) -> Array:
-        """Return, for each row of a graph, the first row at distance zero from it."""
-        own, nearest = np.arange(len(self.indices)), self.indices[:, 0]
-        return np.where(self.distances[:, 0] == 0, np.minimum(own, nearest), own)
+    has_twin: Array | None = None  # whether a row's nearest is at distance zero
 
 
 def has_approximate_search(metric: Metric) -> bool:
@@ -59,6 +57,12 @@ def _search(
     rows: Array, space: Space, source: Space | None, k: int, buffers: Buffers
 ) -> tuple[Array, Array]:
     return Block(space, rows, source, partial(buffers.get, "distances")).nearest(k)
+
+
+def _look_up(
+    rows: Array, postings: Postings, source: EuclideanSpace | None, buffers: Buffers
+) -> tuple[Array, Array]:
+    return postings.nearest(rows, source, buffers)
 
 
 def _probe(
@@ -77,9 +81,10 @@ def _probe(
 
 def _reduced(
     rows: Array, search: Callable, reduce: Reduce | None, *arguments: Any
-) -> tuple[Array, Array]:
+) -> tuple[Array, Array, Array]:
     found, distances = search(rows, *arguments)
-    return found, distances if reduce is None else reduce(found, distances)
+    values = distances if reduce is None else reduce(found, distances)
+    return found.astype(np.int32), values, distances[:, 0] == 0
 
 
 class NeighborIndex:
@@ -89,28 +94,57 @@ class NeighborIndex:
     """
 
     def __init__(self, X: Matrix | None, order: Array, metric: Metric) -> None:
-        self.X, self.order, self.metric = X, order, metric
+        self.X = X
+        self.order = order
+        self.metric = metric
+        self._part_of: tuple[NeighborIndex, Array] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k not in ("space", "copies")}
 
     @cached_property
     def space(self) -> Space:
         """The rows, prepared for blocks of distances."""
-        return make_space(self.X, self.order, self.metric)
+        if self._part_of is None:
+            return make_space(self.X, self.order, self.metric)
+        whole, places = self._part_of
+        return whole.space.among(places)
+
+    @cached_property
+    def copies(self) -> Copies:
+        """The test for copies of its rows."""
+        return Copies(self.space)
+
+    def among(self, places: Array) -> "NeighborIndex":
+        """Return an index of the rows at these places, with the same distances."""
+        part = NeighborIndex(self.X, self.order[places], self.metric)
+        part._part_of = self, places
+        return part
 
     def _run(
         self, tasks: list[Array], search: tuple, n_jobs: int | None, verbose: bool
-    ) -> tuple[Array, Array]:
+    ) -> Neighbors:
         """Return the results of ``_reduced``, each at the row that it is of."""
         results = run_blocks(
             _reduced, tasks, *search, n_jobs=n_jobs, verbose=verbose, label="Neighbors"
         )
         outputs: list[Array] = []
         n_rows = sum(len(rows) for rows in tasks)
-        for rows, (found, values) in zip(tasks, results, strict=True):
+        for rows, parts in zip(tasks, results, strict=True):
             if not outputs:
-                outputs.append(np.empty((n_rows, found.shape[1]), dtype=np.int32))
-                outputs.append(np.empty((n_rows, *values.shape[1:]), values.dtype))
-            outputs[0][rows], outputs[1][rows] = found, values
-        return outputs[0], outputs[1]
+                outputs = [np.empty((n_rows, *p.shape[1:]), p.dtype) for p in parts]
+            for output, part in zip(outputs, parts, strict=True):
+                output[rows] = part
+        found, values, has_twin = outputs
+        return Neighbors(found, values, has_twin=has_twin)
+
+    def _exact_search(self, source: Space | None, k: int) -> tuple[tuple, int]:
+        """Return a function of some rows and its other arguments; and how many rows."""
+        self.space.prepare()
+        size = rows_per_block(len(self.order))
+        if postings := Postings.of(self.space, source, k):
+            return (_look_up, postings, source, Buffers()), size
+        return (_search, self.space, source, k, Buffers()), size
 
     def _exact(
         self,
@@ -121,11 +155,11 @@ class NeighborIndex:
         verbose: bool,
     ) -> Neighbors:
         """Search for every row of ``source``, or else of the index."""
-        self.space.prepare()
+        (function, *arguments), size = self._exact_search(source, k)
         rows = np.arange(len(source or self.space))
-        tasks = [rows[part] for part in slices(len(rows), self._rows_per_block)]
-        search = (_search, reduce, self.space, source, k, Buffers())
-        return Neighbors(*self._run(tasks, search, n_jobs, verbose))
+        tasks = [rows[part] for part in slices(len(rows), size)]
+        search = (function, reduce, *arguments)
+        return self._run(tasks, search, n_jobs, verbose)
 
     def _approximate(
         self,
@@ -160,20 +194,16 @@ class NeighborIndex:
             n_tasks = math.ceil(len(homes) / rows_per_task(len(space), k, n_probes))
             tasks = np.array_split(by_cell, n_tasks)
             search = (_probe, reduce, *shared, n_probes)
-            found, values = self._run(tasks, search, n_jobs, verbose)
-            recall = float(are_among(true, found[checked]).mean())
+            found = self._run(tasks, search, n_jobs, verbose)
+            recall = float(are_among(true, found.indices[checked]).mean())
             if recall >= MIN_RECALL or n_probes == n_others:
-                return Neighbors(found, values, recall, by_cell)
+                return found._replace(recall=recall, by_cell=by_cell)
             n_probes = min(2 * n_probes + 1, n_others)
 
-    @property
-    def _rows_per_block(self) -> int:
-        return rows_per_block(len(self.order))
-
-    def _approximates(self, method: str, n_rows: int) -> bool:
+    def approximates(self, method: str, n_rows: int) -> bool:
         """Tell whether a search for this many rows looks into some cells only."""
         space, n = self.space, len(self.order)
-        is_large = n > MAX_EXACT_ROWS and n * n_rows > MAX_EXACT_ROWS**2
+        is_large = n > MAX_EXACT_SEARCH and n * n_rows > MAX_EXACT_SEARCH**2
         is_wanted = method == "approximate" or (method == "auto" and is_large)
         return is_wanted and isinstance(space, EuclideanSpace) and not space.is_sparse
 
@@ -191,18 +221,43 @@ class NeighborIndex:
         source: Any = self.space.with_rows(X)
         source.prepare()
         n = X.shape[0]
-        if rng is None or not (self._approximates(method, n) and source.suits_float32):
+        if rng is None or not (self.approximates(method, n) and source.suits_float32):
             return self._exact(source, k, None, n_jobs, verbose)
         return self._approximate(source, k, None, rng, n_jobs, verbose)
 
     def neighbors_of(self, rows: Array, k: int, n_jobs: int | None = None) -> Neighbors:
         """Return the exact ``k`` nearest to some rows of the index, less themselves."""
-        self.space.prepare()
-        tasks = [rows[part] for part in slices(len(rows), self._rows_per_block)]
-        search = (self.space, None, k, Buffers())
-        results = run_blocks(_search, tasks, *search, n_jobs=n_jobs)
+        search, size = self._exact_search(None, k)
+        tasks = [rows[part] for part in slices(len(rows), size)]
+        results = run_blocks(search[0], tasks, *search[1:], n_jobs=n_jobs)
         found, distances = map(np.concatenate, zip(*results, strict=True))
         return Neighbors(found, distances)
+
+    def completed(
+        self,
+        graph: Neighbors,
+        *,
+        method: str,
+        rng: np.random.Generator,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> Neighbors:
+        """Search again for the rows of a graph that end in -1, and fill them in.
+
+        A recall of NaN is then measured.
+        """
+        found, distances, recall = graph[:3]
+        k = found.shape[1]
+        short = np.flatnonzero(found[:, -1] < 0)
+        if len(short) and self.approximates(method, len(short)):
+            return self.graph(k, method=method, rng=rng, n_jobs=n_jobs, verbose=verbose)
+        if len(short):
+            found[short], distances[short] = self.neighbors_of(short, k, n_jobs)[:2]
+        if np.isnan(recall):
+            checked = sample_rows(len(found), CHECKED_ROWS, rng)
+            true = self.neighbors_of(checked, k, n_jobs).indices
+            recall = float(are_among(true, found[checked]).mean())
+        return Neighbors(found, distances, recall)
 
     def graph(
         self,
@@ -221,26 +276,6 @@ class NeighborIndex:
         always searched exactly.
         """
         n = len(self.order)
-        if not self._approximates(method, n):
+        if not self.approximates(method, n):
             return self._exact(None, k, reduce, n_jobs, verbose)
         return self._approximate(None, k, reduce, rng, n_jobs, verbose)
-
-
-def without_copies(
-    X: Matrix, order: Array, metric: Metric, k: int, **search: Any
-) -> tuple[NeighborIndex, Neighbors, Array]:
-    """Return an index of the distinct rows of ``X[order]``, and its graph.
-
-    The third result is the place in that index of each row of ``order``. The graph
-    has fewer than ``k`` columns where the rows are too few, and none for one row.
-    """
-    places = np.arange(len(order))
-    while True:
-        index, n = NeighborIndex(X, order, metric), len(order)
-        if n == 1:
-            return index, Neighbors(np.zeros((1, 0), int), np.zeros((1, 0))), places
-        graph = index.graph(min(k, n - 1), **search)
-        kept, first = np.unique(graph.first_copies(), return_inverse=True)
-        if len(kept) == n:
-            return index, graph, places
-        order, places = order[kept], first[places]

@@ -3,7 +3,15 @@
 import numpy as np
 import scipy.sparse as sp
 
-from .._utils import Array, Matrix, MatrixLike, check_matrix, dense, row_blocks
+from .._utils import (
+    Array,
+    Matrix,
+    MatrixLike,
+    check_matrix,
+    dense,
+    format_count,
+    row_blocks,
+)
 from .metric import Metric, TunedMetric, check_metric
 
 PROBED_ROWS = 256
@@ -77,3 +85,14 @@ def check_metric_input(
     if metric == "precomputed":
         _check_distances(X, allow_graph)
     return X
+
+
+def check_new_rows(X_new: MatrixLike, n_features: int, metric: Metric) -> Matrix:
+    """Validate rows to compare with known ones of so many columns."""
+    X_new = check_rows(X_new, metric, "X_new")
+    if X_new.shape[1] != n_features:
+        raise ValueError(
+            f"X_new has {format_count(X_new.shape[1], 'column')}, but X has "
+            f"{n_features:,}."
+        )
+    return X_new

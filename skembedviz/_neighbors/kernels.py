@@ -14,6 +14,7 @@ REORDERED_SUMS = {"reassoc", "contract"}
 BUCKET_SHIFT = 45
 N_BUCKETS = 2048
 MIDDLE_BUCKET = N_BUCKETS - 2 * 128
+SMALLEST = 1e-300  # added to a product, so that zero can mean "not met yet"
 
 
 @kernel()
@@ -218,6 +219,38 @@ def add_sparse_products(
             while q < end and b_columns[q] < stop:
                 out[b_columns[q] - first] += weight * b_values[q]
                 q += 1
+
+
+@kernel(fastmath=REORDERED_SUMS)
+def fill_from_postings(
+    factors: tuple, lists: tuple, D: Array, measured: Array, spans: Array
+) -> None:
+    """List, for each row, the fillers and all that share a rare column with it.
+
+    They go into the span of ``measured[i]``, and their distances into that of ``D[i]``;
+    the row ``own[i]`` is infinitely far. No value is negative. ``products`` has a zero
+    for each row of the space, and is left so.
+    """
+    (a_values, a_columns, a_starts), (b_values, b_rows, b_starts), left, right = factors
+    rows, own, fillers, products = lists
+    for i in range(len(rows)):
+        listed, n = measured[i], np.uint64(0)
+        for j in fillers:
+            listed[n], products[j] = j, SMALLEST
+            n += np.uint64(1)
+        for p in range(a_starts[rows[i]], a_starts[rows[i] + 1]):
+            for q in range(b_starts[a_columns[p]], b_starts[a_columns[p] + 1]):
+                j = np.uint64(b_rows[q])
+                listed[n] = j  # without a branch, which could not be foreseen
+                n += np.uint64(products[j] == 0)
+                products[j] += a_values[p] * b_values[q] + SMALLEST
+        for slot in range(n):
+            j = np.uint64(listed[slot])
+            distance, products[j] = -2 * products[j], 0.0
+            for c in range(left.shape[1]):
+                distance += left[i, c] * right[j, c]
+            D[i, slot] = np.inf if listed[slot] == own[i] else distance
+        spans[i, 1] = n
 
 
 @kernel()

@@ -65,6 +65,7 @@ class PairwiseSpace:
     ) -> None:
         self.order, self.metric, self.params = order, metric, dict(params)
         self.X = X if metric == "precomputed" else X[order]
+        self.is_squared = metric == "correlation"
         self.convert: Callable[[Matrix], Matrix] | None = None
         if metric == "mahalanobis" and "V" in params:  # as NearestNeighbors takes it
             self.params["VI"] = np.linalg.inv(self.params.pop("V"))
@@ -88,6 +89,18 @@ class PairwiseSpace:
 
     def prepare(self, may_be_coarse: bool = True) -> None:
         """Do nothing: blocks are computed from the rows as they are."""
+
+    def values(self, at: Array) -> Matrix:
+        """Return these rows, or their distances if those are precomputed."""
+        return self.X[self.order[at] if self.metric == "precomputed" else at]
+
+    def among(self, places: Array) -> Self:
+        """Return the space of some of these rows, in the same units."""
+        other = copy.copy(self)
+        other.order = self.order[places]
+        if self.metric != "precomputed":
+            other.X = self.X[places]
+        return other
 
     def with_rows(self, X: Matrix) -> Self:
         """Return other rows, to be the ``source`` of a block."""
@@ -144,6 +157,13 @@ class PairwiseSpace:
         # Below zero is rounding, unless a function of the user's means it.
         floor = -np.inf if callable(self.metric) else 0.0
         return np.maximum(D, floor, out=out, dtype=np.float64, order="C")
+
+    def pairs(self, rows: Array, i: Array, j: Array) -> Array:
+        """Return the distance from each ``rows[i]`` to its row ``j``; ``i`` rises."""
+        each, starts = np.unique(i, return_index=True)
+        others = np.split(j, starts)[1:]
+        parts = [self.block(rows[[a]], b)[0] for a, b in zip(each, others, strict=True)]
+        return np.concatenate([np.zeros(0), *parts])
 
     def within(self, groups: Array) -> Array:
         """Return the distances within each row of ``groups``, in the order of pdist."""

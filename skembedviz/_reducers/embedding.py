@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._neighbors import Metric
+from .._neighbors import Metric, RecordedSearch, recorded_searches
 from .._utils import ColumnLike
 from .adapters import adapt
 from .chain import Chain
@@ -31,6 +31,7 @@ class Embedded:
     metric: Metric
     fit_time: float | None
     is_stored: bool  # read from ``embedding_``, so X was taken on trust
+    search: RecordedSearch | None  # for neighbors, by the step that got the reference
 
     def warn_if_other_rows(self, trustworthiness: float) -> None:
         """Warn if a stored embedding scores as one of other rows would."""
@@ -39,7 +40,7 @@ class Embedded:
                 f"Trustworthiness is {trustworthiness:.2f}, close to chance. "
                 f"{type(self.chain.steps[-1]).__name__} cannot place new rows, so its "
                 "embedding_ was used: is X the rows it was fitted on, in that order?",
-                stacklevel=3,
+                stacklevel=4,
             )
 
 
@@ -63,15 +64,27 @@ def embed(
     if fit:
         estimator = fresh_clone(estimator)
 
-    seconds, is_stored, reducer = 0.0, False, None
-    for run in run_steps(estimator, X, y, fit):
-        choice.consider(run)
-        seconds += run.seconds
-        is_stored |= run.is_stored
-        if run.reduces:
-            reducer = run.step
+    seconds = 0.0
+    is_stored = False
+    reducer = None
+    with recorded_searches() as searches:
+        for run in run_steps(estimator, X, y, fit):
+            choice.consider(run)
+            seconds += run.seconds
+            is_stored |= run.is_stored
+            if run.reduces:
+                reducer = run.step
 
-    receiver, received = choice.run.step, choice.run.received
+    receiver = choice.run.step
+    received = choice.run.received
+    if metric == "auto":
+        metric = adapt(receiver).metric()
+    of_reference = [
+        search
+        for search in searches
+        if search.X.shape == getattr(received, "shape", search.X.shape)
+        and str(search.metric) == str(metric)
+    ]
     is_array = isinstance(run.output, np.ndarray)  # which may be of a subclass
     return Embedded(
         embedding=np.asarray(run.output) if is_array else run.output,
@@ -80,7 +93,8 @@ def embed(
         name=type(run.step if reducer is None else reducer).__name__,
         reference=received,
         reference_name=None if received is X else f"{type(receiver).__name__}'s input",
-        metric=adapt(receiver).metric() if metric == "auto" else metric,
+        metric=metric,
         fit_time=seconds if fit else None,
         is_stored=is_stored,
+        search=of_reference[0] if of_reference else None,
     )

@@ -67,3 +67,10 @@ def approximation_lines(what: str, neighbor_recall: float) -> list[str]:
     return [
         f"{what} from approximate neighbors ({format_share(neighbor_recall)} found)"
     ]
+
+
+def columns_note(report: QualityReport, n_columns: int) -> str:
+    """Say which of an embedding's columns a report is of, as far as it knows."""
+    if report.n_components in (None, n_columns):
+        return f"scores are of all {n_columns:,} columns, not only of those drawn"
+    return f"scores are of {report.n_components} of the {n_columns:,} columns"

@@ -1,14 +1,16 @@
 """Rows colored by their class."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 
+from .._analysis import Classes
 from .._utils import Array
 from .coloring import Coloring, LegendEntry, Rows
 from .palettes import GRAY, Colors, class_palette, with_spare_colors
-from .targets import MAX_NAMED, Classes
 
+MAX_NAMED = 60  # classes that are each named, on the map or in the legend
 LARGEST = 10  # classes in the legend when there are more than MAX_NAMED
 
 
@@ -62,12 +64,19 @@ class ClassColors(Coloring):
         classes, colors = self.target.classes, self.by_class()
         return {classes[code]: colors[classes[code]] for code in self.target.present}
 
-    def adapted_to(self, other: Coloring) -> Coloring:
-        known, own = other.by_class() or {}, self._in_use()
-        is_found = any(getattr(c.target, "noun", "") for c in (self, other))
-        if is_found or not known.keys() & own.keys():
+    def adapted_to(
+        self, related: Sequence[Coloring], unrelated: Sequence[Coloring]
+    ) -> Coloring:
+        taken = {c for each in unrelated for c in (each.by_class() or {}).values()}
+        known: dict[Any, tuple[float, ...]] = {}
+        for each in related:
+            for value, color in (each.by_class() or {}).items():
+                if color not in taken:
+                    known.setdefault(value, color)
+        if not known and not taken:
             return self
-        return type(self)(self.target, with_spare_colors(known, list(own)))
+        colors = with_spare_colors(known, list(self._in_use()), taken)
+        return type(self)(self.target, colors)
 
     def is_explained_by(self, other: Coloring) -> bool:
         return self._in_use().items() <= (other.by_class() or {}).items()
@@ -91,3 +100,9 @@ class PlainColor(ClassColors):
 
     def legend_entries(self) -> list[LegendEntry]:
         return []
+
+    def adapted_to(
+        self, related: Sequence[Coloring], unrelated: Sequence[Coloring]
+    ) -> Coloring:
+        plain = next((each for each in related if isinstance(each, PlainColor)), self)
+        return type(self)(self.target, plain.by_class())

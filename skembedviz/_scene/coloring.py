@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.cm import ScalarMappable
 from matplotlib.typing import ColorType
 
+from .._analysis import Classes, Values
 from .._utils import Array
-from .targets import Classes, Values
 
 Rows: TypeAlias = Array | slice | list[int]
 
@@ -86,8 +86,10 @@ class Coloring(ABC):
         """
 
     @abstractmethod
-    def adapted_to(self, other: "Coloring") -> "Coloring":
-        """Return these rows in the colors of ``other``, or as they are if unrelated."""
+    def adapted_to(
+        self, related: Sequence["Coloring"], unrelated: Sequence["Coloring"]
+    ) -> "Coloring":
+        """Return these rows in the colors of the ``related``, and not of the others."""
 
     @abstractmethod
     def is_explained_by(self, other: "Coloring") -> bool:

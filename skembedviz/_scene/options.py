@@ -12,13 +12,11 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.colors import to_rgba
 
+from .._analysis import BUILT_IN, Reading
 from .._utils import check_choice, check_count, check_positive
 from ..metrics import check_n_regions
 from .palettes import Colors
-from .value_colors import ROW_SCORES, SCORES
 
-FOUND = ("region", "cluster")
-BUILT_IN = ("auto", "y", *FOUND, *SCORES, *ROW_SCORES)  # values of ``color_by``
 MAX_MARKERS = 50_000  # more rows are drawn as a density
 
 
@@ -135,6 +133,13 @@ class MapOptions(Options):
         """``color_by`` if it is one of ``BUILT_IN``; None for a column."""
         is_built_in = isinstance(self.color_by, str) and self.color_by in BUILT_IN
         return self.color_by if is_built_in else None
+
+    @property
+    def reading(self) -> Reading:
+        """The options that a study needs."""
+        return Reading(
+            self.components, self.n_regions, self.y_type, self.display_labels
+        )
 
     def resolved_kind(self, n_samples: int) -> str:
         """Return the kind that is drawn for this many rows."""

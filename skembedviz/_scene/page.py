@@ -2,12 +2,12 @@
 
 import copy
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._utils import Array
+from .._analysis import RowNeighbors
 from .class_colors import ClassColors, PlainColor
 from .coloring import Coloring
 from .palettes import with_spare_colors
@@ -29,14 +29,6 @@ MEANINGS = {
 }
 
 
-class RowNeighbors(NamedTuple):
-    """The nearest fitted rows to each row, in the input; -1 where it has none."""
-
-    rows: Array
-    distances: Array  # the mean for each row, in any one unit
-    recall: float
-
-
 class RowSet(NamedTuple):
     """The rows of a map, or some that were added to it."""
 
@@ -44,7 +36,6 @@ class RowSet(NamedTuple):
     colorings: dict[str, Coloring]  # by the name that a reader sees
     notes: dict[str, list[str]]  # on some of those
     neighbors: RowNeighbors | None
-    image_style: Mapping
 
 
 class PageScene(NamedTuple):

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
+from .._analysis import Classes, Target, Values
 from .class_colors import ClassColors, PlainColor
 from .coloring import Coloring
 from .options import MapOptions
 from .palettes import Colors
-from .targets import Classes, Target, Values
 from .value_colors import color_values
 
 

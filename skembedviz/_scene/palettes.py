@@ -1,6 +1,6 @@
 """The colors themselves: ours, or those that the user asks for."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, TypeAlias
 
 import matplotlib as mpl
@@ -9,8 +9,8 @@ from matplotlib import colors as mcolors
 from matplotlib.colors import Colormap
 from scipy.spatial.distance import cdist
 
+from .._analysis import Classes
 from .._utils import Array, format_count, sample_groups
-from .targets import Classes
 
 Colors: TypeAlias = Any  # a colormap or its name, a list, a mapping by class, or None
 
@@ -24,8 +24,10 @@ PALETTE = mcolors.to_rgba_array(
     """.split()  # noqa: SIM905
 )
 GRAY = (0.62, 0.62, 0.62, 1.0)
-# Neither ramp comes close to black or white, so both suit light and dark styles.
+ALIKE = 0.5  # a distance in RGB, within which one color may be taken for another
+# No ramp comes close to black or white, so all suit light and dark styles.
 RAMP = mcolors.ListedColormap(mpl.colormaps["viridis"](np.linspace(0.12, 0.94, 256)))
+SECOND_RAMP = mcolors.ListedColormap(mpl.colormaps["OrRd"](np.linspace(0.2, 0.9, 256)))
 SCORE_RAMP = mcolors.LinearSegmentedColormap.from_list(
     "scores",
     list(
@@ -128,8 +130,17 @@ def contrasting_colors(points: Array, groups: Array, n_groups: int) -> Array:
     return palette[chosen[:n_groups]]
 
 
-def with_spare_colors(known: dict[Any, tuple], classes: list[Any]) -> dict[Any, tuple]:
-    """Return the ``known`` colors, and unused ones for the other ``classes``."""
-    palette, used = default_palette(len(known) + len(classes)), set(known.values())
-    spare = (color for color in map(tuple, palette.tolist()) if color not in used)
-    return known | {value: next(spare) for value in classes if value not in known}
+def with_spare_colors(
+    known: dict[Any, tuple], classes: list[Any], taken: Collection[tuple] = ()
+) -> dict[Any, tuple]:
+    """Return the ``known`` colors, and for the other ``classes`` ones that are free."""
+    used = {*known.values(), *taken}
+    ours = list(map(tuple, default_palette(2 * len(used) + len(classes)).tolist()))
+    spare = [color for color in ours if color not in used]
+    if foreign := list(
+        used.difference(ours)
+    ):  # the user's "blue" is not ours, but alike
+        is_alike = cdist(spare, foreign).min(axis=1) < ALIKE
+        spare = [spare[i] for i in np.argsort(is_alike, kind="stable")]
+    new = [value for value in classes if value not in known]
+    return known | dict(zip(new, spare, strict=False))

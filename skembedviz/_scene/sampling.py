@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from .._analysis import Classes, Target
 from .._utils import Array
-from .targets import Classes, Target
 
 SAMPLE_SIZE = 6000
 PER_CLASS = 40  # rows of each class that are always in the sample

@@ -1,31 +1,24 @@
 """A map with its values turned into colors: all that is decided before drawing."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from .._analysis import ROW_SCORES, SCORES, Arrows, Target
 from .._utils import Array
 from ..metrics import QualityReport
 from .coloring import Coloring
+from .excerpts import excerpt
 from .images import ImageSource
 from .likeness import Likeness
+from .options import MapOptions
 from .sampling import thinned
-from .targets import Target
-from .texts import excerpt
-from .value_colors import ROW_SCORES, SCORES
 
 MAX_STANDING_OUT = 10_000  # rows that are drawn as markers over a density
-
-
-class Arrows(NamedTuple):
-    """The ways that some features point on a linear map."""
-
-    names: list[str]
-    vectors: Array  # how far a row moves as each grows by one standard deviation
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +38,20 @@ class Scene:
         By their value of ``color_by``: that of "y", and the one on show.
     color_by : str
         The name of the one on show.
-    order : {"auto", "random", "high", "low"}
-        Which of its values are on top.
+    neighbors_of : callable or None
+        From the position of a row to those of its input neighbors, if they are known.
     likeness : callable or None
         The input distances among some rows, by which thumbnails are chosen.
     base : Scene or None
         For rows that were added to a map, that map. Their neighbors are its rows.
     novel : ndarray
         The positions of the added rows that are unlike any of those.
+    layers : sequence of Scene
+        The sets of rows that were added to this map, from the bottom up.
+    is_guest : bool
+        Whether it is drawn over another map, which has the title and the frame.
+    is_explained : bool
+        Whether the key of a map below says what all its colors mean.
     """
 
     points: Array
@@ -60,7 +59,7 @@ class Scene:
     groups: Target
     colorings: dict[str, Coloring]
     color_by: str
-    order: str
+    options: MapOptions
     title: str | None
     caption: list[str]
     images: ImageSource | None = None
@@ -72,16 +71,22 @@ class Scene:
     likeness: Likeness | None = None
     base: "Scene | None" = None
     novel: Array = field(default_factory=lambda: np.zeros(0, dtype=np.intp))
+    neighbors_of: Callable[[int], Array] | None = None
+    layers: Sequence["Scene"] = ()
+    is_guest: bool = False
+    is_explained: bool = False
 
     @property
     def coloring(self) -> Coloring:
         """The colors on show."""
         return self.colorings[self.color_by]
 
-    def recolored(self, coloring: Coloring) -> "Scene":
-        """Return this scene with other colors on show."""
-        colorings = self.colorings | {self.color_by: coloring}
-        return dataclasses.replace(self, colorings=colorings)
+    @property
+    def grouping(self) -> str:
+        """What the ``groups`` are: "y", "region", "cluster" or the name of a column."""
+        if self.groups is self.target:
+            return "y"
+        return self.color_by if self.groups is self.coloring.target else "region"
 
     def turned(self, turn: Array | None) -> "Scene":
         """Return this scene rotated or mirrored about its middle by a matrix.
@@ -90,11 +95,19 @@ class Scene:
         """
         if turn is None or len(turn) != self.points.shape[1]:
             return self
-        middle, arrows = np.nanmean(self.points, axis=0), self.arrows
+        middle = np.nanmean((self.base or self).points, axis=0)
+        arrows = self.arrows
         if arrows is not None:
             arrows = arrows._replace(vectors=arrows.vectors @ turn)
         points = (self.points - middle) @ turn + middle
-        return dataclasses.replace(self, points=points, arrows=arrows, axis_labels=None)
+        return dataclasses.replace(
+            self,
+            points=points,
+            arrows=arrows,
+            axis_labels=None,
+            base=self.base and self.base.turned(turn),
+            layers=[layer.turned(turn) for layer in self.layers],
+        )
 
     def class_colors(self) -> dict[Any, tuple[float, ...]] | None:
         """Return the color of each class of ``y``, if it has classes."""
@@ -148,8 +161,9 @@ class Scene:
 
         Rows of one rank are shuffled, so that no class hides another.
         """
-        rows, coloring = np.random.default_rng(0).permutation(rows), self.coloring
-        top = coloring.top if self.order == "auto" else self.order
+        rows = np.random.default_rng(0).permutation(rows)
+        coloring = self.coloring
+        top = coloring.top if self.options.order == "auto" else self.options.order
         if top != "random":
             sign = 1 if top == "high" else -1
             rows = rows[np.argsort(sign * coloring.ranks(rows), kind="stable")]
@@ -158,7 +172,7 @@ class Scene:
     def rows_over_density(self) -> Array:
         """Return the few rows that the mean color of a pixel must not swallow."""
         coloring = self.coloring
-        is_ranked = self.order in ("high", "low") or self.color_by in ROW_SCORES
+        is_ranked = self.options.order in ("high", "low") or self.color_by in ROW_SCORES
         if not (is_ranked or coloring.has_backdrop):
             return np.zeros(0, dtype=np.intp)
         rows = self.drawn_rows()

@@ -1,26 +1,34 @@
 """Rows colored by a number: a value of ``y``, or a score."""
 
 import copy
-from collections.abc import Mapping
-from typing import Any
+import datetime
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib import colors as mcolors
+from matplotlib import dates
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, Normalize
 
+from .._analysis import EPOCH, SCORES, Values
 from .._utils import Array
-from ..metrics import QualityReport
 from .coloring import Coloring, LegendEntry, Rows
-from .palettes import GRAY, RAMP, SCORE_RAMP, Colors, as_colormap, is_ramp
-from .targets import Values
+from .palettes import GRAY, RAMP, SCORE_RAMP, SECOND_RAMP, Colors, as_colormap, is_ramp
 
-SCORES = ("trustworthiness", "continuity", "recall")
-ROW_SCORES = ("novelty", "label_agreement")
 FAINT = (0.8, 0.8, 0.8, 1.0)
 RANK_TICKS = (0, 0.5, 0.8, 0.9, 0.95, 0.99, 1)
 RECALL_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+
+
+def _date_ticks(low: float, high: float) -> dict[float, str]:
+    """Return round dates between these days since ``EPOCH``, with their text."""
+    offset = float(dates.date2num(EPOCH))  # matplotlib's own epoch is a setting
+    locator = dates.AutoDateLocator(datetime.UTC)
+    ticks = locator.tick_values(*dates.num2date([low + offset, high + offset]))
+    formatter = dates.AutoDateFormatter(locator, datetime.UTC)
+    return {t - offset: formatter(t) for t in ticks if low <= t - offset <= high}
 
 
 class ValueColors(Coloring):
@@ -47,7 +55,7 @@ class ValueColors(Coloring):
         return [LegendEntry(f"{self.missing_name} ({n:,})", GRAY)] if n else []
 
     def ticks(self) -> dict[float, str]:
-        return self.target.ticks(*self.scale.get_clim())
+        return _date_ticks(*self.scale.get_clim()) if self.target.is_date else {}
 
     def summands(self, rows: Rows) -> tuple[Array, Array]:
         values, (low, high) = self.target.values[rows], self.scale.get_clim()
@@ -66,11 +74,17 @@ class ValueColors(Coloring):
         # Of plain numbers, dates and scores, only the last two have their own ticks.
         return type(other) is type(self) and bool(other.ticks()) == bool(self.ticks())
 
-    def adapted_to(self, other: Coloring) -> Coloring:
-        if other.scale is None or not self._measures_the_same(other):
-            return self
+    def adapted_to(
+        self, related: Sequence[Coloring], unrelated: Sequence[Coloring]
+    ) -> Coloring:
         adapted = copy.copy(self)
-        adapted.scale = other.scale
+        for other in related:
+            if other.scale is not None and self._measures_the_same(other):
+                adapted.scale = other.scale
+                break
+        is_taken = any(each.scale and each.chance is None for each in unrelated)
+        if is_taken and self.chance is None:
+            adapted.scale = _scale(SECOND_RAMP, cast(Normalize, adapted.scale.norm), {})
         return adapted
 
     def is_explained_by(self, other: Coloring) -> bool:
@@ -155,13 +169,6 @@ def _stretch(score: Array) -> Array:
 
 def _unstretch(position: Array) -> Array:
     return 1 - (1 - position) * np.abs(1 - position)
-
-
-def row_scores(report: QualityReport, name: str, n_samples: int) -> Array:
-    """Return one score for every row, NaN where the report has none."""
-    scores = np.full(n_samples, np.nan)
-    scores[report.sample_indices] = getattr(report, f"sample_{name}")
-    return scores
 
 
 def color_values(

@@ -18,13 +18,17 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from .._neighbors import (
     METHODS,
+    N_RECORDED,
     Metric,
     NeighborIndex,
     Neighbors,
+    RecordedSearch,
     TunedMetric,
     check_metric,
     check_metric_input,
     has_approximate_search,
+    is_recording,
+    record,
 )
 from .._utils import (
     Array,
@@ -281,6 +285,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             rng=rng,
             n_jobs=self.n_jobs,
             verbose=self.verbose,
+            n_nearest=N_RECORDED if is_recording() else 0,
         )
         self.neighbor_recall_ = found.recall
         self.perplexity_ = float(usable_perplexity(self.perplexity, found.n_neighbors))
@@ -326,6 +331,16 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         self._map = layout[:, : self.n_components]
         self._fingerprints = prints[kept]
         self.embedding_ = self._place(X, prints)
+        if is_recording() and self.metric != "precomputed":
+            self._record(X, prints, affinities)
+
+    def _record(self, X: Matrix, prints: Array, found: Affinities) -> None:
+        """Hand on the search for neighbors, unless it was among a sample of ``X``."""
+        laid_out = self._find(prints)
+        if laid_out.min() >= 0:
+            distinct = np.argsort(found.order)[laid_out]
+            is_exact = not self._index.approximates(self.neighbors, len(self._kept))
+            record(RecordedSearch(X, self._metric, distinct, found.nearest, is_exact))
 
     def fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
         """Lay out the rows.
@@ -346,8 +361,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             self._fit(X)
         return self
 
-    def _place_new(self, X: Matrix) -> Array:
-        """Return the places of rows that are not the very rows that were laid out."""
+    def _place_by_neighbors(self, X: Matrix, rounding: float) -> Array:
         k = min(N_NEIGHBORS, len(self._map))
         if is_graph(X, self.metric):
             found = graph_neighbors(X, self._kept, k, own=False)
@@ -355,15 +369,32 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             found = self._index.query(X, k, n_jobs=self.n_jobs, verbose=self.verbose)
         squared = squared_distances(found.distances, self._index.metric)
         places = place(self._map, found.indices, squared, self.n_jobs)
-        # Earlier steps round a training row differently in another batch.
-        is_known = squared[:, :1] <= (1000 * np.finfo(output_dtype(X)).eps) ** 2
-        return np.where(is_known, self._map[found.indices[:, 0]], places)
+        is_laid_out = squared[:, :1] <= rounding**2
+        return np.where(is_laid_out, self._map[found.indices[:, 0]], places)
 
-    def _place(self, X: Matrix, prints: Array) -> Array:
+    def _place_new(self, X: Matrix) -> Array:
+        """Return the places of rows that are not the very rows that were laid out."""
+        # Earlier steps round a training row differently in another batch. Most such
+        # rows are recognized without a search, and the search finds the rest.
+        rounding = float(1000 * np.finfo(output_dtype(X)).eps)
+        originals = self._index.copies.originals(X, rounding)
+        places = self._map[originals].astype(float)
+        others = np.flatnonzero(originals < 0)
+        if len(others):
+            rest = X if len(others) == len(places) else X[others]
+            places[others] = self._place_by_neighbors(rest, rounding)
+        return places
+
+    def _find(self, prints: Array) -> Array:
+        """Return which of the rows that were laid out has each fingerprint, or -1."""
         order = np.argsort(self._fingerprints)
         at = order[np.searchsorted(self._fingerprints[order], prints) % len(order)]
-        placed: Array = self._map[at].astype(output_dtype(X))
-        is_new = self._fingerprints[at] != prints
+        return np.where(self._fingerprints[at] == prints, at, -1)
+
+    def _place(self, X: Matrix, prints: Array) -> Array:
+        laid_out = self._find(prints)
+        placed: Array = self._map[laid_out].astype(output_dtype(X))
+        is_new = laid_out < 0
         if is_graph(X, self.metric):
             # Rows whose neighbors are all at distance zero have one fingerprint.
             is_new |= dense(X.max(axis=1)).ravel() == 0

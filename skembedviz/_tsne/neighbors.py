@@ -1,7 +1,7 @@
 """The neighbors that t-SNE works on: searched for, or read from the user's graph."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import scipy.sparse as sp
@@ -64,11 +64,9 @@ def squared_distances(distances: Array, metric: Metric) -> Array:
 def _weights(
     found: Array, distances: Array, metric: Metric, perplexity: float
 ) -> Array:
-    """Return a block's probabilities, the first negated if its distance is zero."""
+    """Return a block's probabilities."""
     own = usable_perplexity(perplexity, (found >= 0).sum(axis=1))
-    p = conditional_probabilities(squared_distances(distances, metric), own)
-    p[distances[:, 0] == 0, 0] *= -1
-    return p
+    return conditional_probabilities(squared_distances(distances, metric), own)
 
 
 class Affinities(NamedTuple):
@@ -79,6 +77,7 @@ class Affinities(NamedTuple):
     twins: Array  # for each row, the first of those that are at distance zero from it
     n_neighbors: int  # of the rows that have the most
     recall: float
+    nearest: Array  # the first few of each row of P, if they were asked for
 
 
 def _twins(neighbors: Array, has_twin: Array) -> Array:
@@ -97,18 +96,20 @@ def find_affinities(
     rng: np.random.Generator,
     n_jobs: int | None,
     verbose: bool,
+    n_nearest: int = 0,
 ) -> Affinities:
     """Return the affinities of the rows of an index, or of neighbors that are given."""
     weigh = partial(_weights, metric=metric, perplexity=perplexity)
     if isinstance(rows, NeighborIndex):
         k = min(max(int(3 * perplexity), 1), len(rows.order) - 1)
-        neighbors, p, recall, order = rows.graph(
+        neighbors, p, recall, order, has_twin = rows.graph(
             k, method=method, rng=rng, reduce=weigh, n_jobs=n_jobs, verbose=verbose
         )
     else:
-        neighbors, p, recall, order = rows.indices, weigh(*rows[:2]), 1.0, None
-    twins = _twins(neighbors, p[:, 0] < 0)
-    np.abs(p[:, 0], out=p[:, 0])
+        neighbors, distances, recall, order, _ = rows
+        p = weigh(neighbors, distances)
+        has_twin = distances[:, 0] == 0
+    twins = _twins(neighbors, cast(Array, has_twin))
     if order is None:
         order = np.arange(len(p))
     else:  # neighbors then lie together in memory, where the descent reads them
@@ -118,4 +119,6 @@ def find_affinities(
             neighbors[part] = place.take(neighbors[part])
         p = p.take(order, axis=0)
     P = joint_probabilities(neighbors, p, n_jobs)
-    return Affinities(P, order, twins, neighbors.shape[1], recall)
+    del p  # or the copy below would raise the peak of a fit's memory
+    nearest = neighbors[:, :n_nearest].copy()
+    return Affinities(P, order, twins, neighbors.shape[1], recall, nearest)

@@ -21,7 +21,7 @@ EARLY_STEPS = 250
 WEAK_TURNS = 8  # steps in which the pull of all weak edges is brought up to date
 ANGLE = 0.5  # under which a group of rows acts as one
 FINE_ANGLE = 0.1  # the same, for the divergence that is reported
-MAX_EXACT_ROWS = 300  # up to which each row acts alone
+MAX_ALL_PAIRS = 300  # rows, up to which each acts alone
 MIN_THREADED_ROWS = 3000
 MIN_PART = 1500  # rows whose pull is worth a call of its own
 AREA_PER_ROW = 1.0  # a flat map with more than this is faster by tree than by mesh
@@ -114,7 +114,7 @@ class Objective:
         area = float(np.prod(extent[1] - extent[0] + 8))
         if y.shape[1] == 2 and n > 2000 and area < AREA_PER_ROW * n:
             return self._run([partial(self.mesh, y, extent, self.push), *other_jobs])[0]
-        angle = angle if n > MAX_EXACT_ROWS else 0.0
+        angle = angle if n > MAX_ALL_PAIRS else 0.0
         self._run(self.tree.jobs(y, angle, self.push, self.n_threads) + other_jobs)
         return self.tree.total()
 
@@ -164,7 +164,7 @@ def descend(
             objective.push[:, 1] = 0
         move(y.ravel(), y.shape[1], forces, rate * pull, rate * push, velocity, gains)
         # Near the origin float32 can part the rows of a map that has shrunk.
-        if step % 10 == 0 or step == n_steps - 1 or len(y) <= MAX_EXACT_ROWS:
+        if step % 10 == 0 or step == n_steps - 1 or len(y) <= MAX_ALL_PAIRS:
             for column in y.T:
                 column -= column.mean(dtype=np.float64)
         advance()

@@ -17,6 +17,8 @@ from .label_arrays import (
 from .lemma import jl_min_dim
 from .progress import progress
 from .rows import (
+    are_empty,
+    are_equal,
     dense,
     is_constant,
     is_lazy,
@@ -36,6 +38,7 @@ from .validation import (
     Matrix,
     MatrixLike,
     Seed,
+    Table,
     check_choice,
     check_count,
     check_fraction,
@@ -55,6 +58,9 @@ __all__ = [
     "Matrix",
     "MatrixLike",
     "Seed",
+    "Table",
+    "are_empty",
+    "are_equal",
     "as_column",
     "as_frame",
     "as_supervision",

@@ -50,6 +50,22 @@ def is_constant(X: Matrix) -> bool:
     )
 
 
+def are_empty(X: Matrix) -> Array:
+    """Tell which rows of ``X`` are all zero."""
+    if sp.issparse(X):
+        return np.ravel((X != 0).sum(axis=1)) == 0
+    return ~X.any(axis=1)
+
+
+def are_equal(A: Matrix, B: Matrix) -> bool:
+    """Tell whether two matrices are of one format, and hold the same values."""
+    if A is B:
+        return True
+    if A.shape != B.shape or sp.issparse(A) != sp.issparse(B):
+        return False
+    return (A != B).nnz == 0 if sp.issparse(A) else np.array_equal(A, B, equal_nan=True)
+
+
 def read_only(array: Array) -> Array:
     """Return a view that cannot be written, so that one kernel serves both kinds."""
     view = array.view()

@@ -16,6 +16,7 @@ Matrix: TypeAlias = Any  # a 2-D NumPy array or a SciPy CSR matrix
 # What users may pass, before it is validated. No static type covers all of it.
 MatrixLike: TypeAlias = Any  # an array, nested lists, a frame or a sparse matrix
 ColumnLike: TypeAlias = Any  # one value for each row: an array, a list or a Series
+Table: TypeAlias = Any  # a frame, or a dict of columns
 Seed: TypeAlias = int | np.random.RandomState | None
 
 

@@ -10,7 +10,8 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import BoundaryNorm, LogNorm, Normalize, to_hex
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from .._scene import Classes, Coloring
+from .._analysis import Classes
+from .._scene import Coloring
 from .._utils import format_number
 from .packing import packed, packed_codes, packed_strings
 
@@ -82,7 +83,8 @@ def _values(coloring: Coloring, name: str) -> dict[str, Any]:
             "codes": packed_codes(target.codes),
             "names": packed_strings(target.names if name else []),
             "isNumber": is_number and target.names == [str(v) for v in target.classes],
-            "isSearched": bool(name) and not target.noun,  # our names are no match
+            "isSearched": bool(name)
+            and not target.is_generated,  # our names are no match
         }
     is_score = coloring.chance is not None
     return {

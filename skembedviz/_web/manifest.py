@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from .._analysis import Classes, Target
 from .._scene import (
     MAX_DETAILED_ROWS,
     MEANINGS,
-    Classes,
     Coloring,
     PageScene,
-    Target,
     data_extent,
     joined_colorings,
 )
@@ -128,7 +127,7 @@ def make_manifest(page: PageScene) -> dict[str, Any]:
         page_column(
             name,
             coloring,
-            host.scene.order if i == first else "auto",
+            host.scene.options.order if i == first else "auto",
             host.notes.get(name, []),
         )
         for i, (name, coloring) in enumerate(colorings.items())

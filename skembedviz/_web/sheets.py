@@ -67,17 +67,18 @@ def _encoded(tiles: Array, kind: str) -> str:
 
 def image_sheets(sets: Sequence[RowSet]) -> dict[str, Any] | None:
     """Return the images of the manifest, if any set has some."""
-    sources = [(s.scene.images, s.image_style) for s in sets if s.scene.images]
+    scenes = [each.scene for each in sets]
+    sources = [(s.images, s.options.image_kwargs) for s in scenes if s.images]
     if not sources:
         return None
     side = max(_tile_side(*source) for source in sources)
     n = sum(len(each.scene.points) for each in sets)
     kind = "png" if n * side**2 <= MAX_LOSSLESS else "jpeg"
     stream = chain.from_iterable(
-        _tiles(scene.images, len(scene.points), side, style)
+        _tiles(scene.images, len(scene.points), side, scene.options.image_kwargs)
         if scene.images
         else [None] * len(scene.points)
-        for scene, *_, style in sets
+        for scene in scenes
     )
     has, sheets = np.zeros(n, dtype=np.uint8), []
     for part in slices(n, ACROSS**2):

@@ -1,5 +1,6 @@
 """Measures of what an embedding kept, in memory linear in the rows."""
 
+from ._agreement import N_VOTERS as N_VOTERS
 from ._agreement import Agreement as Agreement
 from ._agreement import label_agreement as label_agreement
 from ._agreement import label_agreement_scores
@@ -9,8 +10,8 @@ from ._intervals import mean_interval as mean_interval
 from ._novelty import Novelty as Novelty
 from ._novelty import novelty_scores
 from ._quality import continuity, quality_report, trustworthiness
+from ._quality import extend_to_stream as extend_to_stream
 from ._quality import measure_quality as measure_quality
-from ._quality import of_a_stream as of_a_stream
 from ._quality import score_new_rows as score_new_rows
 from ._queries import Queries as Queries
 from ._queries import check_embedded as check_embedded
@@ -25,7 +26,6 @@ from ._regions import region_labels as region_labels
 from ._regions import region_report
 from ._reports import DistortionReport, QualityReport, RegionReport
 from ._reports import distortion_quantile as distortion_quantile
-from ._row_scores import NeighborSearch as NeighborSearch
 from ._row_scores import RowScores as RowScores
 from ._row_scores import recall_of_every_row as recall_of_every_row
 from ._scorer import make_quality_scorer

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._neighbors import Metric, NeighborIndex, check_metric_input
+from .._neighbors import Metric, NeighborGraph, NeighborSearch, check_metric_input
 from .._utils import (
     Array,
     ColumnLike,
-    Matrix,
     MatrixLike,
     Seed,
     as_column,
@@ -20,7 +19,7 @@ from .._utils import (
     plain_value,
     slices,
 )
-from ._row_scores import NeighborSearch, RowScores
+from ._row_scores import RowScores
 
 N_VOTERS = 30
 
@@ -53,20 +52,21 @@ def _count_votes(own: Array, votes: Array, n_peers: Array) -> tuple[Array, Array
     return scores, np.where(scores > 0.5, own, winner)
 
 
-def label_agreement(X: Matrix, codes: Array, search: NeighborSearch) -> Agreement:
+def label_agreement(graph: NeighborGraph, codes: Array) -> Agreement:
     """Compare each row's class with those of its neighbors; -1 is a missing label."""
-    order = search.shuffled(np.flatnonzero(codes >= 0))
-    if len(order) < 2:
+    labeled = np.flatnonzero(codes[graph.order] >= 0)
+    if len(labeled) < 2:
         raise ValueError("Label agreement needs at least two rows with a label in y.")
-    index, own = NeighborIndex(X, order, search.metric), codes[order]
-    graph = index.graph(min(N_VOTERS, len(order) - 1), **search.keywords())
+    voters = graph.among(labeled, N_VOTERS)
+    own = codes[voters.order]
     n_peers = np.bincount(own)[own] - 1
-    scores, suggested = np.full(len(codes), np.nan), np.full(len(codes), -1)
-    for part in slices(len(order), 1024):
-        scores[order[part]], suggested[order[part]] = _count_votes(
-            own[part], own[graph.indices[part]], n_peers[part]
-        )
-    return Agreement(RowScores(scores, graph.recall), suggested)
+    scores = np.full(len(codes), np.nan)
+    suggested = np.full(len(codes), -1)
+    for part in slices(len(voters), 1024):
+        rows = voters.order[part]
+        votes = own[voters.found.indices[part, :N_VOTERS]]
+        scores[rows], suggested[rows] = _count_votes(own[part], votes, n_peers[part])
+    return Agreement(RowScores(scores, voters.found.recall), suggested)
 
 
 def label_agreement_scores(
@@ -107,7 +107,8 @@ def label_agreement_scores(
     Returns
     -------
     ndarray of shape (n_samples,)
-        From 0 to 1; NaN where the label is missing.
+        From 0 to 1; NaN where the label is missing, and under the cosine for a row
+        that is all zero. Those rows have no vote either.
 
     Examples
     --------
@@ -128,4 +129,4 @@ def label_agreement_scores(
     if any(is_fraction) and 2 * len(classes) > len(codes):
         raise ValueError("y must hold classes, but it is continuous. Bin it first.")
     codes = np.where(codes < len(classes), codes, -1)
-    return label_agreement(X, codes, search).scores.values
+    return label_agreement(NeighborGraph.of(X, search, N_VOTERS), codes).scores.values

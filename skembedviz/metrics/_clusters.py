@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._neighbors import NeighborIndex, Neighbors, true_distances
+from .._neighbors import NeighborGraph, true_distances
 from .._utils import Array
 from ._gaps import Dip, find_dip, principal_axes
 
@@ -16,19 +16,19 @@ CLOSE = 0.1  # share of their links that two regions must have to stand on one s
 class Evidence:
     """Distinct input rows with their regions, and which regions they link.
 
-    ``graph`` holds the neighbors of the rows of ``index``, and ``regions`` their
-    regions, from 0 to ``n_regions``.
+    ``regions`` are those of the rows of ``graph``, from 0 to ``n_regions``.
     """
 
-    def __init__(
-        self, index: NeighborIndex, graph: Neighbors, regions: Array, n_regions: int
-    ) -> None:
+    def __init__(self, graph: NeighborGraph, regions: Array, n_regions: int) -> None:
         landmarks = np.arange(min(len(regions), N_LANDMARKS))  # the rows are shuffled
+        index = graph.index
         self.points = principal_axes(index.space, index.metric, landmarks)
-        self.radii = true_distances(graph.distances[:, -1], index.metric)
+        self.radii = true_distances(graph.found.distances[:, N_LINKS - 1], index.metric)
         self.regions, self.sizes = regions, np.bincount(regions, minlength=n_regions)
         links = np.zeros((n_regions, n_regions))
-        np.add.at(links, (regions[:, None], regions[graph.indices]), 1)
+        np.add.at(
+            links, (regions[:, None], regions[graph.found.indices[:, :N_LINKS]]), 1
+        )
         self.links = links + links.T
         np.fill_diagonal(self.links, 0)
 

@@ -4,64 +4,59 @@ import numpy as np
 
 from .._neighbors import (
     Metric,
+    NeighborGraph,
     Neighbors,
+    NeighborSearch,
     check_metric_input,
-    check_rows,
+    check_new_rows,
     true_distances,
-    without_copies,
 )
 from .._utils import (
     Array,
-    Matrix,
     MatrixLike,
     Seed,
     check_same_columns,
     fixed_seed,
-    format_count,
 )
-from ._row_scores import NeighborSearch, RowScores
+from ._row_scores import RowScores
 
 NOVELTY_NEIGHBORS = 3
 ORDINARY = 0.99  # share of the known rows whose novelty is at most 1
 
 
 class Novelty:
-    """The known rows ``X[rows]``, and how far they usually are from each other."""
+    """The rows of a graph, and how far they usually are from each other."""
 
-    def __init__(self, X: Matrix, rows: Array, search: NeighborSearch) -> None:
-        self.search, (self.n_samples, self.n_features) = search, X.shape
-        self.order = search.shuffled(rows)
-        self.index, graph, self.places = without_copies(
-            X, self.order, search.metric, NOVELTY_NEIGHBORS, **search.keywords()
-        )
-        self.k, self.recall = graph.indices.shape[1], graph.recall
+    def __init__(self, graph: NeighborGraph) -> None:
+        self.graph = graph
+        self.distinct, self.places = graph.distinct
+        self.k = min(NOVELTY_NEIGHBORS, self.distinct.k)
         if self.k == 0:
             raise ValueError(
                 "Novelty needs at least two distinct rows in X, to tell how far apart "
                 "rows usually are."
             )
-        self.distances = self._mean_distance(graph)
+        self.distances = self._mean_distance(self.distinct.found)
         self.scale = np.quantile(self.distances, ORDINARY)
 
     def _mean_distance(self, found: Neighbors) -> Array:
-        return true_distances(found.distances, self.search.metric).mean(axis=1)
+        nearest = found.distances[:, : self.k]
+        return true_distances(nearest, self.graph.search.metric).mean(axis=1)
 
-    def of_known_rows(self) -> RowScores:
+    def of_own_rows(self) -> RowScores:
         """Return the novelty of each row of ``X``, left out with its copies."""
-        values = np.full(self.n_samples, np.nan)
-        values[self.order] = self.distances[self.places] / self.scale
-        return RowScores(values, self.recall)
+        X = self.graph.X
+        values = np.full(X.shape[0], np.nan)
+        values[self.graph.order] = self.distances[self.places] / self.scale
+        if len(empty := np.flatnonzero(np.isnan(values))):
+            values[empty] = self.of(X[empty[:1]]).values
+        return RowScores(values, self.distinct.found.recall)
 
     def of(self, X_new: MatrixLike) -> RowScores:
         """Return the novelty of other rows."""
-        X_new = check_rows(X_new, self.search.metric, "X_new")
-        if X_new.shape[1] != (width := self.n_features):
-            raise ValueError(
-                f"X_new has {format_count(X_new.shape[1], 'column')}, but X has "
-                f"{width:,}."
-            )
-        found = self.index.query(X_new, self.k, **self.search.keywords())
-        recall = min(self.recall, found.recall)
+        X_new = check_new_rows(X_new, self.graph.X.shape[1], self.graph.search.metric)
+        found = self.distinct.index.query(X_new, self.k, **self.graph.search.keywords())
+        recall = min(self.distinct.found.recall, found.recall)
         return RowScores(self._mean_distance(found) / self.scale, recall)
 
 
@@ -79,7 +74,8 @@ def novelty_scores(
 
     A row's novelty is its mean distance to the 3 nearest rows of ``X``, over the 99th
     percentile of the same among the rows of ``X``, each left out. Above 1 it is unlike
-    any of them, as 1% of ordinary rows are. Copies in ``X`` count once.
+    any of them, as 1% of ordinary rows are. Copies in ``X`` count once, also if they
+    differ by rounding. Under the cosine, rows of ``X`` that are all zero do not count.
 
     Parameters
     ----------
@@ -119,5 +115,5 @@ def novelty_scores(
     if metric != "precomputed":
         check_same_columns(X, X_new)
     X = check_metric_input(X, metric)
-    novelty = Novelty(X, np.arange(X.shape[0]), search)
-    return (novelty.of_known_rows() if X_new is None else novelty.of(X_new)).values
+    novelty = Novelty(NeighborGraph.of(X, search, NOVELTY_NEIGHBORS))
+    return (novelty.of_own_rows() if X_new is None else novelty.of(X_new)).values

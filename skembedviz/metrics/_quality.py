@@ -75,7 +75,9 @@ def measure_quality(
     )
 
 
-def of_a_stream(report: QualityReport, positions: Array, n_seen: int) -> QualityReport:
+def extend_to_stream(
+    report: QualityReport, positions: Array, n_seen: int
+) -> QualityReport:
     """Return the report on the rows at ``positions``, as one on all of a stream."""
     if len(positions) == n_seen:
         return report

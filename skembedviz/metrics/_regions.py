@@ -1,14 +1,12 @@
 """The regions of a map, and which of the gaps between them the input has too."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 
-from .._neighbors import Metric, NeighborIndex, check_metric_input, without_copies
+from .._neighbors import Metric, NeighborGraph, NeighborSearch, check_metric_input
 from .._utils import (
     Array,
-    Matrix,
     MatrixLike,
     Seed,
     check_count,
@@ -43,58 +41,55 @@ def region_labels(
     return labels
 
 
-def _cohesion(
-    index: NeighborIndex, labels: Array, rng: np.random.Generator, n_jobs: int | None
-) -> Array:
+def _cohesion(graph: NeighborGraph, labels: Array, rng: np.random.Generator) -> Array:
     """Return, by region, the share of its rows' input neighbors that lie in it."""
-    regions = labels[index.order]
-    if len(regions) < 2:
-        return np.full(1, np.nan)
-    size = COHESION_ROWS if len(regions) > MAX_EVIDENCE else len(regions)
-    rows = sample_groups(regions, size, rng)
-    k = min(COHESION_NEIGHBORS, len(regions) - 1)
-    found = index.neighbors_of(rows, k, n_jobs).indices
-    inside = (regions[found] == regions[rows, None]).mean(axis=1)
-    return np.bincount(regions[rows], inside) / np.bincount(regions[rows])
+    regions = labels[graph.order]
+    n_regions = labels.max() + 1
+    k = min(COHESION_NEIGHBORS, graph.k)
+    if k == 0:
+        return np.full(n_regions, np.nan)
+    if len(graph) <= MAX_EVIDENCE:
+        places = np.arange(len(graph))
+        found = graph.found.indices[:, :k]
+    else:
+        places = sample_groups(regions, COHESION_ROWS, rng)
+        found = graph.index.neighbors_of(places, k, graph.search.n_jobs).indices
+    inside = (regions[found] == regions[places, None]).mean(axis=1)
+    totals = np.bincount(regions[places], inside, n_regions)
+    with np.errstate(invalid="ignore"):  # for a region of nothing but empty rows
+        return totals / np.bincount(regions[places], minlength=n_regions)
 
 
 def _clusters(
-    X: Matrix, labels: Array, metric: Metric, rng: np.random.Generator, **search: Any
+    graph: NeighborGraph, labels: Array, rng: np.random.Generator
 ) -> tuple[Array | None, dict[str, Array]]:
     """Return the cluster of each region, or None if the rows are too few; and gaps."""
-    sizes = np.bincount(labels[labels >= 0])
-    shares = np.ceil(sizes * MAX_EVIDENCE / sizes.sum())
-    rows = rng.permutation(sample_groups(labels, shares, rng))
+    n_regions = labels.max() + 1
+    if len(graph) > MAX_EVIDENCE:
+        sizes = np.bincount(labels[graph.order])
+        shares = np.ceil(sizes * MAX_EVIDENCE / sizes.sum())
+        sample = graph.index.among(sample_groups(labels[graph.order], shares, rng))
+        graph = NeighborGraph(sample, graph.search, N_LINKS)
     # Copies are no further evidence, and would use up all of a row's links.
-    index, graph, places = without_copies(
-        X, rows, metric, N_LINKS, method="exact", rng=rng, **search
-    )
-    if len(index.order) < MIN_EVIDENCE:
+    distinct, places = graph.distinct
+    if len(distinct) < MIN_EVIDENCE:
         return None, gap_table(np.zeros((0, 2), int), np.zeros(0), np.zeros(0))
-    regions = labels[index.order]
-    clusters, gaps = join_regions(Evidence(index, graph, regions, len(sizes)))
+    regions = labels[distinct.order]
+    clusters, gaps = join_regions(Evidence(distinct, regions, n_regions))
     # A region of nothing but copies belongs where the rows that it repeats are.
-    is_copy = ~np.isin(labels[rows], regions)
-    clusters[labels[rows[is_copy]]] = clusters[regions[places[is_copy]]]
+    own = labels[graph.order]
+    is_copy = ~np.isin(own, regions)
+    clusters[own[is_copy]] = clusters[regions[places[is_copy]]]
     return clusters, gaps
 
 
-def judge_regions(
-    X: Matrix,
-    labels: Array,
-    metric: Metric,
-    n_jobs: int | None,
-    random_state: Seed,
-    verbose: bool,
-) -> RegionReport:
-    """Return the report on the ``region_labels`` of a map of the valid rows ``X``."""
-    rng, drawn = make_rng(random_state), np.flatnonzero(labels >= 0)
-    index = NeighborIndex(X, rng.permutation(drawn), metric)
-    cohesion = _cohesion(index, labels, rng, n_jobs)
+def judge_regions(graph: NeighborGraph, labels: Array) -> RegionReport:
+    """Return the report on the ``region_labels`` of the rows of a graph."""
+    rng = make_rng(graph.search.seed)
+    drawn = np.flatnonzero(labels >= 0)
+    cohesion = _cohesion(graph, labels, rng)
     with single_threaded_blas():
-        clusters, gaps = _clusters(
-            X, labels, metric, rng, n_jobs=n_jobs, verbose=verbose
-        )
+        clusters, gaps = _clusters(graph, labels, rng)
     cluster_labels = n_clusters = None
     if clusters is not None:
         cluster_labels = labels.copy()
@@ -186,7 +181,9 @@ def region_report(
         )
     seed = fixed_seed(random_state)
     labels = region_labels(points, n_regions, seed, n_jobs)
-    report = judge_regions(X, labels, metric, n_jobs, seed, verbose)
+    search = NeighborSearch(metric, "auto", n_jobs, seed, verbose)
+    graph = NeighborGraph.of(X, search, N_LINKS, rows=np.flatnonzero(labels >= 0))
+    report = judge_regions(graph, labels)
     if report.n_clusters is None:
         warnings.warn(
             f"X has fewer than {MIN_EVIDENCE} distinct rows on the map: too few rows "

@@ -1,12 +1,11 @@
 """What the scores of every single row share, and their recall."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .._neighbors import METHODS, Metric, NeighborIndex, Neighbors, are_among
-from .._utils import Array, check_choice, make_rng
+from .._neighbors import NeighborGraph, are_among
+from .._utils import Array
 
 
 class RowScores(NamedTuple):
@@ -16,42 +15,14 @@ class RowScores(NamedTuple):
     neighbor_recall: float  # the share of true neighbors that they rest on
 
 
-@dataclass(frozen=True)
-class NeighborSearch:
-    """How the neighbors of all rows are to be found."""
-
-    metric: Metric
-    method: str
-    n_jobs: int | None
-    seed: int
-    verbose: bool
-
-    def __post_init__(self) -> None:
-        check_choice(self.method, "neighbors", METHODS)
-
-    def shuffled(self, rows: Array) -> Array:
-        """Return ``rows`` in the order that breaks ties, which is that of a report."""
-        return rows[make_rng(self.seed).permutation(len(rows))]
-
-    def keywords(self) -> dict[str, Any]:
-        """Return the keywords of ``NeighborIndex.graph`` and ``query``."""
-        return {
-            "method": self.method,
-            "rng": make_rng(self.seed),
-            "n_jobs": self.n_jobs,
-            "verbose": self.verbose,
-        }
-
-
 def recall_of_every_row(
-    order: Array, true: Neighbors, points: Array, search: NeighborSearch
+    in_input: NeighborGraph, on_map: NeighborGraph, k: int
 ) -> RowScores:
-    """Return the share of each row's input neighbors that the map keeps.
-
-    ``true`` is the graph of the input rows in ``order``.
-    """
-    on_map = NeighborIndex(points[order], np.arange(len(order)), "euclidean")
-    shown = on_map.graph(true.indices.shape[1], **search.keywords())
-    values = np.full(len(points), np.nan)
-    values[order] = are_among(true.indices, shown.indices).mean(axis=1)
-    return RowScores(values, min(true.recall, shown.recall))
+    """Return the share of each row's ``k`` input neighbors that the map keeps."""
+    true, input_recall = in_input.nearest_rows(k)
+    shown, map_recall = on_map.nearest_rows(k)
+    rows = in_input.order
+    values = np.full(len(true), np.nan)
+    if true.shape[1]:
+        values[rows] = are_among(true[rows], shown[rows]).mean(axis=1)
+    return RowScores(values, min(input_recall, map_recall))

@@ -19,7 +19,7 @@ from sklearn.datasets import load_digits
 
 import skembedviz
 from skembedviz import EmbeddingDisplay, FastTSNE
-from skembedviz._mpl.hover import Probe
+from skembedviz._mpl.hover import RowFinder
 from tests.browser import browser
 
 from .harness import case, measure, race, speedup, target
@@ -185,10 +185,10 @@ def hover(data):
     display = EmbeddingDisplay.from_embedding(Z, y)
     canvas, places = display.figure_.canvas, Z[:100]
     canvas.draw()
-    (probe,) = display.ax_.findobj(Probe)
+    (finder,) = display.ax_.findobj(RowFinder)
     places = display.ax_.transData.transform(places)
     events = [MouseEvent("motion_notify_event", canvas, *place) for place in places]
-    finds = [measure(partial(probe.find, *place)).seconds for place in places]
+    finds = [measure(partial(finder.find, *place)).seconds for place in places]
     whole = [
         measure(partial(canvas.callbacks.process, e.name, e)).seconds for e in events
     ]

@@ -37,8 +37,8 @@ def test_how_many_rows_are_scored(B, monkeypatch):
     assert show(B[:9, :2], X=B[:9]).report.n_neighbors == 4
     assert show(B[:2, :2], X=B[:2]).report is None
     assert show(B[:, :2], X=B, n_neighbors=None).report is None
-    monkeypatch.setattr("skembedviz._displays.scoring.MAX_EXACT_ROWS", 50)
-    monkeypatch.setattr("skembedviz._displays.scoring.MIN_SAMPLED_ROWS", 5)
+    monkeypatch.setattr("skembedviz._analysis.scoring.MAX_EXACT_REPORT", 50)
+    monkeypatch.setattr("skembedviz._analysis.scoring.MIN_SAMPLED_ROWS", 5)
     display = show(B[:, :2], X=B)
     assert (
         len(display.report.sample_indices) == 25 and "≈" in display.caption_.get_text()

@@ -117,7 +117,7 @@ def test_rows_of_a_table_show_their_oddest_features(G):
 
 
 def test_approximate_colors_say_so(monkeypatch):
-    monkeypatch.setattr("skembedviz._neighbors.index.MAX_EXACT_ROWS", 1000)
+    monkeypatch.setattr("skembedviz._neighbors.index.MAX_EXACT_SEARCH", 1000)
     X = np.random.default_rng(0).normal(size=(3000, 5))
     display = EmbeddingDisplay.from_embedding(
         X[:, :2], X=X, max_samples=50, color_by="recall"

@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from skembedviz._analysis.targets import read_target
 from skembedviz._scene.palettes import GRAY, PALETTE
-from skembedviz._scene.targets import read_target
 from tests.helpers import (
     names,
     row_colors,

@@ -102,7 +102,9 @@ def _first_unused(terms: list[str], most: int, taken: list[str]) -> str:
 
 def _told_apart(names: list[str]) -> list[str]:
     """Add a letter to each name that several groups have: "1 (a)", "1 (b)"."""
-    uses, seen, result = Counter(names), Counter[str](), []
+    uses = Counter(names)
+    seen = Counter[str]()
+    result = []
     for name in names:
         rounds, letter = divmod(seen[name], 26)
         seen[name] += 1

@@ -1,42 +1,51 @@
-"""From what Displays know to the scene of a web page."""
+"""From studies to the scene of a web page."""
 
 import dataclasses
 import re
 from collections.abc import Collection, Hashable, Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
-from .._scene import (
-    FOUND,
+from .._analysis import (
+    GROUPINGS,
+    SCORES,
+    Classes,
+    Study,
+    Values,
+    find_column,
+    is_name,
+    read_texts,
+)
+from .._utils import ColumnLike, check_same_length, column_names, exact_array
+from .choosing import choose_colors, sampled_score
+from .coloring import Coloring
+from .options import MapOptions
+from .page import (
     MAX_DETAILED_ROWS,
     MAX_PAGE_CELLS,
     MAX_PAGE_CHARACTERS,
     MAX_PAGE_ROWS,
     MEANINGS,
-    SCORES,
-    Classes,
-    Coloring,
-    MapOptions,
-    RowNeighbors,
+    PageScene,
     RowSet,
-    Scene,
-    Values,
-    find_column,
-    is_name,
-    paint,
-    read_texts,
 )
-from .._utils import ColumnLike, check_same_length, column_names, exact_array
-from ..metrics import QualityReport
-from .staging import choose_colors, sampled_score
-from .study import Study
+from .painting import paint
+from .scene import Scene
+from .staging import rows_scene
+from .view import View
 
 PAGE_NEIGHBORS = 10
 
 
-def check_page_size(studies: Sequence[Study], has_images: bool) -> None:
-    """Refuse, before any work, maps that a browser could not hold."""
+def check_page(views: Sequence[View]) -> None:
+    """Refuse, before any work, a map and added rows that a page could not hold."""
+    if len(views[0].options.components) == 3:
+        raise ValueError(
+            "A page shows two components: call plot(components=(0, 1)) first."
+        )
+    studies = [view.study for view in views]
+    has_images = any(view.images is not None for view in views)
     n = sum(study.n_samples for study in studies)
     most = MAX_DETAILED_ROWS if has_images else MAX_PAGE_ROWS
     if n > most:
@@ -101,20 +110,19 @@ def _data_coloring(study: Study, name: Any) -> Coloring:
     return paint(target, study.n_samples, MapOptions(), fades_zeros=True)
 
 
-def _offered(
-    study: Study, scene: Scene, options: MapOptions, is_small: bool
-) -> list[str]:
+def _offered(study: Study, scene: Scene, is_small: bool) -> list[str]:
     """Return the built-in colorings that a page has, apart from that of ``y``."""
     names: list[str] = []
-    has_grounds = study.matrix is not None or study.texts is not None
-    if study.has_regions(options) or (is_small and has_grounds and study.base is None):
-        report = study.regions(options).report
-        names += FOUND if report and report.n_clusters else ["region"]
+    reading = scene.options.reading
+    has_grounds = study.map.matrix is not None or study.texts is not None
+    if study.has_regions(reading) or (is_small and has_grounds and study.base is None):
+        report = study.regions(reading).report
+        names += GROUPINGS if report and report.n_clusters else ["region"]
     if scene.report is not None:
         names += SCORES
-    if study.has("novelty"):
+    if study.map.has_novelty:
         names.append("novelty")
-    if study.has("agreement") and isinstance(scene.target, Classes):
+    if study.has_agreement(scene.target):
         names.append("label_agreement")
     return names
 
@@ -126,11 +134,12 @@ def _unused(name: str, taken: Collection[str]) -> str:
     return name
 
 
-def row_set(study: Study, scene: Scene, options: MapOptions, is_small: bool) -> RowSet:
-    """Return the rows of one Display with all their colorings.
+def _row_set(study: Study, scene: Scene, is_small: bool) -> RowSet:
+    """Return the rows of one scene with all their colorings.
 
     What takes a search among all rows is left out unless ``is_small`` or known.
     """
+    options = scene.options
     colorings: dict[str, Coloring] = {}
     notes: dict[str, list[str]] = {}
     if scene.target is not None:
@@ -141,52 +150,46 @@ def row_set(study: Study, scene: Scene, options: MapOptions, is_small: bool) -> 
     plain = options.updated(
         colors=None, scatter_kwargs=None, kind="auto", legend="auto"
     )
-    for name in _offered(study, scene, options, is_small):
+    for name in _offered(study, scene, is_small):
         title = name.replace("_", " ")
         if name in scene.colorings:
             colorings[title] = scene.colorings[name]
         elif name == "recall" and not is_small:
-            colorings[title] = sampled_score(
-                study, cast(QualityReport, scene.report), name, plain
-            )
+            colorings[title] = sampled_score(study, name, plain)
         else:
-            shown = choose_colors(
-                study, scene.target, scene.report, plain.updated(color_by=name)
-            )
-            colorings[title], notes[title] = shown.colorings[name], shown.notes
+            shown = choose_colors(study, scene.target, plain.updated(color_by=name))
+            colorings[title] = shown.colorings[name]
+            notes[title] = shown.notes
     if options.built_in is None:
         colorings[_unused(scene.color_by, colorings)] = scene.coloring
+    shows_a_column = options.built_in is None and is_name(options.color_by)
     for key in column_names(study.data) or []:
-        if not (
-            options.built_in is None
-            and is_name(options.color_by)
-            and options.color_by == key
-        ):
+        if not (shows_a_column and options.color_by == key):
             colorings[_unused(str(key), colorings)] = _data_coloring(study, key)
-    neighbors = _neighbors(study) if is_small and study.matrix is not None else None
+    neighbors = None
+    has_input = all(s.map.matrix is not None for s in (study, study.base or study))
+    if is_small and has_input and (study.base or study).map.graph.k:
+        neighbors = study.map.neighbors(PAGE_NEIGHBORS)
     # The named classes are those of one of the colorings, which the page refers to.
-    if isinstance(scene.groups, Classes) and scene.groups.noun:
-        scene = dataclasses.replace(scene, groups=colorings[scene.groups.noun].target)
-    return RowSet(scene, colorings, notes, neighbors, options.image_kwargs)
+    if isinstance(scene.groups, Classes) and scene.groups.is_generated:
+        scene = dataclasses.replace(scene, groups=colorings[scene.grouping].target)
+    return RowSet(scene, colorings, notes, neighbors)
 
 
-def _neighbors(study: Study) -> RowNeighbors | None:
-    """Return each row's nearest fitted rows that are on the map."""
-    index = (study.base or study).index
-    order, k = index.order, min(PAGE_NEIGHBORS, len(index.order) - 1)
-    if k == 0:
-        return None
-    if study.base is None:
-        rows, found = order, study.graph(k)
-    else:
-        rows = np.arange(study.n_samples)
-        found = index.query(study.matrix, k, **study.search.keywords())
-    neighbors, distances = (
-        np.full((study.n_samples, k), -1),
-        np.full(study.n_samples, np.inf),
+def page_scene(
+    views: Sequence[View],
+    hover_text: list[str] | None = None,
+    links: list[str] | None = None,
+    own: int = 0,
+) -> PageScene:
+    """Return the page of a map and its added rows. The strings are of one of them."""
+    scenes = [rows_scene(views[0])]
+    scenes += [rows_scene(view, scenes[0]) for view in views[1:]]
+    is_small = sum(view.study.n_samples for view in views) <= MAX_DETAILED_ROWS
+    sets = [
+        _row_set(view.study, scene, is_small)
+        for view, scene in zip(views, scenes, strict=True)
+    ]
+    return PageScene(
+        sets, views[own].options.limits == "robust", hover_text, links, own
     )
-    neighbors[rows], distances[rows] = (
-        order[found.indices],
-        found.distances.mean(axis=1),
-    )
-    return RowNeighbors(neighbors, distances, found.recall)

@@ -1,12 +1,9 @@
-"""The text of each row, and short excerpts of it."""
+"""The text of each row."""
 
-import textwrap
 from collections.abc import Mapping, Set
 from typing import Any
 
 from .._utils import ColumnLike, as_column, exact_array, is_missing
-
-WIDE = "\u2e80"  # from here on, a character takes the room of two
 
 
 def _as_text(value: Any) -> str:
@@ -32,15 +29,3 @@ def is_raw_text(X: Any) -> bool:
     if isinstance(X, list | tuple) or len(getattr(X, "shape", ())) == 1:
         return isinstance(next(iter(X), None), str)
     return False
-
-
-def excerpt(text: str, width: int, n_lines: int) -> str:
-    """Return the start of ``text`` in so many lines of ``width`` narrow characters."""
-    start = text[: 4 * width * n_lines]
-    words = "".join(c if c.isprintable() else " " for c in start).split()
-    if max(start, default="") >= WIDE:
-        width //= 2
-    lines = textwrap.wrap(" ".join(words), width)
-    if len(lines) > n_lines or len(start) < len(text):
-        return "\n".join(lines[:n_lines]) + "…"
-    return "\n".join(lines)

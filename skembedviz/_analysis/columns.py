@@ -1,4 +1,4 @@
-"""The columns that a map can be colored by: of ``data``, of ``X``, or an array."""
+"""The columns that go with a map: of ``data``, of ``X``, or computed by us."""
 
 import dataclasses
 import difflib
@@ -8,10 +8,34 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 import scipy.sparse as sp
+from narwhals.stable.v2.dependencies import is_pandas_dataframe, is_pandas_series
 
 from .._utils import ColumnLike, as_column, check_same_length, column_names, n_rows
-from .options import BUILT_IN
 from .targets import Classes, Values, read_target
+
+SCORES = ("trustworthiness", "continuity", "recall")  # of a report
+ROW_SCORES = ("novelty", "label_agreement")
+GROUPINGS = ("region", "cluster")
+BUILT_IN = ("auto", "y", *GROUPINGS, *SCORES, *ROW_SCORES)  # values of ``color_by``
+
+
+def check_lengths(n_samples: int, of: str, y: ColumnLike = None, **others: Any) -> None:
+    """Raise unless ``y`` and the others, where given, have ``n_samples`` rows."""
+    others["y"] = None if y is None else as_column(y)
+    lengths = {
+        name: n_rows(v)
+        for name, v in others.items()
+        if v is not None and not callable(v)
+    }
+    check_same_length(n_samples, of, **lengths)
+
+
+def index_of(*candidates: Any) -> Any:
+    """Return the index of the first pandas object among ``candidates``."""
+    for data in candidates:
+        if is_pandas_dataframe(data) or is_pandas_series(data):
+            return data.index
+    return None
 
 
 def check_data(data: Any, n_samples: int, of: str) -> None:

@@ -51,9 +51,10 @@ def numeric_columns(table: Any) -> Features | None:
     found = {}
     for name in column_names(table) or []:
         column = table[name]
-        if getattr(column, "ndim", 1) != 1 or declared_classes(
-            column := as_column(column)
-        ):
+        if getattr(column, "ndim", 1) != 1:
+            continue
+        column = as_column(column)
+        if declared_classes(column):
             continue
         values = np.asarray(column)
         if values.dtype.kind == "O":
@@ -107,7 +108,8 @@ class Moments(NamedTuple):
     def mean_and_deviation(self) -> tuple[Array, Array]:
         """Return those of each column, over all groups."""
         n = np.maximum(self.counts.sum(axis=0), 1)
-        mean, squares = self.sums.sum(axis=0) / n, self.squares.sum(axis=0) / n
+        mean = self.sums.sum(axis=0) / n
+        squares = self.squares.sum(axis=0) / n
         variance = np.where(squares > (1 + 1e-12) * mean**2, squares - mean**2, 0)
         return self.origin + mean * self.unit, np.sqrt(variance) * self.unit
 
@@ -128,7 +130,8 @@ class Moments(NamedTuple):
 def _origin_and_unit(X: Matrix) -> tuple[Array, Array]:
     """Return, for each column, a value that it has and the size of its spread."""
     if sp.issparse(X):
-        origin, unit = np.zeros(X.shape[1]), dense(abs(X).max(axis=0)).ravel()
+        origin = np.zeros(X.shape[1])
+        unit = dense(abs(X).max(axis=0)).ravel()
     else:
         probe = X[:: len(X) // 1000 + 1].astype(float)
         probe[np.isinf(probe)] = np.nan

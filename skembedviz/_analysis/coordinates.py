@@ -1,6 +1,5 @@
 """The columns of an embedding that are drawn, and its rows that cannot be."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -43,13 +42,3 @@ def drawn_points(embedding: MatrixLike, components: Sequence[int]) -> Array:
     points = np.full((len(embedding), len(columns)), np.nan)
     points[finite] = embedding[finite][:, columns]
     return points
-
-
-def warn_of_rows_left_out(points: Array) -> None:
-    """Warn if some of the ``drawn_points`` have no coordinates."""
-    if n := np.count_nonzero(np.isnan(points[:, 0])):
-        warnings.warn(
-            f"{n:,} of {len(points):,} rows of the embedding have NaN or infinity, and "
-            "are left out.",
-            stacklevel=4,
-        )

@@ -9,7 +9,6 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
-from matplotlib import dates
 
 from .._utils import (
     Array,
@@ -23,7 +22,7 @@ from .._utils import (
 )
 
 FEW_CLASSES = 30  # distinct integers that are always classes
-MAX_NAMED = 60  # classes that are each named, on the map or in the legend
+EPOCH = datetime.datetime(1970, 1, 1)
 
 
 @dataclass
@@ -35,12 +34,17 @@ class Classes:
     names: list[str]
     ordered: bool = False
     declared: bool = False  # by a dtype, rather than found in the rows
-    noun: str = ""  # "region" or "cluster", for groups that were found and named here
+    is_generated: bool = False  # found and named by us, as regions and clusters are
 
     @cached_property
     def counts(self) -> Array:
         """The rows of each code."""
         return np.bincount(self.codes, minlength=len(self.classes) + 1)
+
+    @property
+    def labels(self) -> Array:
+        """The codes, with -1 for a row that has no class."""
+        return np.where(self.codes < len(self.classes), self.codes, -1)
 
     @property
     def present(self) -> Array:
@@ -66,7 +70,7 @@ class Classes:
 
 @dataclass
 class Values:
-    """The number of each row, NaN if missing. Dates are matplotlib's numbers."""
+    """The number of each row, NaN if missing. Dates are days since ``EPOCH``."""
 
     values: Array
     name: str = ""
@@ -76,22 +80,14 @@ class Values:
         """Return the text for one row."""
         return self.format(self.values[row])
 
-    def ticks(self, low: float, high: float) -> dict[float, str]:
-        """Return round dates in this range, with their text; none for plain numbers."""
-        if not self.is_date:
-            return {}
-        locator = dates.AutoDateLocator(datetime.UTC)
-        ticks = locator.tick_values(*dates.num2date([low, high]))
-        formatter = dates.AutoDateFormatter(locator, datetime.UTC)
-        return {tick: formatter(tick) for tick in ticks if low <= tick <= high}
-
     def format(self, value: float) -> str:
         """Return the text for one value."""
         value = float(value)
         if np.isnan(value):
             return "missing"
         if self.is_date:
-            moment = dates.num2date(value, datetime.UTC).replace(tzinfo=None)
+            # A float's days hold a date to some microseconds only.
+            moment = EPOCH + datetime.timedelta(milliseconds=round(value * 86_400_000))
             return moment.isoformat(" ", "seconds").removesuffix(" 00:00:00")
         return format_number(value)
 
@@ -115,6 +111,12 @@ def _looks_continuous(classes: list[Any], n_rows: int) -> bool:
     )
 
 
+def _days(dates: Array) -> Array:
+    """Return the days since ``EPOCH``, NaN for NaT."""
+    since = dates.astype("datetime64[us]") - np.datetime64(EPOCH)
+    return since / np.timedelta64(1, "D")
+
+
 def _as_values(classes: list[Any], codes: Array, name: str) -> Values:
     is_date = all(isinstance(value, datetime.date) for value in classes)
     if not (is_date or all(isinstance(value, Real) for value in classes)):
@@ -127,7 +129,7 @@ def _as_values(classes: list[Any], codes: Array, name: str) -> Values:
             d.replace(tzinfo=None) if isinstance(d, datetime.datetime) else d
             for d in classes
         ]
-        numbers = dates.date2num(local)
+        numbers = _days(np.array(local, dtype="datetime64[us]"))
     else:
         numbers = np.array(classes, dtype=float)
     return Values(np.append(numbers, np.nan)[codes], name, is_date)
@@ -169,10 +171,11 @@ def read_target(y: ColumnLike, y_type: str, display_labels: Any) -> Target:
     if declared := declared_classes(y):
         classes, codes, ordered = declared
     else:
-        y, ordered = exact_array(y), False
+        y = exact_array(y)
+        ordered = False
         if y_type != "categorical":
             if y.dtype.kind == "M":
-                return Values(dates.date2num(y), name, is_date=True)
+                return Values(_days(y), name, is_date=True)
             if y.dtype.kind == "m":
                 return Values(y / np.timedelta64(1, "D"), f"{name} (days)".strip())
             if y.dtype.kind == "f" and (y != np.floor(y))[y == y].any():

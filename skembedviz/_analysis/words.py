@@ -124,7 +124,8 @@ def telling_words(
     for row, group in zip(rows.tolist(), groups[rows].tolist(), strict=True):
         terms[group] += set((analyzer or words_of)(texts[row][:MAX_LENGTH]))
     counts = [Counter(own) for own in terms]
-    sizes, overall = np.bincount(groups[rows], minlength=n_groups), Counter[str]()
+    sizes = np.bincount(groups[rows], minlength=n_groups)
+    overall = Counter[str]()
     for own in counts:
         overall.update(own)
 
@@ -132,7 +133,8 @@ def telling_words(
 
     def ranked(own: Counter[str], size: int, is_most: bool) -> list[str]:
         # A rare word may tell a small group apart, but it is no name for most of a map.
-        merits, least = {}, min(max(2, (0.15 if is_most else 0.02) * size), size)
+        least = min(max(2, (0.15 if is_most else 0.02) * size), size)
+        merits = {}
         for term, count in own.items():
             if count >= least and term.strip() and term not in STOP_WORDS:
                 share = count / size
@@ -154,7 +156,8 @@ def word_features(
 ) -> Features:
     """Return, as columns of 0 and 1, which of the ``texts`` have each word."""
     column_of = {word: column for column, word in enumerate(words)}
-    columns, ends = [], [0]
+    columns = []
+    ends = [0]
     for text in texts:
         found = column_of.keys() & (analyzer or words_of)(text)
         columns += sorted(column_of[word] for word in found)

@@ -1,0 +1,56 @@
+"""What is true of the rows of a map, however they are shown."""
+
+from .columns import (
+    BUILT_IN,
+    GROUPINGS,
+    ROW_SCORES,
+    SCORES,
+    Column,
+    check_data,
+    check_lengths,
+    find_column,
+    index_of,
+    is_name,
+)
+from .coordinates import check_embedding
+from .features import unusual_values
+from .frames import group_frame, row_frame
+from .making import added_study, embedding_study, estimator_study
+from .maps import RowNeighbors, row_scores
+from .scoring import Scoring
+from .study import NO_CLASSES, Arrows, Reading, Study
+from .targets import EPOCH, Classes, Target, Values, read_target
+from .texts import read_texts
+
+__all__ = [
+    "BUILT_IN",
+    "EPOCH",
+    "GROUPINGS",
+    "NO_CLASSES",
+    "ROW_SCORES",
+    "SCORES",
+    "Arrows",
+    "Classes",
+    "Column",
+    "Reading",
+    "RowNeighbors",
+    "Scoring",
+    "Study",
+    "Target",
+    "Values",
+    "added_study",
+    "check_data",
+    "check_embedding",
+    "check_lengths",
+    "embedding_study",
+    "estimator_study",
+    "find_column",
+    "group_frame",
+    "index_of",
+    "is_name",
+    "read_target",
+    "read_texts",
+    "row_frame",
+    "row_scores",
+    "unusual_values",
+]

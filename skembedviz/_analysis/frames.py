@@ -1,0 +1,203 @@
+"""A study as tables: one of its rows, and one of its groups."""
+
+import difflib
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from .._utils import Array, ColumnLike, as_column, column_names, exact_array
+from .columns import SCORES, index_of
+from .coordinates import check_embedding
+from .maps import row_scores
+from .study import Reading, Study
+from .targets import Classes
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+GROUP_COLUMNS = ("region", "region_name", "cluster")
+AGREEMENT_COLUMNS = ("label_agreement", "suggested_y")
+
+
+def _by_position(column: ColumnLike) -> "Series":
+    """Return a column as a pandas Series with its dtype, but without its index."""
+    import pandas as pd
+
+    column = as_column(column)
+    values = exact_array(column) if index_of(column) is None else column.array
+    return pd.Series(values).infer_objects()
+
+
+class _RowColumns:
+    """The columns that we can give each row, none computed before it is asked for."""
+
+    def __init__(self, study: Study, reading: Reading) -> None:
+        self.study = study
+        self.reading = reading
+        self.target = study.target(reading)
+        self.report = study.map.report(reading.components)
+
+    def given(self) -> dict[str, Callable[[], Any]]:
+        """Return, by name, a function for each column that only repeats an input."""
+        study = self.study
+        target = self.target
+        embedding = check_embedding(study.map.embedding)[0]
+        columns: dict[str, Callable[[], Any]] = {
+            f"component_{i}": column.view for i, column in enumerate(embedding.T)
+        }
+        if study.y is not None:
+            columns["y"] = partial(_by_position, study.y)
+        if isinstance(target, Classes) and self.reading.display_labels is not None:
+            columns["label"] = lambda: np.array([*target.names, None])[target.codes]
+        if study.given_texts is not None:
+            columns["text"] = partial(_by_position, study.given_texts)
+        return columns
+
+    def at_hand(self) -> list[str]:
+        """Return the names of the computed columns that need no further work."""
+        study = self.study
+        names = [] if self.report is None else list(SCORES)
+        if study.has_regions(self.reading):
+            report = study.regions(self.reading).report
+            has_clusters = report is not None and report.cluster_labels is not None
+            names += GROUP_COLUMNS if has_clusters else GROUP_COLUMNS[:2]
+        if study.map.has_novelty:
+            names.append("novelty")
+        if study.has_agreement(self.target):
+            names += AGREEMENT_COLUMNS
+        return names
+
+    def sampled(self, name: str) -> Array:
+        """Return one of ``SCORES`` for the rows that the report has."""
+        if self.report is None:
+            raise ValueError(
+                f"The column {name!r} needs scores: pass X, and leave n_neighbors set."
+            )
+        return row_scores(self.report, name, self.study.n_samples)
+
+    def computed(self, name: str) -> Any:
+        """Return a score or a group for each row."""
+        study = self.study
+        if name == "recall" and self.report is not None:
+            return study.map.recall(self.reading.components).values
+        if name in SCORES:
+            return self.sampled(name)
+        if name == "novelty":
+            return study.map.novelty().values
+        if name == "region":
+            return study.regions(self.reading).labels
+        if name == "cluster":
+            return study.cluster_labels(self.reading)
+        if name == "region_name":
+            regions = study.groups("region", self.reading)
+            return np.array([*regions.names, None])[regions.codes]
+        scores, suggested = study.agreement(self.target)
+        if name == "label_agreement":
+            return scores.values
+        classes = np.fromiter([*cast(Classes, self.target).classes, None], dtype=object)
+        return _by_position(classes[suggested])
+
+
+def _data_columns(study: Study, taken: Sequence[Hashable]) -> dict[Hashable, Any]:
+    """Return a function for each column of ``data``, under a name that is free."""
+    columns: dict[Hashable, Any] = {}
+    for name in column_names(study.data) or []:
+        unused = name
+        while unused in taken or unused in columns:
+            unused = f"{unused}_data"
+        columns[unused] = partial(_by_position, cast(Any, study.data)[name])
+    return columns
+
+
+def _all_at_hand(study: Study, reading: Reading) -> dict[Hashable, Any]:
+    ours = _RowColumns(study, reading)
+    columns: dict[Hashable, Any] = {name: read() for name, read in ours.given().items()}
+    for name in ours.at_hand():
+        is_sample = name == "recall" and not study.map.has_full_recall(
+            reading.components
+        )
+        columns[name] = ours.sampled(name) if is_sample else ours.computed(name)
+    theirs = _data_columns(study, list(columns))
+    return columns | {name: read() for name, read in theirs.items()}
+
+
+def _by_name(
+    study: Study, reading: Reading, names: Sequence[Hashable]
+) -> dict[Hashable, Any]:
+    ours = _RowColumns(study, reading)
+    readers: dict[Hashable, Any] = dict(ours.given().items())
+    for computed in (*SCORES, *GROUP_COLUMNS, "novelty", *AGREEMENT_COLUMNS):
+        readers[computed] = partial(ours.computed, computed)
+    readers |= _data_columns(study, list(readers))
+    for feature in column_names(study.given) or []:
+        readers.setdefault(feature, lambda key=feature: _by_position(study.given[key]))
+    for name in names:  # all of them first, for a column may take long to compute
+        if not isinstance(name, Hashable) or name not in readers:
+            known = [str(each) for each in readers]
+            close = difflib.get_close_matches(str(name), known, 1)
+            hint = (
+                f"Did you mean {close[0]!r}?" if close else f"There are {known[:30]}."
+            )
+            raise ValueError(f"columns has {name!r}, which this map has not. {hint}")
+    if len(set(names)) < len(names):
+        raise ValueError(f"columns names a column twice: {list(names)!r:.200}.")
+    return {name: readers[name]() for name in names}
+
+
+def row_frame(
+    study: Study, reading: Reading, columns: Sequence[Hashable] | None = None
+) -> "DataFrame":
+    """Return a line for each row: these columns, or else all that are at hand."""
+    import pandas as pd
+
+    study.check()
+    if columns is None:
+        values = _all_at_hand(study, reading)
+    else:
+        values = _by_name(study, reading, columns)
+    frame = pd.DataFrame(values, index=pd.RangeIndex(study.n_samples), copy=True)
+    return frame if study.index is None else frame.set_axis(study.index)
+
+
+def group_frame(
+    study: Study, reading: Reading, by: str, groups: Classes | None = None
+) -> "DataFrame":
+    """Return a line for each group that has rows.
+
+    ``by`` is "y" or one of ``GROUPINGS``, or else the name of some other ``groups``.
+    """
+    import pandas as pd
+
+    study.check()
+    if groups is None:
+        found = study.target(reading) if by == "y" else study.groups(by, reading)
+        if not isinstance(found, Classes):
+            raise ValueError(
+                'by="y" needs classes: pass y, and y_type="categorical" if it looks '
+                "continuous."
+            )
+        groups = found
+    present = groups.present.tolist()
+    all_effects = study.contents(None).effects(groups.labels, len(groups.classes))
+    effects = [all_effects[code] for code in present]
+    typical = study.typical_rows(groups.labels, reading)
+    columns: dict[str, Any] = {
+        "name": [groups.names[code] for code in present],
+        "size": groups.counts[present],
+        "sets_apart": [
+            ", ".join(f"{effect} (d={effect.size:+.1f})" for effect in own[:3])
+            for own in effects
+        ],
+        "effect_sizes": [dict(own) for own in effects],
+        "typical_row": [typical[code] for code in present],
+    }
+    if study.texts is not None:
+        columns["typical_text"] = [study.texts[typical[code]] for code in present]
+    if by == "region" and (report := study.regions(reading).report):
+        columns["cohesion"] = report.cohesion
+        if report.cluster_labels is not None:
+            columns["cluster"] = report.cluster_labels[columns["typical_row"]]
+    keys = [groups.classes[code] for code in present]
+    return pd.DataFrame(columns, index=pd.Index(keys, name=by, tupleize_cols=False))

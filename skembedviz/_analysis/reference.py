@@ -1,0 +1,75 @@
+"""The rows that a map is held against, and their one neighbor graph."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from .._neighbors import (
+    Metric,
+    NeighborGraph,
+    NeighborSearch,
+    RecordedSearch,
+    check_metric_input,
+    check_rows,
+)
+from .._utils import Matrix, MatrixLike, are_equal
+from ..metrics import N_VOTERS, Novelty
+
+GRAPH_NEIGHBORS = N_VOTERS  # the most that any reader of the graph needs
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """``X`` under its metric. It knows no map, so it outlasts a change of one.
+
+    ``recorded`` is a search that the fit of the map made, perhaps of these rows. Rows
+    that were added to a map have no graph of their own.
+    """
+
+    X: MatrixLike | None
+    search: NeighborSearch
+    recorded: RecordedSearch | None = None
+    is_added: bool = False
+
+    @property
+    def metric(self) -> Metric:
+        """The metric of ``X``."""
+        return self.search.metric
+
+    @cached_property
+    def _checked(self) -> Matrix | Exception | None:
+        if self.X is None:
+            return None
+        # The distances of added rows are to the fitted ones, and so not square.
+        check = check_rows if self.is_added else check_metric_input
+        try:
+            return check(self.X, self.metric)
+        except (ValueError, TypeError) as error:
+            return error
+
+    @property
+    def matrix(self) -> Matrix | None:
+        """``X`` as valid input for the metric; None if there is none, or it is not."""
+        return None if isinstance(self._checked, Exception) else self._checked
+
+    def matrix_for(self, purpose: str) -> Matrix:
+        """Return ``matrix``, or raise that ``purpose`` cannot do without it."""
+        if self.X is None:
+            raise ValueError(f"{purpose} needs the input rows: pass X to the Display.")
+        if self.matrix is None:
+            raise ValueError(f"{purpose} needs the input rows. {self._checked}")
+        return self.matrix
+
+    @cached_property
+    def graph(self) -> NeighborGraph:
+        """The nearest to each row. No search is made until it is read."""
+        X = self.matrix_for("A search for neighbors")
+        recorded = self.recorded
+        if recorded is not None and not are_equal(recorded.X, X):
+            recorded = None
+        return NeighborGraph.of(X, self.search, GRAPH_NEIGHBORS, recorded=recorded)
+
+    @cached_property
+    def novelty(self) -> Novelty:
+        """These rows, as what others are more or less like."""
+        self.matrix_for("Novelty")
+        return Novelty(self.graph)

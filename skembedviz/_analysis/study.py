@@ -1,0 +1,299 @@
+"""The study: a map, all that is known of its rows, and all that follows from both."""
+
+import dataclasses
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .._neighbors import EUCLIDEAN_METRICS, Metric, make_space, true_distances
+from .._reducers import Chain, Vectorizer
+from .._utils import (
+    Array,
+    ColumnLike,
+    MatrixLike,
+    Table,
+    column_names,
+    make_rng,
+    sample_groups,
+)
+from ..metrics import MIN_EVIDENCE, Agreement, label_agreement
+from .added import AddedMap
+from .columns import check_data, check_lengths
+from .features import Features, column_spreads, numeric_columns, variance_note
+from .maps import Map, Regions
+from .names import Contents
+from .origin import Origin
+from .results import Results
+from .targets import Classes, Target, read_target
+from .texts import is_raw_text, read_texts
+
+TEXT_REGIONS = 30  # asked for where there are texts, so that an even blob has topics
+ROWS_PER_TEXT_REGION = 25
+MEDOID_ROWS = 300  # of a group, among which the most typical one is sought
+NO_CLASSES = (
+    "Label agreement needs the classes of a fitted map: pass y, and "
+    'y_type="categorical" if it looks continuous.'
+)
+
+
+class Reading(NamedTuple):
+    """The options of a plot that change what is true of it, and not just its look."""
+
+    components: Sequence[int] = (0, 1)
+    n_regions: int | str = "auto"
+    y_type: str = "auto"
+    display_labels: Mapping | Sequence | None = None
+
+
+class Arrows(NamedTuple):
+    """The ways that some features point on a linear map."""
+
+    names: list[str]
+    vectors: Array  # how far a row moves as each grows by one standard deviation
+
+
+def _key_of(target: Target) -> tuple | None:
+    """Return a key that classes share only if each row has the same one."""
+    if not isinstance(target, Classes):
+        return None
+    codes = np.ascontiguousarray(target.codes, dtype=np.intp)
+    return len(target.classes), hashlib.blake2b(codes.data).digest()
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """An immutable value, which computes each thing when it is first asked for.
+
+    ``changed`` gives a new study. That shares the ``map`` if the change leaves it
+    alone, and else its reference, so only what the change outdates is computed again.
+    """
+
+    map: Map
+    y: ColumnLike | None = None
+    given_texts: ColumnLike | None = None
+    data: Table | None = None
+    index: ColumnLike | None = None
+    origin: Origin | None = None
+    base: "Study | None" = None  # of the map that these rows were added to
+    results: Results = field(default_factory=Results, init=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A vectorizer's analyzer may be a closure, which cannot be pickled.
+        return {k: v for k, v in vars(self).items() if k != "vectorizer"}
+
+    @property
+    def n_samples(self) -> int:
+        """The number of rows."""
+        return self.map.n_samples
+
+    @property
+    def X(self) -> MatrixLike | None:
+        """The reference, as it was given."""
+        return self.map.reference.X
+
+    @property
+    def metric(self) -> Metric:
+        """The metric of the reference."""
+        return self.map.reference.metric
+
+    def changed(self, name: str, value: Any) -> Self:
+        """Return the study with another value for an input, named as on a Display."""
+        if name in ("y", "texts", "data", "index"):
+            field_name = "given_texts" if name == "texts" else name
+            return dataclasses.replace(self, **{field_name: value})
+        if name == "report":
+            return dataclasses.replace(self, map=self.map.with_report(value))
+        if name == "embedding":
+            return dataclasses.replace(self, map=self.map.with_embedding(value))
+        reference = self.map.reference
+        if name == "X":
+            reference = dataclasses.replace(reference, X=value, recorded=None)
+        else:
+            search = dataclasses.replace(reference.search, metric=value)
+            reference = dataclasses.replace(reference, search=search, recorded=None)
+        return dataclasses.replace(self, map=self.map.with_reference(reference))
+
+    def over(self, base: "Study") -> Self:
+        """Return the study of these added rows, on another state of their map."""
+        assert isinstance(self.map, AddedMap)
+        return dataclasses.replace(self, map=self.map.over(base.map), base=base)
+
+    def check(self) -> None:
+        """Raise unless all that goes with the map has a line for each of its rows."""
+        n = self.n_samples
+        check_lengths(n, "the embedding", self.y, texts=self.texts, index=self.index)
+        check_data(self.data, n, "the embedding")
+
+    @cached_property
+    def input_origin(self) -> Origin | None:
+        """``origin``, unless the reference has been replaced since the fit."""
+        origin = self.origin
+        return origin if origin is not None and origin.made_input(self.X) else None
+
+    @cached_property
+    def chain(self) -> Chain | None:
+        """The fitted steps, if they made this very map from this very reference."""
+        origin = self.input_origin
+        if origin is None or not origin.made_map(self.map.embedding):
+            return None
+        return origin.chain
+
+    @property
+    def given(self) -> Any:
+        """``X`` as the user passed it, before any step of a Pipeline."""
+        return self.X if self.input_origin is None else self.input_origin.given
+
+    @cached_property
+    def vectorizer(self) -> Vectorizer | None:
+        """The Pipeline's reader of raw text, if it starts with one."""
+        origin = self.input_origin
+        return None if origin is None else origin.chain.vectorizer(origin.given)
+
+    @cached_property
+    def texts(self) -> list[str] | None:
+        """The text of each row: as given, or else the raw text that was embedded."""
+        if self.given_texts is not None:
+            return read_texts(self.given_texts)
+        if self.vectorizer is not None:
+            return read_texts(self.vectorizer.texts)
+        return read_texts(self.given) if is_raw_text(self.given) else None
+
+    def target(self, reading: Reading) -> Target:
+        """Return ``y`` as classes or as values."""
+        return read_target(self.y, reading.y_type, reading.display_labels)
+
+    @cached_property
+    def features(self) -> Features | None:
+        """The columns that the map is scored against."""
+        matrix = self.map.matrix
+        if matrix is None or self.metric == "precomputed":
+            return None
+        names = column_names(self.X)
+        if names is None and self.input_origin is not None:
+            names = self.input_origin.chain.reference_names(column_names(self.given))
+        if names is None or all(re.fullmatch(r"x?\d+", str(n)) for n in names):
+            return Features(matrix, None)
+        return Features(matrix, [str(name) for name in names])
+
+    @cached_property
+    def tables(self) -> list[Features]:
+        """The numeric columns of the input, as the user knows them, and of ``data``."""
+        own = self.features
+        if self.given is not self.X or own is None:
+            is_distances = self.metric == "precomputed" and self.given is self.X
+            own = (None if is_distances else numeric_columns(self.given)) or own
+        return [table for table in (own, numeric_columns(self.data)) if table]
+
+    def contents(self, target: Target) -> Contents:
+        """Return all that the groups of these rows can be told by."""
+        vectorizer = self.vectorizer if self.given_texts is None else None
+        analyzer = None if vectorizer is None else vectorizer.analyzer
+        return Contents(self.texts, analyzer, target, self.tables)
+
+    @cached_property
+    def variance_note(self) -> str | None:
+        """What the caption says of columns that drown the others."""
+        if self.features is None or self.metric not in (*EUCLIDEAN_METRICS, "cosine"):
+            return None
+        return variance_note(self.features)
+
+    def _region_count(self, reading: Reading) -> int | str:
+        if reading.n_regions == "auto" and self.texts is not None:
+            return min(TEXT_REGIONS, max(self.n_samples // ROWS_PER_TEXT_REGION, 1))
+        return reading.n_regions
+
+    def has_regions(self, reading: Reading) -> bool:
+        """Tell whether ``regions`` have been found."""
+        return self.map.has_regions(reading.components, self._region_count(reading))
+
+    def regions(self, reading: Reading) -> Regions:
+        """Return the regions of the columns that are drawn."""
+        return self.map.regions(reading.components, self._region_count(reading))
+
+    def cluster_labels(self, reading: Reading) -> Array:
+        """Return the cluster of each row, or raise if the gaps cannot be judged."""
+        self.map.matrix_for("A check of clusters")
+        report = self.regions(reading).report
+        if report is None or report.cluster_labels is None:
+            raise ValueError(
+                f"With fewer than {MIN_EVIDENCE} distinct rows there are too few "
+                'rows to judge which gaps are real. Use "region".'
+            )
+        return report.cluster_labels
+
+    def groups(self, grouping: str, reading: Reading) -> Classes:
+        """Return the regions or the clusters, with their names."""
+        if grouping == "cluster":
+            labels = self.cluster_labels(reading)
+        else:
+            labels = self.regions(reading).labels
+        n = int(labels.max()) + 1
+        target = self.target(reading)
+        class_names = tuple(target.names) if isinstance(target, Classes) else None
+        where = frozenset(reading.components), reading.n_regions
+        names = self.results.once(
+            ("names", grouping, *where, _key_of(target), class_names),
+            lambda: self.contents(target).names(labels, n, grouping),
+        )
+        return Classes(list(range(n)), labels % (n + 1), names, is_generated=True)
+
+    def has_agreement(self, target: Target) -> bool:
+        """Tell whether ``agreement`` has been computed."""
+        return ("agreement", _key_of(target)) in self.results
+
+    def agreement(self, target: Target) -> Agreement:
+        """Return what each row's neighbors say of its class."""
+        if self.base is not None or not isinstance(target, Classes):
+            raise ValueError(NO_CLASSES)
+        self.map.matrix_for("Label agreement")
+        return self.results.once(
+            ("agreement", _key_of(target)),
+            lambda: label_agreement(self.map.reference.graph, target.labels),
+        )
+
+    def variance_ratios(self) -> Array | None:
+        """Return the share of the variance that each component explains, if known."""
+        last_step = None if self.chain is None else self.chain.steps[-1]
+        return getattr(last_step, "explained_variance_ratio_", None)
+
+    def arrows(self, components: Sequence[int], count: int) -> Arrows:
+        """Return the ``count`` features that move a row farthest in these columns."""
+        chain = self.chain
+        features = self.features
+        if chain is None or features is None:
+            raise ValueError(
+                "loadings needs the fitted reducer and its input columns: make the "
+                "map with from_estimator, and leave its embedding and X as they are."
+            )
+        shifts = self.results.once(
+            ("shifts",),
+            lambda: chain.shifts(features.matrix, column_spreads(features.matrix)[1]),
+        )[:, list(components)]
+        lengths = np.linalg.norm(shifts, axis=1)
+        longest = np.argsort(-lengths, kind="stable")[:count]
+        longest = longest[lengths[longest] > 0]
+        return Arrows([features.name(column) for column in longest], shifts[longest])
+
+    def typical_rows(self, groups: Array, reading: Reading) -> dict[int, int]:
+        """Return the row of each group that is nearest to its others in the input."""
+        X = self.map.matrix
+        metric = self.metric
+        if X is None or (self.base and metric == "precomputed"):
+            X = np.nan_to_num(self.map.points(reading.components))
+            metric = "euclidean"
+        rng = make_rng(self.map.reference.search.seed)
+        rows = sample_groups(groups, MEDOID_ROWS, rng)
+        rows = rows[np.argsort(groups[rows], kind="stable")]
+        space = make_space(X, rows, metric)
+        typical = {}
+        for group in np.unique(groups[rows]).tolist():
+            own = np.flatnonzero(groups[rows] == group)
+            distances = space.block(own, slice(own[0], own[-1] + 1))
+            total = true_distances(distances, metric).sum(axis=1)
+            typical[group] = int(rows[own[total.argmin()]])
+        return typical

@@ -1,0 +1,127 @@
+"""The exact search among sparse rows, most of which have no rare column in common.
+
+A rare column's *postings* are the rows that use it. A row is measured only against
+those in the postings of its own columns, and against a few *fillers*: the rows that
+could be near without sharing any. All others are at least a known *floor* away. A row
+whose nearest do not lie below that floor is searched again in a ``Block``.
+"""
+
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from .._utils import Array, slices
+from .euclidean import EuclideanSpace, squared_norms
+from .kernels import fill_from_postings, find_in_bands, group_minima
+from .ranks import Block, Buffers, rows_per_block
+from .spaces import Space
+from .ties import TIE, sorted_columns
+
+N_HEAVY = 256  # fillers that have the most weight in the frequent columns
+
+
+class Postings:
+    """The search for the ``k`` nearest in a sparse space with no negative values."""
+
+    def __init__(self, space: EuclideanSpace, k: int) -> None:
+        self.space = space
+        self.k = k
+        self.lengths = np.diff(space.transposed_tail[2])
+        norms = space.fine.matrix[:, -2]
+        weights = squared_norms(space.fine.matrix[:, :-2])
+        shortest = sorted_columns(norms[None])[0, : k + 1]  # one may be the row itself
+        heaviest = np.argsort(-weights)[: N_HEAVY if weights.any() else 0]
+        self.fillers = np.union1d(shortest, heaviest)
+        self.least_norm = np.delete(norms, self.fillers).min(initial=np.inf)
+        self.most_weight = np.delete(weights, self.fillers).max(initial=0)
+
+    @classmethod
+    def of(cls, space: Space, source: Space | None, k: int) -> Self | None:
+        """Return the search for the rows of ``source``, if it beats whole blocks."""
+        if not (isinstance(space, EuclideanSpace) and space.is_sparse):
+            return None
+        for each in (space, source or space):
+            if isinstance(each, EuclideanSpace) and each.tail[0].min(initial=0) < 0:
+                return None
+        lengths = np.diff(space.transposed_tail[2]).astype(float)
+        n_measured = lengths @ lengths / len(space) + k + N_HEAVY
+        cost = n_measured * (6 + len(space.head_columns)) / 2  # in entries of a block
+        return cls(space, k) if cost < len(space) else None
+
+    def __sizeof__(self) -> int:
+        # joblib's Dask backend sends an argument once only if it seems large.
+        return self.space.__sizeof__()
+
+    def _most_measured(self, rows: Array, source: EuclideanSpace) -> int:
+        """Return a bound on the rows that any of ``rows`` is measured against."""
+        _, columns, starts = source.tail
+        totals = [self.lengths[columns[starts[i] : starts[i + 1]]].sum() for i in rows]
+        return min(max(totals) + len(self.fillers), len(self.space)) + 1
+
+    def _candidates(
+        self, rows: Array, source: EuclideanSpace | None, buffers: Buffers
+    ) -> Array:
+        """Return rows that include the nearest of those measured; -1 pads them.
+
+        A row with too many of them, as among masses of ties, gets none.
+        """
+        space = self.space
+        queries = source or space
+        shape = len(rows), self._most_measured(rows, queries)
+        D = buffers.get("distances", shape, np.float64)
+        measured = buffers.get("measured", shape, np.int32)
+        spans = np.zeros((len(rows), 2), dtype=np.intp)
+        left = queries.fine.left(rows)
+        own = rows if source is None else np.full(len(rows), -1)
+        fill_from_postings(
+            (queries.tail, space.transposed_tail, left, space.fine.matrix),
+            (rows, own, self.fillers, np.zeros(len(space))),
+            D,
+            measured,
+            spans,
+        )
+        minima = np.full((len(rows), max(128, 8 * self.k)), np.inf)
+        group_minima(D, spans, minima)
+        bound = np.partition(minima, self.k - 1, axis=1)[:, self.k - 1]
+        # The product errs by a few epsilons of the norms, far less than a tie's margin.
+        bands = np.full((len(rows), 2), -np.inf)
+        bands[:, 1] = bound + 4 * TIE * (np.abs(bound) + left[:, -1])
+        slots = np.full((len(rows), 4 * self.k + 2 * N_HEAVY), -1)
+        counts = np.empty(len(rows), dtype=np.intp)
+        find_in_bands(D, np.arange(len(rows)), spans, bands, slots, counts)
+        slots[counts > slots.shape[1]] = -1
+        slots = slots[:, : counts.max(where=counts <= slots.shape[1], initial=self.k)]
+        return np.where(slots < 0, -1, np.take_along_axis(measured, slots, axis=1))
+
+    def _is_sure(self, factor_rows: Array, farthest: Array) -> Array:
+        """Tell for which rows none that was not measured can be as near."""
+        weights = squared_norms(factor_rows[:, :-2])
+        most_shared = np.sqrt(weights) * np.sqrt(self.most_weight)
+        scale = factor_rows[:, -2] + self.least_norm
+        floor = scale * (1 - 4 * TIE) - 2 * most_shared
+        # With nothing to share, the shortest fillers lead all that was not measured.
+        return (farthest < floor) | ((weights == 0) & (farthest < np.inf))
+
+    def nearest(
+        self, rows: Array, source: EuclideanSpace | None, buffers: Buffers
+    ) -> tuple[Array, Array]:
+        """Return the ``k`` nearest to each row in order, and how far they are."""
+        candidates = np.sort(self._candidates(rows, source, buffers), axis=1)
+        is_real = candidates >= 0
+        exact = np.full(candidates.shape, np.inf)
+        exact[is_real] = self.space.pairs(
+            rows, np.nonzero(is_real)[0], candidates[is_real], source
+        )
+        best = np.arange(len(rows))[:, None], sorted_columns(exact)[:, : self.k]
+        found = candidates[best]
+        distances = exact[best]
+
+        factor_rows = (source or self.space).fine.matrix[rows]
+        doubtful = np.flatnonzero(~self._is_sure(factor_rows, distances[:, -1]))
+        allocate = partial(buffers.get, "distances")
+        for part in slices(len(doubtful), rows_per_block(len(self.space))):
+            at = doubtful[part]
+            block = Block(self.space, rows[at], source, allocate)
+            found[at], distances[at] = block.nearest(self.k)
+        return found, distances

@@ -1,0 +1,105 @@
+"""A search that a fit has made anyway, kept so that a graph need not make it again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+import numpy as np
+
+from .._utils import Array, Matrix, run_blocks, slices
+from .index import NeighborIndex, Neighbors
+from .metric import Metric
+from .spaces import Space
+from .ties import are_tied, sorted_columns
+
+N_RECORDED = 34  # of each row's nearest: those of a map's graph, and some to see a tie
+
+
+class RecordedSearch(NamedTuple):
+    """The nearest among the distinct rows of ``X``, with ties in any order."""
+
+    X: Matrix
+    metric: Metric
+    distinct: Array  # for each row of X, the number of the distinct row that it is
+    nearest: Array  # for each distinct row, the numbers of its nearest
+    is_exact: bool
+
+    def neighbors(self, index: NeighborIndex, k: int, n_jobs: int | None) -> Neighbors:
+        """Return the ``k`` nearest to each row of an index of ``X``, copies included.
+
+        A row has -1 for all of them where its record ends within a tie.
+        """
+        numbers = self.distinct[index.order]
+        counts = np.bincount(numbers, minlength=len(self.nearest))
+        stacks = np.argsort(numbers, kind="stable"), np.cumsum(counts) - counts, counts
+        found = np.empty((len(numbers), k), dtype=np.int32)
+        distances = np.empty((len(numbers), k))
+        parts = slices(len(numbers), 512)
+        shared = index.space, numbers, self.nearest, stacks, k
+        results = run_blocks(_remeasure, parts, *shared, n_jobs=n_jobs)
+        for part, result in zip(parts, results, strict=True):
+            found[part], distances[part] = result
+        return Neighbors(found, distances)
+
+
+def _with_copies(listed: Array, stacks: tuple[Array, Array, Array]) -> Array:
+    """Return lists of as many rows, in which all copies stand for each distinct row.
+
+    ``stacks`` holds the rows by distinct row, where each starts, and how many it has.
+    A list that comes up short is padded with -1.
+    """
+    rows, starts, counts = stacks
+    slots = np.arange(listed.shape[1])
+    ends = np.cumsum(counts[listed], axis=1)
+    entries = (ends[:, None, :-1] <= slots[:, None]).sum(axis=2)
+    numbers = np.take_along_axis(listed, entries, axis=1)
+    n_to_go = np.take_along_axis(ends, entries, axis=1) - slots
+    found = rows.take(starts[numbers] + counts[numbers] - n_to_go, mode="clip")
+    return np.where(n_to_go > 0, found, -1)
+
+
+def _remeasure(
+    part: slice, space: Space, numbers: Array, nearest: Array, stacks: tuple, k: int
+) -> tuple[Array, Array]:
+    rows = np.arange(part.start, part.stop)
+    listed = np.column_stack([numbers[part], nearest[numbers[part]]])
+    candidates = np.sort(_with_copies(listed, stacks), axis=1)  # for the order of ties
+    is_other = (candidates >= 0) & (candidates != rows[:, None])
+    exact = np.full(candidates.shape, np.inf)
+    exact[is_other] = space.pairs(rows, np.nonzero(is_other)[0], candidates[is_other])
+    best = np.arange(len(rows))[:, None], sorted_columns(exact)[:, :k]
+    found = candidates[best]
+    distances = exact[best]
+    farthest = exact.max(axis=1, where=is_other, initial=0)
+    found[are_tied(distances[:, -1], farthest)] = -1
+    return found, distances
+
+
+_records = ContextVar[list[RecordedSearch] | None]("records", default=None)
+
+
+@contextmanager
+def recorded_searches() -> Iterator[list[RecordedSearch]]:
+    """Yield a list that gets the last search of any fit in this context.
+
+    A fit has no way to return its search through scikit-learn's interface, and an
+    estimator that kept it would be larger for all who never ask.
+    """
+    records: list[RecordedSearch] = []
+    token = _records.set(records)
+    try:
+        yield records
+    finally:
+        _records.reset(token)
+
+
+def is_recording() -> bool:
+    """Tell whether anyone is waiting for a search."""
+    return _records.get() is not None
+
+
+def record(search: RecordedSearch) -> None:
+    """Hand a search to whoever is waiting for one."""
+    if (records := _records.get()) is not None:
+        records[:] = [search]
