@@ -80,9 +80,17 @@ class NeighborGraph:
         """Whether ``found`` has been read."""
         return "found" in vars(self)
 
-    def _from_record(self, recorded: RecordedSearch) -> Neighbors | None:
+    @property
+    def has_record(self) -> bool:
+        """Whether ``found`` costs little however many the rows are."""
+        return isinstance(self._start, RecordedSearch) and self._serves(self._start)
+
+    def _serves(self, recorded: RecordedSearch) -> bool:
         may_miss = self.index.approximates(self.search.method, len(self))
-        if recorded.nearest.shape[1] <= self.k or not (recorded.is_exact or may_miss):
+        return recorded.nearest.shape[1] > self.k and (recorded.is_exact or may_miss)
+
+    def _from_record(self, recorded: RecordedSearch) -> Neighbors | None:
+        if not self._serves(recorded):
             return None
         found = recorded.neighbors(self.index, self.k, self.search.n_jobs)
         # How many an approximate search found of so few is measured once it is whole.

@@ -5,27 +5,39 @@ from typing import Self, TypeAlias
 import numpy as np
 import scipy.sparse as sp
 
-from .._utils import Array, Matrix, dense
-from .euclidean import EPSILON, EuclideanSpace, squared_norms
+from .._utils import Array, Matrix, dense, slices
+from .euclidean import CHUNK, EPSILON, EuclideanSpace, squared_norms
 from .metric import EUCLIDEAN_METRICS, Metric, TunedMetric
 from .pairwise import PairwiseSpace
 
 
+def _divide_rows(X: Matrix, divisors: Array) -> None:
+    divisors = np.where(divisors == 0, 1.0, divisors)
+    if sp.issparse(X):
+        X.data /= np.repeat(divisors, np.diff(X.indptr))
+    else:
+        np.divide(X, divisors[:, None], out=X)
+
+
+def _normalize(X: Matrix) -> Array:
+    """Bring rows of float64 to length one, and tell which are all zero."""
+    largest = dense(abs(X).max(axis=1)).ravel()
+    _divide_rows(X, largest)  # first, so that no square overflows
+    _divide_rows(X, np.sqrt(squared_norms(X)))
+    return largest == 0
+
+
 def _unit_rows(X: Matrix) -> tuple[Matrix, Array]:
     """Return the rows at length one, and 1.0 for each that is all zero."""
-    X = X.astype(np.float64)
-
-    def divide_by(divisor: Array) -> None:
-        divisor = np.where(divisor == 0, 1.0, divisor)
-        if sp.issparse(X):
-            X.data /= np.repeat(divisor, np.diff(X.indptr))
-        else:
-            np.divide(X, divisor[:, None], out=X)
-
-    largest = dense(abs(X).max(axis=1)).ravel()
-    divide_by(largest)  # first, so that no square overflows
-    divide_by(np.sqrt(squared_norms(X)))
-    return X, (largest == 0).astype(np.float64)
+    if sp.issparse(X):
+        unit = X.astype(np.float64)
+        return unit, _normalize(unit).astype(np.float64)
+    unit = np.empty(X.shape)
+    is_zero = np.empty(len(X))
+    for part in slices(len(X), CHUNK // X.shape[1]):  # each while it is in cache
+        unit[part] = X[part]
+        is_zero[part] = _normalize(unit[part])
+    return unit, is_zero
 
 
 class CosineSpace(EuclideanSpace):

@@ -48,11 +48,11 @@ def _cohesion(graph: NeighborGraph, labels: Array, rng: np.random.Generator) -> 
     k = min(COHESION_NEIGHBORS, graph.k)
     if k == 0:
         return np.full(n_regions, np.nan)
-    if len(graph) <= MAX_EVIDENCE:
-        places = np.arange(len(graph))
-        found = graph.found.indices[:, :k]
+    is_large = len(graph) > MAX_EVIDENCE
+    places = sample_groups(regions, COHESION_ROWS if is_large else len(graph), rng)
+    if graph.has_record or not is_large:
+        found = graph.found.indices[places, :k]
     else:
-        places = sample_groups(regions, COHESION_ROWS, rng)
         found = graph.index.neighbors_of(places, k, graph.search.n_jobs).indices
     inside = (regions[found] == regions[places, None]).mean(axis=1)
     totals = np.bincount(regions[places], inside, n_regions)
