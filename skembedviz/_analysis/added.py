@@ -32,7 +32,7 @@ class AddedMap(Map):
     def _score(
         self, scoring: Scoring, components: Sequence[int]
     ) -> QualityReport | None:
-        if self.base.reference.X is None:
+        if self.base.reference.X is None or self.reference.X is None:
             return None
         columns = sorted(components)
         return scoring.report_of_added(
@@ -50,7 +50,7 @@ class AddedMap(Map):
         )
 
     def _novelty(self) -> RowScores:
-        return self.base.reference.novelty.of(self.reference.X)
+        return self.base.reference.novelty.of(self.matrix_for("Novelty"))
 
     def _full_recall(self, components: Sequence[int], k: int) -> RowScores:
         of_all = dataclasses.replace(self.scoring, n_neighbors=k, max_samples=None)

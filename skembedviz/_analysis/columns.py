@@ -7,10 +7,16 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-import scipy.sparse as sp
 from narwhals.stable.v2.dependencies import is_pandas_dataframe, is_pandas_series
 
-from .._utils import ColumnLike, as_column, check_same_length, column_names, n_rows
+from .._utils import (
+    ColumnLike,
+    as_column,
+    check_same_length,
+    column_names,
+    is_sparse,
+    n_rows,
+)
 from .targets import Classes, Values, read_target
 
 SCORES = ("trustworthiness", "continuity", "recall")  # of a report
@@ -19,7 +25,9 @@ GROUPINGS = ("region", "cluster")
 BUILT_IN = ("auto", "y", *GROUPINGS, *SCORES, *ROW_SCORES)  # values of ``color_by``
 
 
-def check_lengths(n_samples: int, of: str, y: ColumnLike = None, **others: Any) -> None:
+def check_lengths(
+    n_samples: int, of: str, y: ColumnLike | None = None, **others: Any
+) -> None:
     """Raise unless ``y`` and the others, where given, have ``n_samples`` rows."""
     others["y"] = None if y is None else as_column(y)
     lengths = {
@@ -105,7 +113,7 @@ def find_column(
         known += [str(name) for name in names]
     is_plain = column_names(X) is None and len(getattr(X, "shape", ())) == 2
     if is_plain and not isinstance(key, str) and 0 <= key < X.shape[1]:
-        column = X.tocsr()[:, [key]] if sp.issparse(X) else X[:, key]
+        column = X.tocsr()[:, [key]] if is_sparse(X) else X[:, key]
         return Column(f"x{key}", as_column(column), True)
     options = [*known, *(BUILT_IN if argument == "color_by" else ())]
     close = difflib.get_close_matches(str(key), options, 1)

@@ -1,6 +1,7 @@
 """The columns of an embedding that are drawn, and its rows that cannot be."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from .._utils import Array, MatrixLike, check_matrix, dense
 
 
 def check_embedding(
-    embedding: MatrixLike, components: Sequence[int] = (0, 1)
+    embedding: Any, components: Sequence[int] = (0, 1)
 ) -> tuple[Array, Array | None]:
     """Return a map as floats, and the positions of its finite rows if not all are."""
     if np.ndim(embedding) == 1:

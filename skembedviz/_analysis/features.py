@@ -17,6 +17,7 @@ from .._utils import (
     dense,
     format_share,
     is_missing,
+    is_sparse,
     row_blocks,
 )
 
@@ -92,7 +93,7 @@ class Moments(NamedTuple):
             places = groups[start : start + n], np.arange(n)
             add = sp.csr_array((np.ones(n), places), shape=(n_groups, n))
             counts += add.sum(axis=1)[:, None]
-            if sp.issparse(block):
+            if is_sparse(block):
                 block = sp.csr_array(block, dtype=float, copy=True)
                 block.data /= unit[block.indices]
             else:
@@ -129,7 +130,7 @@ class Moments(NamedTuple):
 
 def _origin_and_unit(X: Matrix) -> tuple[Array, Array]:
     """Return, for each column, a value that it has and the size of its spread."""
-    if sp.issparse(X):
+    if is_sparse(X):
         origin = np.zeros(X.shape[1])
         unit = dense(abs(X).max(axis=0)).ravel()
     else:
@@ -159,7 +160,7 @@ def _largest(features: Features, columns: Array, sizes: Array) -> list[Effect]:
 
 def _used_columns(X: Matrix) -> tuple[Matrix, Array]:
     """Return ``X`` without the columns that are empty if it is sparse; and the rest."""
-    if not sp.issparse(X) or X.nnz == 0:
+    if not is_sparse(X) or X.nnz == 0:
         return X, np.arange(X.shape[1])
     columns = np.unique(X.indices)
     return X[:, columns], columns

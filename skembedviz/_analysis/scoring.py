@@ -91,10 +91,10 @@ class Scoring:
         return self.max_samples
 
     def report(
-        self, X: MatrixLike, points: Array, metric: Metric
+        self, X: MatrixLike | None, points: Array, metric: Metric
     ) -> QualityReport | None:
         """Score the finite points, if there are enough and scores are wanted."""
-        if self.n_neighbors is None:
+        if X is None or self.n_neighbors is None:
             return None
         X, points, rows = _finite_part(X, points, metric)
         if len(points) < 3:

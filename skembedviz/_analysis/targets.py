@@ -157,7 +157,7 @@ def _names(classes: list[Any], display_labels: Any) -> list[str]:
     return [str(name) for name in display_labels]
 
 
-def read_target(y: ColumnLike, y_type: str, display_labels: Any) -> Target:
+def read_target(y: ColumnLike | None, y_type: str, display_labels: Any) -> Target:
     """Read ``y`` by position, whatever holds it."""
     if y is None:
         if display_labels is not None:

@@ -44,7 +44,7 @@ def check_resizable(estimator: BaseEstimator, reference: str) -> int:
 def embed_at_each(
     estimator: BaseEstimator,
     X: MatrixLike,
-    y: ColumnLike,
+    y: ColumnLike | None,
     dimensions: list[int],
     reference: str,
     metric: Metric = "auto",

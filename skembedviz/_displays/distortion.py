@@ -15,6 +15,7 @@ from .._scene import KEEP, DistortionScene
 from .._utils import (
     Array,
     ColumnLike,
+    Matrix,
     MatrixLike,
     Seed,
     check_matrix,
@@ -30,8 +31,8 @@ SHEPARD_PAIRS = 10_000
 
 
 def _sample_distances(
-    X: MatrixLike,
-    Z: MatrixLike,
+    X: Matrix,
+    Z: Matrix,
     report: DistortionReport,
     rescale: bool,
     random_state: Seed,
@@ -127,7 +128,7 @@ class DistortionDisplay(Display):
         cls,
         estimator: BaseEstimator,
         X: MatrixLike,
-        y: ColumnLike = None,
+        y: ColumnLike | None = None,
         *,
         eps: float | None = None,
         rescale: bool = False,

@@ -80,7 +80,7 @@ class DistortionCurveDisplay(Display):
         cls,
         estimator: BaseEstimator,
         X: MatrixLike,
-        y: ColumnLike = None,
+        y: ColumnLike | None = None,
         *,
         n_components: Sequence[int],
         eps: float = 0.1,

@@ -159,16 +159,16 @@ class EmbeddingDisplay(MapFace):
         self,
         embedding: MatrixLike,
         *,
-        y: ColumnLike = None,
+        y: ColumnLike | None = None,
         images: Images = None,
-        texts: ColumnLike = None,
-        data: Table = None,
+        texts: ColumnLike | None = None,
+        data: Table | None = None,
         name: str | None = None,
         fit_time: float | None = None,
         report: QualityReport | None = None,
-        X: MatrixLike = None,
+        X: MatrixLike | None = None,
         metric: Metric = "euclidean",
-        index: ColumnLike = None,
+        index: ColumnLike | None = None,
     ) -> None:
         self.embedding = embedding
         self.y = y
@@ -192,11 +192,11 @@ class EmbeddingDisplay(MapFace):
         cls,
         estimator: BaseEstimator,
         X: MatrixLike,
-        y: ColumnLike = None,
+        y: ColumnLike | None = None,
         *,
         images: Images = None,
-        texts: ColumnLike = None,
-        data: Table = None,
+        texts: ColumnLike | None = None,
+        data: Table | None = None,
         name: str | None = None,
         n_neighbors: int | None = 10,
         reference: str = "auto",
@@ -288,13 +288,13 @@ class EmbeddingDisplay(MapFace):
     def from_embedding(
         cls,
         embedding: MatrixLike,
-        y: ColumnLike = None,
+        y: ColumnLike | None = None,
         *,
-        X: MatrixLike = None,
+        X: MatrixLike | None = None,
         metric: Metric = "euclidean",
         images: Images = None,
-        texts: ColumnLike = None,
-        data: Table = None,
+        texts: ColumnLike | None = None,
+        data: Table | None = None,
         name: str | None = None,
         n_neighbors: int | None = 10,
         max_samples: int | str | None = "auto",
@@ -567,11 +567,11 @@ class EmbeddingDisplay(MapFace):
     def add(
         self,
         X_new: MatrixLike,
-        y: ColumnLike = None,
+        y: ColumnLike | None = None,
         *,
         images: Images = None,
-        texts: ColumnLike = None,
-        data: Table = None,
+        texts: ColumnLike | None = None,
+        data: Table | None = None,
         name: str | None = "added",
     ) -> Self:
         """Place new rows with ``estimator_``, and draw them over this map.
@@ -665,7 +665,7 @@ class EmbeddingDisplay(MapFace):
         return row_frame(study, options.reading, columns)
 
     def _page(
-        self, hover_text: ColumnLike, links: ColumnLike
+        self, hover_text: ColumnLike | None, links: ColumnLike | None
     ) -> Callable[[], PageScene]:
         """Check what a page would hold, and return the function that makes it."""
         views, own = state_of(self).page_views()
@@ -678,8 +678,8 @@ class EmbeddingDisplay(MapFace):
         self,
         path: str | os.PathLike,
         *,
-        hover_text: ColumnLike = None,
-        links: ColumnLike = None,
+        hover_text: ColumnLike | None = None,
+        links: ColumnLike | None = None,
     ) -> None:
         """Save the map as one interactive page that works offline.
 
@@ -700,7 +700,9 @@ class EmbeddingDisplay(MapFace):
         """
         save_page(self._page(hover_text, links), path)
 
-    def show(self, *, hover_text: ColumnLike = None, links: ColumnLike = None) -> None:
+    def show(
+        self, *, hover_text: ColumnLike | None = None, links: ColumnLike | None = None
+    ) -> None:
         """Show the page of :meth:`save_html`: inline in a notebook, else in a browser.
 
         Parameters

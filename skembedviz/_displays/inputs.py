@@ -29,12 +29,12 @@ from .._utils import (
 
 def check_before_fit(
     X: MatrixLike,
-    y: ColumnLike,
+    y: ColumnLike | None,
     options: MapOptions,
     n_neighbors: int | None,
     *,
     images: Images,
-    texts: ColumnLike,
+    texts: ColumnLike | None,
     data: Any,
     of: str = "X",
 ) -> ImageSource | None:
@@ -60,7 +60,11 @@ def check_before_fit(
 
 
 def check_measurement(
-    X: MatrixLike, y: ColumnLike, eps: float, max_samples: int | None, ax: Axes | None
+    X: MatrixLike,
+    y: ColumnLike | None,
+    eps: float,
+    max_samples: int | None,
+    ax: Axes | None,
 ) -> None:
     """Raise, before any fit, what measuring or drawing a distortion would."""
     check_fraction(eps, "eps")

@@ -124,7 +124,7 @@ class NeighborRecallDisplay(Display):
         cls,
         estimators: Mapping[str, BaseEstimator],
         X: MatrixLike,
-        y: ColumnLike = None,
+        y: ColumnLike | None = None,
         *,
         n_components: Sequence[int] | None = None,
         n_neighbors: str | ArrayLike = "auto",

@@ -202,7 +202,7 @@ class JLCheckTransformer(
             raise DistortionError(message)
         warnings.warn(message, DistortionWarning, stacklevel=3)
 
-    def fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
+    def fit(self, X: MatrixLike, y: ColumnLike | None = None) -> Self:
         """Fit the projection and check it.
 
         Parameters
@@ -234,7 +234,7 @@ class JLCheckTransformer(
             self.search_results_, self._stream = trials.results(), None
         return self
 
-    def partial_fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
+    def partial_fit(self, X: MatrixLike, y: ColumnLike | None = None) -> Self:
         """Take in one chunk of a stream.
 
         The first chunk, or an earlier :meth:`fit`, fixes the projection. One chunk
@@ -300,7 +300,7 @@ class JLCheckTransformer(
             estimator, jl_bound(self.max_samples, n_features, self.eps)
         )
 
-    def _fit_first_chunk(self, X: MatrixLike, y: ColumnLike) -> Matrix:
+    def _fit_first_chunk(self, X: MatrixLike, y: ColumnLike | None) -> Matrix:
         estimator, trials = self._start(X, read=True)
         if self._searches() and self.min_recall is not None:  # which has no bound
             self.estimator_ = RecallTrials(trials).search(estimator, y).estimator
@@ -399,7 +399,7 @@ class JLCheckTransformer(
         trials = Trials(X, validated, self, make_rng(self._seed))
         return trials.check(self.estimator_).report
 
-    def score(self, X: MatrixLike, y: ColumnLike = None) -> float:
+    def score(self, X: MatrixLike, y: ColumnLike | None = None) -> float:
         """Return the share of pairs within ``eps``, or of neighbors that are kept.
 
         Parameters

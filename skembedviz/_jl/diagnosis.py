@@ -3,12 +3,18 @@
 import math
 
 import numpy as np
-import scipy.sparse as sp
 from sklearn.base import BaseEstimator
 from sklearn.decomposition import PCA
 
 from .._reducers import flatten
-from .._utils import Matrix, format_count, format_share, log_spread, output_dtype
+from .._utils import (
+    Matrix,
+    format_count,
+    format_share,
+    is_sparse,
+    log_spread,
+    output_dtype,
+)
 from ..metrics import DistortionReport, QualityReport
 from .wrapped import is_oblivious
 
@@ -34,7 +40,7 @@ def _cause(
             f"differences through a projection. Center the columns{wider}."
         )
     density = getattr(estimator, "density_", 1.0)
-    per_row = (X.nnz if sp.issparse(X) else np.count_nonzero(X)) / X.shape[0]
+    per_row = (X.nnz if is_sparse(X) else np.count_nonzero(X)) / X.shape[0]
     # A Gaussian matrix gives the ratio a variance of 2 / n_components.
     if (
         density * per_row < 1

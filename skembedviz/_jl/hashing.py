@@ -11,7 +11,7 @@ import math
 import numpy as np
 import scipy.sparse as sp
 
-from .._utils import Array, Matrix, slices
+from .._utils import Array, Matrix, is_sparse, slices
 
 CHUNK = 2**16  # entries hashed at a time, so that they stay in cache
 
@@ -46,7 +46,7 @@ def _entries(features: Array, shape: tuple[int, int], seed: int) -> tuple[Array,
     weights = np.copysign(1 / math.sqrt(s), bits.view(np.float64))
     if n_components == n_features:  # room for all: nothing need collide
         return features[:, None], weights
-    bounds = np.arange(s + 1) * n_components // s
+    bounds = np.arange(s + 1, dtype=np.int64) * n_components // s
     components = (bits & np.uint64(2**32 - 1)).view(np.int64)
     components *= np.diff(bounds)
     components >>= 32
@@ -57,7 +57,7 @@ def _entries(features: Array, shape: tuple[int, int], seed: int) -> tuple[Array,
 def feature_rows(features: Array, shape: tuple[int, int], seed: int) -> Matrix:
     """Return the transposed projection matrix for these features."""
     components, weights = _entries(features, shape, seed)
-    starts = np.arange(len(features) + 1) * weights.shape[1]
+    starts = np.arange(len(features) + 1, dtype=np.int64) * weights.shape[1]
     return sp.csr_array(
         (weights.ravel(), components.ravel(), starts), shape=(len(features), shape[0])
     )
@@ -68,13 +68,15 @@ def project(X: Matrix, shape: tuple[int, int], seed: int, dtype: type) -> Array:
     n_components, n_features = shape
     n, s = X.shape[0], entries_per_feature(n_components, n_features)
     out: Array = np.zeros((n, n_components), dtype=dtype)
-    if not sp.issparse(X):
+    if not is_sparse(X):
         for columns in slices(n_features, 16 * CHUNK // s):
-            part = feature_rows(np.arange(columns.start, columns.stop), shape, seed)
-            for rows in slices(n, 4 * CHUNK // part.shape[0]):
-                out[rows] += X[rows, columns] @ part
+            matrix = feature_rows(np.arange(columns.start, columns.stop), shape, seed)
+            for rows in slices(n, 4 * CHUNK // matrix.shape[0]):
+                out[rows] += X[rows, columns] @ matrix
         return out
-    row_starts = np.repeat(np.arange(n) * n_components, np.diff(X.indptr))
+    row_starts = np.repeat(
+        np.arange(n, dtype=np.int64) * n_components, np.diff(X.indptr)
+    )
     for part in slices(X.nnz, CHUNK // s):
         components, weights = _entries(X.indices[part], shape, seed)
         weights *= X.data[part, None]

@@ -35,7 +35,7 @@ def validate_rows(
         )
 
 
-def map_lazily(function: Callable, X: MatrixLike, n_columns: int) -> Any:
+def map_lazily(function: Callable, X: Any, n_columns: int) -> Any:
     """Return the Dask array that applies ``function`` to each chunk of rows."""
     X = X.rechunk({1: -1})
     meta: Any = np.empty((0, n_columns), dtype=output_dtype(X))

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 import scipy.linalg
-import scipy.sparse as sp
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
@@ -26,6 +25,7 @@ from .._utils import (
     check_matrix,
     dense,
     is_lazy,
+    is_sparse,
     jl_min_dim,
     listed_attributes,
     make_rng,
@@ -140,7 +140,7 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.eps = eps
         self.random_state = random_state
 
-    def fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
+    def fit(self, X: MatrixLike, y: ColumnLike | None = None) -> Self:
         """Draw the axes.
 
         Parameters
@@ -226,7 +226,7 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
                 f"{self.n_components_:,} components."
             )
         matrix = self.components_
-        if sp.issparse(matrix):  # whose own pseudo-inverse would be dense
+        if is_sparse(matrix):  # whose own pseudo-inverse would be dense
             rows = X @ scipy.linalg.pinvh(dense(matrix @ matrix.T)) @ matrix
         else:
             rows = X @ scipy.linalg.pinv(matrix).T
@@ -237,7 +237,7 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         if self._axes is None:
             return hashing.project(X, (self.n_components_, d), self._seed, dtype)
         axes: Array = self._axes.astype(dtype, copy=False)
-        if sp.issparse(X):
+        if is_sparse(X):
             return (X @ axes).astype(dtype, copy=False)
         out: Array = np.empty((n, self.n_components_), dtype=dtype)
         for rows in slices(n, 2**22 // d):  # so that integers are not converted at once

@@ -5,12 +5,11 @@ from contextlib import suppress
 from typing import cast
 
 import numpy as np
-import scipy.sparse as sp
 from sklearn.base import BaseEstimator
 
 from .._neighbors import make_space
 from .._reducers import is_nested, truncated, with_dimension
-from .._utils import Array, ColumnLike, Matrix, MatrixLike, check_matrix
+from .._utils import Array, ColumnLike, Matrix, MatrixLike, check_matrix, is_sparse
 from ..metrics import InputNeighbors, QualityReport, Queries, measure_quality
 from .search import Trial
 from .trials import Trials
@@ -25,11 +24,13 @@ CLOSE_ENOUGH = 1.03  # for a search in which every dimension needs a fit of its 
 class Candidates:
     """An estimator fitted at any dimension, with its output for all rows."""
 
-    def __init__(self, trials: Trials, estimator: BaseEstimator, y: ColumnLike) -> None:
+    def __init__(
+        self, trials: Trials, estimator: BaseEstimator, y: ColumnLike | None
+    ) -> None:
         self.trials, self.estimator, self.y = trials, estimator, y
         self.is_nested = is_nested(estimator)
         self.limit = trials.n_features
-        if sp.issparse(trials.validated):
+        if is_sparse(trials.validated):
             self.limit = min(self.limit, MAX_SPARSE_DIMENSION)
         self.widest: tuple[BaseEstimator, Matrix] | None = None
 
@@ -115,7 +116,10 @@ class RecallTrials:
         self.queries = Queries(trials.rng.permutation(trials.n_samples), trials.rows)
 
     def check(
-        self, estimator: BaseEstimator, output: Matrix = None, rows: Array | None = None
+        self,
+        estimator: BaseEstimator,
+        output: Matrix | None = None,
+        rows: Array | None = None,
     ) -> Trial:
         """Measure a fitted estimator in full on ``rows``, by default the sample."""
         trials = self.trials
@@ -167,7 +171,7 @@ class RecallTrials:
             trials.record(k, recall >= target, False, None, recall)
         return *cast(tuple[BaseEstimator, Matrix], best), has_passed
 
-    def search(self, estimator: BaseEstimator, y: ColumnLike) -> Trial:
+    def search(self, estimator: BaseEstimator, y: ColumnLike | None) -> Trial:
         """Return the trial of the fewest components that pass, else the best one."""
         with_dimension(estimator, 1)  # refuses an estimator that has none
         trials, candidates = self.trials, Candidates(self.trials, estimator, y)

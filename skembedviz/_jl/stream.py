@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from .._utils import Array, Matrix
+from .._utils import Array, Matrix, is_sparse
 from .hashing import hash_integers
 from .search import Trial
 
@@ -54,9 +54,9 @@ class StreamSample:
         """Return the positions of the sampled rows in the stream, and those rows."""
         positions = np.concatenate([piece[0] for piece in self.pieces])
         parts = [piece[1] for piece in self.pieces]
-        if any(map(sp.issparse, parts)):
+        if any(map(is_sparse, parts)):
             rows = sp.vstack([sp.csr_array(part) for part in parts], format="csr")
         else:
-            rows = np.concatenate(parts)
+            rows = np.concatenate([np.asarray(part) for part in parts])
         keep = self._smallest(positions)
         return positions[keep], rows[keep]

@@ -58,11 +58,11 @@ class Trials:
         X = self.validated
         return check_matrix(X.compute() if is_lazy(X) else X, "X")
 
-    def _take(self, X: MatrixLike, rows: Array) -> Matrix:
+    def _take(self, X: MatrixLike, rows: Array) -> Any:
         whole = len(rows) == self.n_samples and not is_lazy(X)
         return X if whole else take_rows(X, rows)
 
-    def fit(self, estimator: BaseEstimator, y: ColumnLike) -> BaseEstimator:
+    def fit(self, estimator: BaseEstimator, y: ColumnLike | None) -> BaseEstimator:
         """Fit ``estimator``: on the sample alone where only the shape matters."""
         if not is_oblivious(estimator):
             X = protected(estimator, input_for(estimator, self.X, self.validated))
@@ -129,7 +129,7 @@ class Trials:
         again = self.rng.choice(self.rows, size - len(picks), replace=False)
         return np.sort(np.append(picks, again))
 
-    def search(self, estimator: BaseEstimator, y: ColumnLike) -> Trial:
+    def search(self, estimator: BaseEstimator, y: ColumnLike | None) -> Trial:
         """Return the trial with the fewest components that pass, if any does."""
         with_dimension(estimator, 1)  # refuses an estimator that has none
         eps, size = self.settings.eps, len(self.rows)

@@ -17,6 +17,7 @@ from .drawing import Drawing
 from .style import MIN_FONT_SIZE, ink, literal
 
 COLORBAR_INCHES = 0.9
+LABELED_BAR_INCHES = 1.3  # that another key stays clear of, for "chance" and a label
 MAX_LABEL_LENGTH = 28  # characters of a name that can stand on the data
 
 
@@ -27,6 +28,7 @@ class SideKeys(NamedTuple):
     colorbar: Colorbar | None = None
     lines: Sequence[tuple] = ()  # the name and the color of each entry of the legend
     low_inches: float = 0.0  # of height that the legend takes, if it is at the bottom
+    bar_inches: float = 0.0  # from the axes to the right of the colorbar's label
 
 
 def _classes_are_apart(scene: Scene, target: Classes) -> bool:
@@ -136,37 +138,37 @@ def _add_colorbar(
 
 
 def add_side_keys(
-    drawing: Drawing, coloring: Coloring, earlier: Sequence[SideKeys]
+    drawing: Drawing, scene: Scene, earlier: Sequence[SideKeys]
 ) -> SideKeys:
-    """Add what ``coloring`` has of a legend and a colorbar, beside the axes.
+    """Add what the colors on show have of a legend and a colorbar, beside the axes.
 
     They keep clear of the ``earlier`` keys of the maps below, and repeat no line.
     """
     ax = drawing.ax
+    coloring = scene.coloring
     dpi = drawing.figure.dpi
-    right = COLORBAR_INCHES * sum(keys.colorbar is not None for keys in earlier)
+    right = max((keys.bar_inches for keys in earlier), default=0.0)
     listed = [line for keys in earlier for line in keys.lines]
     entries = [e for e in coloring.legend_entries() if e[:2] not in listed]
     keys = SideKeys(lines=[entry[:2] for entry in entries])
     width = 0.0
     if coloring.scale is not None:
-        if any(each.legend and not each.colorbar for each in earlier):
-            right += (
-                max(e.legend.get_window_extent().width for e in earlier if e.legend)
-                / dpi
-            )
+        for legend in filter(None, (each.legend for each in earlier)):
+            right = max(right, (legend.get_window_extent().x1 - ax.bbox.x1) / dpi)
         frame = offset_copy(ax.transAxes, drawing.figure, x=right)
-        keys = keys._replace(
-            colorbar=_add_colorbar(drawing, coloring, coloring.scale, frame)
-        )
+        colorbar = _add_colorbar(drawing, coloring, coloring.scale, frame)
+        keys = keys._replace(colorbar=colorbar, bar_inches=right + LABELED_BAR_INCHES)
         width = (right + COLORBAR_INCHES) * dpi
     if entries:
         is_low = bool(earlier) or keys.colorbar is not None
         up = 0 if keys.colorbar else sum(each.low_inches for each in earlier)
         frame = offset_copy(ax.transAxes, drawing.figure, x=right, y=up)
         legend = _add_legend(drawing, entries, is_low, frame)
+        if scene.base and scene.title and scene.base.color_by != scene.color_by:
+            legend.set_title(scene.title)  # whose colors these are
+            legend.get_title().set(size="small", **literal([scene.title]))
         box = legend.get_window_extent()
-        keys = keys._replace(legend=legend, low_inches=is_low * box.height / dpi)
+        keys = keys._replace(legend=legend, low_inches=is_low * (box.height + 1) / dpi)
         width = max(width, box.x1 - ax.bbox.x1)
     drawing.make_room(width)
     return keys

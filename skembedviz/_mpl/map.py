@@ -146,7 +146,7 @@ def draw_map(
         drawing.add_artist(labels)
     if has_side_key:
         earlier = [other.keys for other in others] if is_guest else []
-        footprint.keys = add_side_keys(drawing, scene.coloring, earlier)
+        footprint.keys = add_side_keys(drawing, scene, earlier)
     if options.hover:
         drawing.add_artist(RowFinder(scene, thumbnails, options.image_kwargs))
     tooltip = update_tooltip(drawing.figure)

@@ -9,9 +9,8 @@ would join all rows that lie far from the origin.
 from functools import cached_property
 
 import numpy as np
-import scipy.sparse as sp
 
-from .._utils import Array, Matrix, slices
+from .._utils import Array, Matrix, is_sparse, slices
 from .euclidean import CHUNK, EuclideanSpace
 from .spaces import Space
 
@@ -41,7 +40,7 @@ class Copies:
 
     def _columns_agree(self, A: Matrix, B: Matrix) -> Array:
         A = A.astype(float)
-        if sp.issparse(A):
+        if is_sparse(A):
             excess = abs(A - B) - ROUNDING * abs(A)
             return np.ravel((excess > 0).sum(axis=1)) == 0
         return ~(abs(A - B) > ROUNDING * (abs(A) + self._large_values)).any(axis=1)

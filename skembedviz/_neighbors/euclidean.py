@@ -13,6 +13,7 @@ from .._utils import (
     Constants,
     Matrix,
     dense,
+    is_sparse,
     magnitude,
     read_only,
     slices,
@@ -34,15 +35,15 @@ EPSILON = float(np.finfo(np.float64).eps)
 
 def squared_norms(X: Matrix) -> Array:
     """Return the squared length of each row."""
-    if sp.issparse(X):
+    if is_sparse(X):
         return np.asarray(X.multiply(X).sum(axis=1)).ravel()
     return np.einsum("ij,ij->i", X, X)
 
 
 def _csr_arrays(X: Matrix) -> tuple[Array, Array, Array]:
     """Return the values, columns and row starts of ``X``, as the kernels take them."""
-    X = sp.csr_array(X).sorted_indices()
-    return X.data, X.indices.astype(np.intp), X.indptr.astype(np.intp)
+    rows = sp.csr_array(X).sorted_indices()
+    return rows.data, rows.indices.astype(np.intp), rows.indptr.astype(np.intp)
 
 
 class Factor(NamedTuple):
@@ -83,10 +84,10 @@ class EuclideanSpace:
         self.epsilon, self.gain = epsilon, 1.0
         self.constants = Constants.of(X)
         self.exponent = HEADROOM - magnitude(X, self.constants)
-        self.is_sparse = sp.issparse(X)
+        self.is_sparse = is_sparse(X)
         # Whether float32 can tell the distances apart; a block that finds not, says so.
         self.suits_float32 = not self.is_sparse
-        if self.is_sparse:
+        if is_sparse(X):
             used, counts = np.unique(X.indices, return_counts=True)
             is_frequent = 8 * counts >= X.shape[0]
             self.head_columns, self.tail_columns = used[is_frequent], used[~is_frequent]
@@ -107,13 +108,13 @@ class EuclideanSpace:
         return times_power_of_two(self.constants.subtracted_from(X), self.exponent)
 
     def _head(self, X: Matrix) -> Array:
-        return dense(X[:, self.head_columns]) if self.is_sparse else X
+        return dense(X[:, self.head_columns]) if is_sparse(X) else X
 
     def rows(self, at: Array | slice) -> Matrix:
         """Return these rows, uncentered, in the units of this space."""
         chosen = self.order[at]
         # take is far faster on few columns, but copies an array with gaps whole.
-        is_plain = not self.is_sparse and self.X.flags.c_contiguous
+        is_plain = not is_sparse(self.X) and self.X.flags.c_contiguous
         return self._scaled(self.X.take(chosen, axis=0) if is_plain else self.X[chosen])
 
     def values(self, at: Array) -> Matrix:
@@ -166,7 +167,7 @@ class EuclideanSpace:
             head = self._head(rows)
             head -= self.center
             norms = squared_norms(head)
-            if self.is_sparse:
+            if is_sparse(rows):
                 rows.data *= ~np.isin(rows.indices, self.head_columns)
                 norms += squared_norms(rows)
             if self.offset is not None:
@@ -258,7 +259,8 @@ class EuclideanSpace:
 
     def _dense_pairs(self, left: Array, i: Array, j: Array, out: Array) -> None:
         """Compute the distance from each ``left[i]`` to the row ``j`` of this space."""
-        X, origin = self.X, np.zeros(self.X.shape[1])
+        X = dense(self.X)
+        origin = np.zeros(X.shape[1])
         rounding = ROUNDINGS * self.epsilon / 2
         is_float = X.dtype in (np.float32, np.float64)
         if (

@@ -6,7 +6,7 @@ Under the cosine an empty row has no direction, so it has no neighbors and is no
 """
 
 from functools import cached_property
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class NeighborGraph:
         start: "RecordedSearch | tuple[NeighborGraph, Array] | None" = None,
     ) -> None:
         self.index = index
-        self.X = cast(Matrix, index.X)
+        self.X = index.X
         self.order = index.order
         self.search = search
         self.k = max(min(k, len(self.order) - 1), 0)

@@ -90,11 +90,12 @@ def _reduced(
 class NeighborIndex:
     """The rows ``X[order]``, to be searched under ``metric``; ties go by that order.
 
-    It is built at the first query, and keeps ``X`` without a copy.
+    It is built at the first query, and keeps ``X`` without a copy. For queries alone,
+    which bring their own distances, a "precomputed" ``X`` may be None.
     """
 
     def __init__(self, X: Matrix | None, order: Array, metric: Metric) -> None:
-        self.X = X
+        self.X = cast(Matrix, X)
         self.order = order
         self.metric = metric
         self._part_of: tuple[NeighborIndex, Array] | None = None

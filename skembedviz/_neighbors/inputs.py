@@ -1,7 +1,6 @@
 """Validating rows, or their distances, as input for a metric."""
 
 import numpy as np
-import scipy.sparse as sp
 
 from .._utils import (
     Array,
@@ -10,6 +9,7 @@ from .._utils import (
     check_matrix,
     dense,
     format_count,
+    is_sparse,
     row_blocks,
 )
 from .metric import Metric, TunedMetric, check_metric
@@ -24,10 +24,12 @@ def _has_gaps(D: Matrix) -> bool:
     Those that a neighbor graph leaves out are less alike than a usual pair.
     """
     n, rng = D.shape[0], np.random.default_rng(0)
-    if sp.issparse(D):
+    if is_sparse(D):
         n_zeros = n - np.ravel((D != 0).sum(axis=1))
     else:
-        n_zeros = np.concatenate([(block == 0).sum(axis=1) for block in row_blocks(D)])
+        n_zeros = np.concatenate(
+            [(dense(block) == 0).sum(axis=1) for block in row_blocks(D)]
+        )
     n_zeros -= D.diagonal() == 0
     rows = rng.permutation(np.flatnonzero(n_zeros > 0))[:PROBED_ROWS]
 
@@ -45,7 +47,7 @@ def _has_gaps(D: Matrix) -> bool:
     if not (at_zero and usual):
         return False
     # In a sparse matrix one such zero is proof. A dense one may have been rounded.
-    unlike = max(at_zero) if sp.issparse(D) else np.median(at_zero)
+    unlike = max(at_zero) if is_sparse(D) else np.median(at_zero)
     return bool(unlike > 0.5 * np.median(usual))
 
 
@@ -58,7 +60,7 @@ def _check_distances(D: Matrix, allow_graph: bool) -> None:
         raise ValueError(f"{need}, but it has negative entries, as similarities do.")
     if D.diagonal().max() > 100 * rounding:
         raise ValueError(f"{need}, but its diagonal is not zero, as with similarities.")
-    if not (allow_graph and sp.issparse(D)) and _has_gaps(D):
+    if not (allow_graph and is_sparse(D)) and _has_gaps(D):
         raise ValueError(
             f"{need}, but it has zeros in place of some, as a neighbor graph or a "
             "triangle has. Pass the rows that it was made from."
@@ -72,7 +74,7 @@ def check_rows(X: MatrixLike, metric: Metric, name: str = "X") -> Matrix:
     finite = "allow-nan" if function == "nan_euclidean" else True
     if not callable(function):
         return check_matrix(X, name, finite=finite)
-    dtype = X.dtype if sp.issparse(X) else np.asarray(X).dtype
+    dtype = X.dtype if is_sparse(X) else np.asarray(X).dtype
     X = check_matrix(X, name)
     return X.astype(dtype, copy=False) if dtype.kind in "biu" else X
 

@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.metrics import pairwise_distances
 
-from .._utils import Array, Matrix, dense, slices
+from .._utils import Array, Matrix, dense, is_sparse, slices
 from .metric import BOOLEAN_METRICS
 
 SPARSE_METRICS = ("cityblock", "cosine", "euclidean", "l1", "l2", "manhattan")
@@ -106,7 +106,7 @@ class PairwiseSpace:
         """Return other rows, to be the ``source`` of a block."""
         other = copy.copy(self)
         if self.metric != "precomputed":
-            X = sp.csr_array(X) if sp.issparse(self.X) else dense(X)
+            X = sp.csr_array(X) if is_sparse(self.X) else dense(X)
         other.X, other.order = X, np.arange(X.shape[0])
         return other
 
@@ -121,12 +121,13 @@ class PairwiseSpace:
 
     def _compare_as_dense(self, A: Matrix, B: Matrix) -> Array:
         """Return the distances between sparse rows, made dense a tile at a time."""
-        A, B = sp.csr_array(A), sp.csr_array(B)
+        left = sp.csr_array(A)
+        right = sp.csr_array(B)
         is_overlap = self.metric in OVERLAP_METRICS and not self.params
         size = 64 if is_overlap else DENSE_VALUES // A.shape[1]
         D = np.empty((A.shape[0], B.shape[0]))
         for rows, columns in product(slices(len(D), size), slices(D.shape[1], size)):
-            a, b = A[rows], B[columns]
+            a, b = left[rows], right[columns]
             if is_overlap:
                 used = np.unique(np.r_[0, a.indices, b.indices])
                 a, b = a[:, used], b[:, used]
@@ -145,7 +146,7 @@ class PairwiseSpace:
         takes_sparse = callable(self.metric) or self.metric in SPARSE_METRICS
         if self.metric == "precomputed":
             D = dense(source.X[source.order[rows]]).take(self.order[columns], axis=1)
-        elif sp.issparse(self.X) and not takes_sparse:
+        elif is_sparse(self.X) and not takes_sparse:
             D = self._compare_as_dense(source.X[rows], self.X[columns])
         else:
             D = self._compare(source.X[rows], self.X[columns])

@@ -5,7 +5,7 @@ from typing import Self, TypeAlias
 import numpy as np
 import scipy.sparse as sp
 
-from .._utils import Array, Matrix, dense, slices
+from .._utils import Array, Matrix, dense, is_sparse, slices
 from .euclidean import CHUNK, EPSILON, EuclideanSpace, squared_norms
 from .metric import EUCLIDEAN_METRICS, Metric, TunedMetric
 from .pairwise import PairwiseSpace
@@ -13,7 +13,7 @@ from .pairwise import PairwiseSpace
 
 def _divide_rows(X: Matrix, divisors: Array) -> None:
     divisors = np.where(divisors == 0, 1.0, divisors)
-    if sp.issparse(X):
+    if is_sparse(X):
         X.data /= np.repeat(divisors, np.diff(X.indptr))
     else:
         np.divide(X, divisors[:, None], out=X)
@@ -29,7 +29,7 @@ def _normalize(X: Matrix) -> Array:
 
 def _unit_rows(X: Matrix) -> tuple[Matrix, Array]:
     """Return the rows at length one, and 1.0 for each that is all zero."""
-    if sp.issparse(X):
+    if is_sparse(X):
         unit = X.astype(np.float64)
         return unit, _normalize(unit).astype(np.float64)
     unit = np.empty(X.shape)
@@ -60,7 +60,7 @@ def _roots(X: Matrix) -> Matrix:
     if X.min() < 0:
         raise ValueError('metric="hellinger" needs X without negative values.')
     is_empty = dense(X.max(axis=1)).reshape(-1, 1) == 0
-    if sp.issparse(X):
+    if is_sparse(X):
         return sp.hstack([X.astype(float).sqrt(), sp.csr_array(is_empty)], format="csr")
     return np.hstack([np.sqrt(X, dtype=float), is_empty])
 

@@ -36,7 +36,7 @@ class Adapter:
             return False
         return True
 
-    def fit_transform(self, X: Any, y: ColumnLike) -> Any:
+    def fit_transform(self, X: Any, y: ColumnLike | None) -> Any:
         """Fit the step, with ``y`` only if it needs it; return its output for ``X``."""
         step = self.step
         arguments = (X, y) if requires_target(step) else (X,)
@@ -81,7 +81,7 @@ class OpenTSNEAdapter(Adapter):
     def is_fitted(self) -> bool:
         return isinstance(self.step, np.ndarray) or super().is_fitted()
 
-    def fit_transform(self, X: Any, y: ColumnLike) -> Any:
+    def fit_transform(self, X: Any, y: ColumnLike | None) -> Any:
         if hasattr(self.step, "fit_transform"):
             return self.step.fit_transform(X)
         return self.step.fit(X)

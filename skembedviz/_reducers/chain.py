@@ -7,7 +7,16 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator
 
-from .._utils import Array, ColumnLike, Matrix, as_frame, column_names, dense, slices
+from .._utils import (
+    Array,
+    ColumnLike,
+    Matrix,
+    as_frame,
+    column_names,
+    dense,
+    is_sparse,
+    slices,
+)
 from .adapters import adapt
 from .running import run_steps
 from .steps import flatten, protected
@@ -105,10 +114,10 @@ class Chain:
                 "which features set the parts of any map apart."
             )
         first, width = sp.csr_array(reference[:1], dtype=float), reference.shape[1]
-        convert = (lambda rows: rows) if sp.issparse(reference) else dense
+        convert = (lambda rows: rows) if is_sparse(reference) else dense
         start = self._reduce(convert(first))
         shifts, varying = np.zeros((width, start.shape[1])), np.flatnonzero(deviations)
-        size = 4096 if sp.issparse(reference) else PROBED_VALUES // width
+        size = 4096 if is_sparse(reference) else PROBED_VALUES // width
         for part in slices(len(varying), size):
             columns, each = varying[part], np.arange(part.stop - part.start)
             steps = sp.csr_array(

@@ -47,7 +47,7 @@ class Embedded:
 def embed(
     estimator: BaseEstimator,
     X: Any,
-    y: ColumnLike = None,
+    y: ColumnLike | None = None,
     *,
     reference: str = "auto",
     metric: Metric = "auto",

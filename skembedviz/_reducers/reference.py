@@ -1,9 +1,8 @@
 """Choosing the reference: the data that an embedding is scored against."""
 
 import numpy as np
-import scipy.sparse as sp
 
-from .._utils import check_choice
+from .._utils import check_choice, is_sparse
 from .adapters import adapt
 from .running import StepRun
 from .steps import parameters
@@ -16,7 +15,7 @@ def _received_a_graph(run: StepRun) -> bool:
     if adapt(run.step).metric() != "precomputed":
         return False
     n_rows, n_columns = np.shape(run.received)
-    return sp.issparse(run.received) or n_rows != n_columns
+    return is_sparse(run.received) or n_rows != n_columns
 
 
 class ReferenceChoice:

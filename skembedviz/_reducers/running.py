@@ -70,7 +70,7 @@ def _stored_embedding(step: BaseEstimator, n_samples: int) -> Any:
     return step.embedding_
 
 
-def _fit_search(search: BaseEstimator, X: Any, y: ColumnLike) -> None:
+def _fit_search(search: BaseEstimator, X: Any, y: ColumnLike | None) -> None:
     # A search may score against y, but must not hand it to UMAP.
     search.fit(X, y if requires_target(search) else None)
     if not hasattr(search, "best_estimator_"):
@@ -78,7 +78,7 @@ def _fit_search(search: BaseEstimator, X: Any, y: ColumnLike) -> None:
 
 
 def run_steps(
-    estimator: BaseEstimator, X: Any, y: ColumnLike, fit: bool
+    estimator: BaseEstimator, X: Any, y: ColumnLike | None, fit: bool
 ) -> Iterator[StepRun]:
     """Yield the run of each step; with ``fit``, those not frozen are fitted first.
 

@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 from PIL import Image, ImageOps
 
-from .._utils import Array, dense, n_rows, slices
+from .._utils import Array, dense, is_sparse, n_rows, slices
 from .intensity import IntensityScale, paint_picture
 
 Images: TypeAlias = Any  # an array, a sequence of images, or a function of the row
@@ -27,7 +27,7 @@ PROBED_VALUES = 2**22  # read to find the intensity scale
 
 def _upright(image: Any) -> Array:
     """Return one image with shape (h, w), (h, w, 3) or (h, w, 4)."""
-    image = dense(image).ravel() if sp.issparse(image) else np.asarray(image)
+    image = dense(image).ravel() if is_sparse(image) else np.asarray(image)
     shape = image.shape
     if image.dtype.kind not in "biuf":
         raise ValueError(
@@ -55,7 +55,7 @@ def _upright(image: Any) -> Array:
 
 def _as_sequence(images: Images) -> Any:
     """Return ``images`` in a form that is indexed by position, or called."""
-    if sp.issparse(images):
+    if is_sparse(images):
         return sp.csr_matrix(images)
     if nw.dependencies.is_into_series(images):
         return nw.from_native(images, series_only=True).to_list()

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-import scipy.sparse as sp
 
 from .._neighbors import EUCLIDEAN_METRICS, Metric, make_space
-from .._utils import Array, Matrix, dense
+from .._utils import Array, Matrix, dense, is_sparse
 from .images import ImageSource
 
 MAX_VALUES = 1024  # compared of each image
@@ -32,7 +31,7 @@ def _euclidean(rows: Array) -> Array:
 
 def input_distances(X: Matrix, metric: Metric, rows: Array) -> Array:
     """Return the distances between these rows of ``X``."""
-    if metric in EUCLIDEAN_METRICS and not sp.issparse(X):
+    if metric in EUCLIDEAN_METRICS and not is_sparse(X):
         return _euclidean(X[rows])
     if metric == "precomputed":
         return dense(X[rows][:, rows]).astype(float)

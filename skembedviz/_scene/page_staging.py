@@ -76,7 +76,9 @@ def _check_length(strings: list[str] | None, name: str) -> None:
         )
 
 
-def read_strings(given: ColumnLike, name: str, n_samples: int) -> list[str] | None:
+def read_strings(
+    given: ColumnLike | None, name: str, n_samples: int
+) -> list[str] | None:
     """Return one string for each row, if any were given."""
     if given is None:
         return None
@@ -86,7 +88,7 @@ def read_strings(given: ColumnLike, name: str, n_samples: int) -> list[str] | No
     return strings
 
 
-def read_links(given: ColumnLike, n_samples: int) -> list[str] | None:
+def read_links(given: ColumnLike | None, n_samples: int) -> list[str] | None:
     """Return one web address for each row, empty where it has none."""
     links = read_strings(given, "links", n_samples)
     for row, link in enumerate(links or ()):

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
-import scipy.sparse as sp
 from joblib import effective_n_jobs
 from sklearn.base import (
     BaseEstimator,
@@ -41,6 +40,7 @@ from .._utils import (
     check_matrix,
     check_positive,
     dense,
+    is_sparse,
     make_rng,
     output_dtype,
     progress,
@@ -321,7 +321,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             if self.metric == "precomputed":  # new rows come with their own distances
                 self._train, self._kept = None, kept
             else:
-                rows = X[kept] if sp.issparse(X) else X.take(kept, axis=0)
+                rows = X[kept] if is_sparse(X) else X.take(kept, axis=0)
                 self._train, self._kept = rows, np.arange(len(kept))
             self._index = NeighborIndex(self._train, self._kept, self._metric)
             affinities = self._affinities(X, rng)
@@ -342,7 +342,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             is_exact = not self._index.approximates(self.neighbors, len(self._kept))
             record(RecordedSearch(X, self._metric, distinct, found.nearest, is_exact))
 
-    def fit(self, X: MatrixLike, y: ColumnLike = None) -> Self:
+    def fit(self, X: MatrixLike, y: ColumnLike | None = None) -> Self:
         """Lay out the rows.
 
         Parameters
@@ -407,7 +407,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             placed[new] = self._place_new(X[new[first]])[copies]
         return placed
 
-    def fit_transform(self, X: MatrixLike, y: ColumnLike = None) -> Array:
+    def fit_transform(self, X: MatrixLike, y: ColumnLike | None = None) -> Array:
         """Lay out the rows, and return the map.
 
         Parameters

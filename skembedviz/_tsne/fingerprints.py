@@ -4,16 +4,15 @@ import hashlib
 from itertools import pairwise
 
 import numpy as np
-import scipy.sparse as sp
 
-from .._utils import Array, Matrix, row_blocks
+from .._utils import Array, Matrix, is_sparse, row_blocks
 
 
 def fingerprints(X: Matrix) -> Array:
     """Return 16 bytes for each row that equal rows share, whatever their format."""
     digests = []
     for block in row_blocks(X):
-        if sp.issparse(block):
+        if is_sparse(block):
             is_kept = block.data != 0
             columns, values = block.indices[is_kept], block.data[is_kept]
             ends = np.append(0, np.cumsum(is_kept))[block.indptr]

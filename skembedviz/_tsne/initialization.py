@@ -3,12 +3,11 @@
 import math
 
 import numpy as np
-import scipy.sparse as sp
 from sklearn import config_context
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import normalize
 
-from .._utils import Array, Constants, Matrix, dense
+from .._utils import Array, Constants, Matrix, dense, is_sparse
 
 SPREAD = 1e-4
 MAX_WIDTH = 200.0  # from its mean, up to which the user's start is taken as it is
@@ -20,11 +19,11 @@ def principal_components(
 ) -> Array:
     """Return up to ``n_components`` leading components of ``X``, at any scale."""
     X = (X if unit_rows else Constants.of(X).subtracted_from(X)).astype(np.float64)
-    values = X.data if sp.issparse(X) else X
+    values = X.data if is_sparse(X) else X
     np.nan_to_num(values, copy=False)  # which metric="nan_euclidean" allows
     np.ldexp(values, -np.frexp(max(values.max(), -values.min()))[1], out=values)
     X = normalize(X, copy=False) if unit_rows else X
-    if sp.issparse(X):
+    if is_sparse(X):
         X = X[:, np.unique(X.indices)]
         if X.shape[1] > 10:
             X = TruncatedSVD(min(10, X.shape[0]), random_state=seed).fit_transform(X)

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from .._neighbors import EUCLIDEAN_METRICS, Metric, NeighborIndex, Neighbors
-from .._utils import Array, Matrix, format_count, slices
+from .._utils import Array, Matrix, format_count, is_sparse, slices
 from .affinities import (
     Edges,
     conditional_probabilities,
@@ -19,7 +19,7 @@ from .affinities import (
 
 def is_graph(X: Matrix, metric: Metric) -> bool:
     """Tell whether ``X`` holds only each row's distances to its neighbors."""
-    return metric == "precomputed" and sp.issparse(X)
+    return metric == "precomputed" and is_sparse(X)
 
 
 def graph_neighbors(X: Matrix, kept: Array, k: int, own: bool) -> Neighbors:
@@ -27,7 +27,7 @@ def graph_neighbors(X: Matrix, kept: Array, k: int, own: bool) -> Neighbors:
 
     A row with fewer than others is padded with -1, at an infinite distance.
     """
-    graph = (X[kept] if own else X)[:, kept].tocoo()
+    graph = sp.coo_array((X[kept] if own else X)[:, kept])
     usable = graph.row != graph.col if own else np.ones(graph.nnz, dtype=bool)
     rows, columns, distances = graph.row[usable], graph.col[usable], graph.data[usable]
     counts = np.bincount(rows, minlength=graph.shape[0])

@@ -38,6 +38,7 @@ from .validation import (
     Matrix,
     MatrixLike,
     Seed,
+    Sparse,
     Table,
     check_choice,
     check_count,
@@ -48,6 +49,7 @@ from .validation import (
     check_share,
     draw_seed,
     fixed_seed,
+    is_sparse,
     make_rng,
 )
 
@@ -58,6 +60,7 @@ __all__ = [
     "Matrix",
     "MatrixLike",
     "Seed",
+    "Sparse",
     "Table",
     "are_empty",
     "are_equal",
@@ -85,6 +88,7 @@ __all__ = [
     "is_constant",
     "is_lazy",
     "is_missing",
+    "is_sparse",
     "jl_min_dim",
     "kernel",
     "largest_first",

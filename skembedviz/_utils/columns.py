@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from .blocks import slices
 from .rows import dense
-from .validation import Array, Matrix
+from .validation import Array, Matrix, is_sparse
 
 VALUES_AT_ONCE = 2**20
 
@@ -27,7 +27,7 @@ class Constants(NamedTuple):
     @classmethod
     def of(cls, X: Matrix) -> Self:
         """Find those of ``X``."""
-        if sp.issparse(X):
+        if is_sparse(X):
             columns, values = X[:1].indices, X[:1].data
         else:
             columns, values = np.arange(X.shape[1]), X[0]
@@ -47,7 +47,7 @@ class Constants(NamedTuple):
         n, width = X.shape[0], len(self.columns)
         if width == 0:
             return X
-        if sp.issparse(X):
+        if is_sparse(X):
             entries = np.tile(self.values, n), np.tile(self.columns, n)
             return X - sp.csr_array((*entries, np.arange(n + 1) * width), shape=X.shape)
         X = X.astype(np.float64)
@@ -66,7 +66,7 @@ def magnitude(X: Matrix, constants: Constants) -> int:
     largest = 0.0
     for block in row_blocks(X):
         block = constants.subtracted_from(block)
-        values = block.data if sp.issparse(block) else block
+        values = block.data if is_sparse(block) else block
         high, low = float(values.max(initial=0)), float(values.min(initial=0))
         largest = max(largest, high, -low)
     return int(np.frexp(largest)[1])
@@ -74,7 +74,7 @@ def magnitude(X: Matrix, constants: Constants) -> int:
 
 def times_power_of_two(X: Matrix, exponent: int) -> Matrix:
     """Return ``X * 2**exponent`` as a new matrix of float64, with no digit lost."""
-    if sp.issparse(X):
+    if is_sparse(X):
         values = times_power_of_two(X.data, exponent)
         return sp.csr_array((values, X.indices, X.indptr), shape=X.shape)
     first = min(exponent, 1000)  # 2**exponent itself may overflow
@@ -99,7 +99,7 @@ def log_spread(X: Matrix) -> float:
     mean = sum(np.ravel(block.sum(axis=0)) for block in blocks()) / n
     squares = 0.0
     for block in blocks():
-        if sp.issparse(block):
+        if is_sparse(block):
             n_zeros = block.shape[0] - np.bincount(block.indices, minlength=X.shape[1])
             squares += np.square(block.data - np.take(mean, block.indices)).sum()
             squares += n_zeros @ np.square(mean)

@@ -8,18 +8,17 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
-import scipy.sparse as sp
 
-from .validation import Array, ColumnLike
+from .validation import Array, ColumnLike, is_sparse
 
 NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+")
 
 
-def as_column(y: ColumnLike, name: str = "y") -> Any:
+def as_column(y: Any, name: str = "y") -> Any:
     """Return ``y`` with one dimension, and otherwise as it is."""
     if nw.dependencies.is_into_dataframe(y) and y.shape[1] == 1:
         return nw.from_native(y, eager_only=True)[:, 0].to_native()
-    if sp.issparse(y) and y.shape[1:] in ((), (1,)):
+    if is_sparse(y) and y.shape[1:] in ((), (1,)):
         y = y.toarray()
     if isinstance(y, np.ma.MaskedArray):
         y = y.tolist()
@@ -41,7 +40,7 @@ def as_supervision(y: ColumnLike) -> Any:
     return np.ravel(y) if isinstance(y, list | tuple | range) else as_column(y)
 
 
-def exact_array(y: ColumnLike) -> Array:
+def exact_array(y: Any) -> Array:
     """Return a column as an array, with no digit or time zone lost."""
     if type(y).__module__.startswith("pandas"):  # an Index or an array, too
         y = nw.dependencies.get_pandas().Series(

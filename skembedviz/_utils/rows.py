@@ -1,13 +1,12 @@
 """Counting, sampling and taking the rows of any container."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 import narwhals.stable.v2 as nw
 import numpy as np
-import scipy.sparse as sp
 from numpy.typing import ArrayLike
 
-from .validation import Array, Matrix, MatrixLike
+from .validation import Array, Matrix, is_sparse
 
 
 def n_rows(X: Any) -> int:
@@ -15,7 +14,7 @@ def n_rows(X: Any) -> int:
     return X.shape[0] if hasattr(X, "shape") else len(X)
 
 
-def is_lazy(X: Any) -> bool:
+def is_lazy(X: object) -> TypeGuard[Any]:
     """Tell whether ``X`` is a Dask array, without importing Dask."""
     return hasattr(X, "__dask_graph__") and hasattr(X, "map_blocks")
 
@@ -33,12 +32,12 @@ def take_rows(X: Any, rows: Array) -> Any:
         return X[rows].compute()
     if nw.dependencies.is_into_dataframe(X):
         return nw.from_native(X, eager_only=True)[rows.tolist()].to_native()
-    return X.tocsr()[rows] if sp.issparse(X) else np.asarray(X)[rows]
+    return X.tocsr()[rows] if is_sparse(X) else np.asarray(X)[rows]
 
 
 def dense(X: Matrix) -> Array:
     """Return ``X`` as a NumPy array."""
-    return X.toarray() if sp.issparse(X) else np.asarray(X)
+    return X.toarray() if is_sparse(X) else np.asarray(X)
 
 
 def is_constant(X: Matrix) -> bool:
@@ -52,18 +51,20 @@ def is_constant(X: Matrix) -> bool:
 
 def are_empty(X: Matrix) -> Array:
     """Tell which rows of ``X`` are all zero."""
-    if sp.issparse(X):
+    if is_sparse(X):
         return np.ravel((X != 0).sum(axis=1)) == 0
-    return ~X.any(axis=1)
+    return np.logical_not(X.any(axis=1))
 
 
 def are_equal(A: Matrix, B: Matrix) -> bool:
     """Tell whether two matrices are of one format, and hold the same values."""
     if A is B:
         return True
-    if A.shape != B.shape or sp.issparse(A) != sp.issparse(B):
+    if A.shape != B.shape or is_sparse(A) != is_sparse(B):
         return False
-    return (A != B).nnz == 0 if sp.issparse(A) else np.array_equal(A, B, equal_nan=True)
+    if is_sparse(A) or is_sparse(B):
+        return (A != B).nnz == 0
+    return np.array_equal(A, B, equal_nan=True)
 
 
 def read_only(array: Array) -> Array:
@@ -73,7 +74,7 @@ def read_only(array: Array) -> Array:
     return view
 
 
-def output_dtype(X: MatrixLike) -> type:
+def output_dtype(X: Matrix) -> type:
     """Return float32 for float32 input, else float64."""
     return np.float32 if X.dtype == np.float32 else np.float64
 

@@ -1,8 +1,8 @@
 """Checks of arguments, with errors that name the argument."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping, Sequence, Sized
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,16 +11,53 @@ from sklearn.utils import check_array, check_random_state
 
 from .text import format_count
 
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
 Array: TypeAlias = NDArray[Any]
-Matrix: TypeAlias = Any  # a 2-D NumPy array or a SciPy CSR matrix
-# What users may pass, before it is validated. No static type covers all of it.
-MatrixLike: TypeAlias = Any  # an array, nested lists, a frame or a sparse matrix
-ColumnLike: TypeAlias = Any  # one value for each row: an array, a list or a Series
-Table: TypeAlias = Any  # a frame, or a dict of columns
+
+
+class Sparse(Protocol):
+    """A SciPy CSR matrix, which has no static type of its own."""
+
+    data: Array
+    indices: Array
+    indptr: Array
+    nnz: int
+    shape: tuple[int, int]
+    size: int
+    dtype: np.dtype
+    has_canonical_format: bool
+    T: Any
+
+    def __getitem__(self, key: Any) -> Any: ...
+    def __abs__(self) -> Any: ...
+    def __sub__(self, other: Any) -> Any: ...
+    def __matmul__(self, other: Any) -> Any: ...
+    def __ne__(self, other: Any) -> Any: ...
+    def __getattr__(self, method: str) -> Callable[..., Any]: ...
+
+
+class Shaped(Protocol):
+    """An array of any library, a sparse matrix, a frame or a Series."""
+
+    @property
+    def shape(self) -> tuple: ...
+
+
+Matrix: TypeAlias = Array | Sparse  # once it is validated
+MatrixLike: TypeAlias = Shaped | Sequence[Any]  # one row for each sample
+ColumnLike: TypeAlias = Shaped | Sized  # one value for each row
+Table: TypeAlias = Shaped | Mapping[Any, ColumnLike]  # a frame, or a dict of columns
 Seed: TypeAlias = int | np.random.RandomState | None
 
 
-def check_matrix(X: MatrixLike, name: str, *, finite: bool | str = True) -> Matrix:
+def is_sparse(X: object) -> "TypeIs[Sparse]":
+    """Tell whether ``X`` is sparse, in a way that a type checker follows."""
+    return sp.issparse(X)
+
+
+def check_matrix(X: Any, name: str, *, finite: bool | str = True) -> Matrix:
     """Return ``X`` as a numeric array or as CSR without repeated entries.
 
     A numeric array is neither copied nor converted, so that a memmap stays on disk.
@@ -38,7 +75,7 @@ def check_matrix(X: MatrixLike, name: str, *, finite: bool | str = True) -> Matr
             )
     except ValueError as error:
         raise ValueError(f"{name} is not a valid table of numbers: {error}") from None
-    if sp.issparse(X) and not X.has_canonical_format:
+    if is_sparse(X) and not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
     return X

@@ -62,7 +62,7 @@ class Novelty:
 
 def novelty_scores(
     X: MatrixLike,
-    X_new: MatrixLike = None,
+    X_new: MatrixLike | None = None,
     *,
     metric: Metric = "euclidean",
     neighbors: str = "auto",

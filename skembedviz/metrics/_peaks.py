@@ -15,6 +15,7 @@ from .._neighbors import squared_norms
 from .._utils import (
     Array,
     Constants,
+    dense,
     largest_first,
     magnitude,
     sample_rows,
@@ -136,7 +137,8 @@ def find_regions(
     n_jobs: int | None = None,
 ) -> Array:
     """Return the region of each of these finite points, from 0 and largest first."""
-    points = times_power_of_two(points, -magnitude(points, Constants.of(points)) - 1)
+    exponent = -magnitude(points, Constants.of(points)) - 1
+    points = dense(times_power_of_two(points, exponent))
     points -= np.median(points, axis=0)
     chosen = sample_rows(len(points), MAX_LANDMARKS, rng)
     landmarks, n = points[chosen], len(chosen)

@@ -97,7 +97,7 @@ def extend_to_stream(
 
 
 def score_new_rows(
-    X: MatrixLike,
+    X: Any,
     X_embedded: MatrixLike,
     X_new: MatrixLike,
     X_new_embedded: MatrixLike,

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 from sklearn.base import BaseEstimator
 
 from .._neighbors import Metric
 from .._reducers import REFERENCES, Embedded, embed
-from .._utils import ColumnLike, MatrixLike, check_choice
+from .._utils import ColumnLike, MatrixLike, check_choice, is_sparse
 from ._quality import quality_report, score_new_rows
 
 SCORES = ("trustworthiness", "continuity", "recall", "distance_spearman")
@@ -18,7 +17,7 @@ SCORES = ("trustworthiness", "continuity", "recall", "distance_spearman")
 
 def _is_distances_to_training_rows(result: Embedded) -> bool:
     """Tell whether the reference is what a search holds out of a precomputed matrix."""
-    if result.metric != "precomputed" or sp.issparse(result.reference):
+    if result.metric != "precomputed" or is_sparse(result.reference):
         return False
     D = np.asarray(result.reference)
     if len(D) == D.shape[1] and D.diagonal().max() <= 1e-3 * D.max():
@@ -42,7 +41,7 @@ class QualityScorer:
     params: dict[str, Any]
 
     def __call__(
-        self, estimator: BaseEstimator, X: MatrixLike, y: ColumnLike = None
+        self, estimator: BaseEstimator, X: MatrixLike, y: ColumnLike | None = None
     ) -> float:
         result = embed(estimator, X, y, reference=self.reference, metric=self.metric)
         if not _is_distances_to_training_rows(result):
