@@ -7,7 +7,7 @@ from typing import Self, cast
 
 import numpy as np
 
-from .._neighbors import lacks_direction
+from .._neighbors import check_new_rows, lacks_direction
 from .._utils import Array
 from ..metrics import QualityReport, RowScores
 from .maps import Map, Regions, RowNeighbors, row_scores
@@ -50,7 +50,9 @@ class AddedMap(Map):
         )
 
     def _novelty(self) -> RowScores:
-        return self.base.reference.novelty.of(self.matrix_for("Novelty"))
+        fitted = self.base.matrix_for("Novelty")
+        rows = check_new_rows(self.matrix_for("Novelty"), fitted, self.reference.metric)
+        return self.base.reference.novelty.of(rows)
 
     def _full_recall(self, components: Sequence[int], k: int) -> RowScores:
         of_all = dataclasses.replace(self.scoring, n_neighbors=k, max_samples=None)

@@ -3,7 +3,7 @@
 import dataclasses
 import difflib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -14,10 +14,14 @@ from .._utils import (
     as_column,
     check_same_length,
     column_names,
+    exact_array,
+    is_list,
     is_sparse,
     n_rows,
+    table_column,
 )
 from .targets import Classes, Values, read_target
+from .texts import read_texts
 
 SCORES = ("trustworthiness", "continuity", "recall")  # of a report
 ROW_SCORES = ("novelty", "label_agreement")
@@ -31,7 +35,7 @@ def check_lengths(
     """Raise unless ``y`` and the others, where given, have ``n_samples`` rows."""
     others["y"] = None if y is None else as_column(y)
     lengths = {
-        name: n_rows(v)
+        name: n_rows(v, name)
         for name, v in others.items()
         if v is not None and not callable(v)
     }
@@ -59,7 +63,10 @@ def check_data(data: Any, n_samples: int, of: str) -> None:
         raise ValueError(f"data has several columns named {repeated[0]!r}.")
     if isinstance(data, Mapping):
         labels = {name: f"data[{name!r}]" for name in names}
-        lengths = {labels[n]: n_rows(as_column(data[n], labels[n])) for n in names}
+        lengths = {
+            labels[n]: n_rows(as_column(data[n], labels[n], allows_lists=True))
+            for n in names
+        }
     else:
         lengths = {"data": n_rows(data)}
     check_same_length(n_samples, of, **lengths)
@@ -77,19 +84,39 @@ class Column(NamedTuple):
     values: ColumnLike
     is_feature: bool  # a column of ``X``
 
+    def holds_vectors(self) -> bool:
+        """Tell whether the cells are lists of numbers, which have no color or name."""
+        values = exact_array(self.values)
+        cells = values if values.dtype.kind == "O" else ()
+        parts = (part for cell in cells if is_list(cell) for part in cell)
+        return not isinstance(next((p for p in parts if p is not None), ""), str)
+
+    def _labels(self) -> ColumnLike:
+        """Return the values, with lists and records as their text."""
+        if self.holds_vectors():
+            raise ValueError(
+                f"The column {self.name!r} holds vectors, but a row has one color. "
+                "Pass one number or label for each row."
+            )
+        values = exact_array(self.values)
+        if values.dtype.kind != "O" or all(isinstance(v, Hashable) for v in values):
+            return self.values
+        return [text or None for text in read_texts(values)]
+
     def read(self, y_type: str, prefers_numbers: bool) -> Classes | Values:
         """Return the column as classes, or as a number with its name.
 
         Whole numbers are classes as they would be in ``y``, unless they are a feature
         or stored as floats, or ``prefers_numbers``.
         """
-        target = read_target(self.values, y_type, None)
+        values = self._labels()
+        target = read_target(values, y_type, None)
         if isinstance(target, Classes) and y_type == "auto" and not target.declared:
             are_whole = all(type(value) is int for value in target.classes)
-            kind = getattr(getattr(self.values, "dtype", None), "kind", None)
-            is_float = kind == "f" and not target.counts[-1]  # gaps make floats too
+            # pandas makes floats of integers that have gaps.
+            is_float = exact_array(values).dtype.kind == "f" and not target.counts[-1]
             if are_whole and (prefers_numbers or self.is_feature or is_float):
-                target = read_target(self.values, "continuous", None)
+                target = read_target(values, "continuous", None)
         if isinstance(target, Values):
             unit = " (days)" if target.name.endswith("(days)") else ""
             return dataclasses.replace(target, name=self.name + unit)
@@ -109,7 +136,7 @@ def find_column(
     for table in (data, X):
         names = column_names(table) or []
         if key in names:
-            return Column(str(key), as_column(table[key], repr(key)), table is X)
+            return Column(str(key), table_column(table, key), table is X)
         known += [str(name) for name in names]
     is_plain = column_names(X) is None and len(getattr(X, "shape", ())) == 2
     if is_plain and not isinstance(key, str) and 0 <= key < X.shape[1]:

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from .._utils import Array, MatrixLike, check_matrix, dense
+from .._utils import Array, MatrixLike, check_container, check_matrix, dense
 
 
 def check_embedding(
     embedding: Any, components: Sequence[int] = (0, 1)
 ) -> tuple[Array, Array | None]:
     """Return a map as floats, and the positions of its finite rows if not all are."""
+    check_container(embedding, "embedding")
     if np.ndim(embedding) == 1:
         embedding = np.asarray(embedding)[:, None]
     embedding = dense(check_matrix(embedding, "embedding", finite=False))

@@ -10,19 +10,22 @@ import scipy.sparse as sp
 
 from .._utils import (
     Array,
+    ColumnLike,
     Matrix,
-    as_column,
-    column_names,
     declared_classes,
     dense,
+    exact_array,
     format_share,
     is_missing,
     is_sparse,
     row_blocks,
+    slices,
+    table_columns,
 )
 
 N_TELLING = 5
 MIN_EFFECT = 0.5  # standard deviations; a smaller difference tells nothing
+EFFECTS_AT_ONCE = 2**18  # groups times columns
 DOMINANT = 0.95  # share of the variance
 
 
@@ -31,6 +34,7 @@ class Features(NamedTuple):
 
     matrix: Matrix
     names: Sequence[str] | None
+    is_named: bool = True  # in words that tell a reader something, unlike "x3"
 
     def name(self, column: int) -> str:
         """Return the name of a column, or else one like scikit-learn's."""
@@ -47,23 +51,39 @@ class Effect(NamedTuple):
         return f"{self.feature} {'high' if self.size > 0 else 'low'}"
 
 
-def numeric_columns(table: Any) -> Features | None:
-    """Return the columns of a frame or a dict that hold numbers, if any does."""
-    found = {}
-    for name in column_names(table) or []:
-        column = table[name]
-        if getattr(column, "ndim", 1) != 1:
+def _as_numbers(column: ColumnLike) -> Array | None:
+    if declared_classes(column):
+        return None
+    values = exact_array(column)
+    if values.dtype.kind == "O":
+        if not all(isinstance(v, Real | Decimal) or is_missing(v) for v in values):
+            return None
+        return np.array([np.nan if is_missing(v) else v for v in values], dtype=float)
+    return values if values.dtype.kind in "biuf" else None
+
+
+def numeric_columns(table: Any, beside: Features | None = None) -> Features | None:
+    """Return the columns of a frame or a dict that hold numbers, if any does.
+
+    One that is named as a column ``beside`` it gets "_data" after its name, or is left
+    out if it only repeats that column.
+    """
+    taken = {}
+    if beside is not None and table is not None:
+        taken = {beside.name(i): i for i in range(beside.matrix.shape[1])}
+    found: dict[str, Array] = {}
+    for key, column in table_columns(table):
+        values = _as_numbers(column)
+        name = str(key)
+        if values is None:
             continue
-        column = as_column(column)
-        if declared_classes(column):
-            continue
-        values = np.asarray(column)
-        if values.dtype.kind == "O":
-            known = [np.nan if is_missing(value) else value for value in values]
-            if all(isinstance(value, Real | Decimal) for value in known):
-                values = np.array(known, dtype=float)
-        if values.dtype.kind in "biuf":
-            found[str(name)] = values
+        if beside is not None and name in taken:
+            theirs = dense(beside.matrix[:, [taken[name]]]).ravel()
+            if np.array_equal(values, theirs, equal_nan=True):
+                continue
+        while name in taken or name in found:
+            name += "_data"
+        found[name] = values
     if not found:
         return None
     return Features(np.column_stack(list(found.values())), list(found))
@@ -95,6 +115,7 @@ class Moments(NamedTuple):
             counts += add.sum(axis=1)[:, None]
             if is_sparse(block):
                 block = sp.csr_array(block, dtype=float, copy=True)
+                block.data -= origin[block.indices]
                 block.data /= unit[block.indices]
             else:
                 block = (block - origin) / unit
@@ -131,8 +152,11 @@ class Moments(NamedTuple):
 def _origin_and_unit(X: Matrix) -> tuple[Array, Array]:
     """Return, for each column, a value that it has and the size of its spread."""
     if is_sparse(X):
-        origin = np.zeros(X.shape[1])
-        unit = dense(abs(X).max(axis=0)).ravel()
+        # Only a column that has no zero can be moved, and only such a one needs it.
+        low = dense(X.min(axis=0)).ravel().astype(float)
+        high = dense(X.max(axis=0)).ravel().astype(float)
+        origin = np.where((low > 0) | (high < 0), low, 0.0)
+        unit = high - low
     else:
         probe = X[:: len(X) // 1000 + 1].astype(float)
         probe[np.isinf(probe)] = np.nan
@@ -166,32 +190,73 @@ def _used_columns(X: Matrix) -> tuple[Matrix, Array]:
     return X[:, columns], columns
 
 
+def _largest_effects(
+    table: Features, groups: Array, n_groups: int
+) -> list[list[Effect]]:
+    """Return those of each group in one table, read a few columns at a time."""
+    matrix, used = _used_columns(table.matrix)
+    columns = np.zeros((n_groups, 0), dtype=np.intp)
+    sizes = np.zeros((n_groups, 0))
+    for part in slices(len(used), EFFECTS_AT_ONCE // (n_groups + 1)):
+        new = effect_sizes(matrix[:, part], groups, n_groups)
+        sizes = np.hstack([sizes, new])
+        columns = np.hstack([columns, np.broadcast_to(used[part], new.shape)])
+        best = np.argsort(-np.abs(sizes), axis=1, kind="stable")[:, :N_TELLING]
+        sizes = np.take_along_axis(sizes, best, axis=1)
+        columns = np.take_along_axis(columns, best, axis=1)
+    return [_largest(table, *own) for own in zip(columns, sizes, strict=True)]
+
+
 def telling_features(
     tables: Sequence[Features], groups: Array, n_groups: int
 ) -> list[list[Effect]]:
     """Return the largest effects of each group, among the columns of all tables."""
-    found: list[dict[str, Effect]] = [{} for _ in range(n_groups)]
+    found: list[list[Effect]] = [[] for _ in range(n_groups)]
     for table in tables:
-        matrix, columns = _used_columns(table.matrix)
-        for own, sizes in zip(
-            found, effect_sizes(matrix, groups, n_groups), strict=True
-        ):
-            own |= {
-                effect.feature: effect for effect in _largest(table, columns, sizes)
-            }
-    return [
-        sorted(own.values(), key=lambda effect: -abs(effect.size))[:N_TELLING]
-        for own in found
-    ]
+        effects = _largest_effects(table, groups, n_groups)
+        found = [own + more for own, more in zip(found, effects, strict=True)]
+    return [sorted(own, key=lambda e: -abs(e.size))[:N_TELLING] for own in found]
 
 
-def unusual_values(features: Features, rows: Array) -> list[list[Effect]]:
-    """Return the features in which each of these rows is farthest from the mean."""
-    matrix, columns = _used_columns(features.matrix)
-    mean, deviation = column_spreads(matrix)
-    gaps = np.nan_to_num(dense(matrix[rows]) - mean, posinf=0, neginf=0)
-    scores = gaps / np.where(deviation > 0, deviation, np.inf)
-    return [_largest(features, columns, row) for row in scores]
+def unusual_values(
+    features: Features, rows: Array, usual: Features
+) -> list[list[Effect]]:
+    """Return the features in which each of these rows is farthest from the ``usual``.
+
+    Those are the same columns, matched by name, of these or of other rows.
+    """
+    own = features.matrix[rows]
+    known = usual.matrix
+    if features.names != usual.names:
+        names = [name for name in usual.names or () if name in (features.names or ())]
+        own = own[:, [list(features.names or ()).index(name) for name in names]]
+        known = known[:, [list(usual.names or ()).index(name) for name in names]]
+        usual = Features(known, names)
+    columns = np.union1d(_used_columns(own)[1], _used_columns(known)[1])
+    mean, deviation = column_spreads(known[:, columns] if is_sparse(known) else known)
+    gaps = np.nan_to_num(dense(own[:, columns]) - mean, posinf=0, neginf=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        scores = np.where(gaps == 0, 0, gaps / deviation)
+    return [_largest(usual, columns, row) for row in scores]
+
+
+def explained_variance(X: Matrix, points: Array) -> Array:
+    """Return the share of the variance of ``X`` that each column of a map accounts for.
+
+    That is the R² of a regression on the column, which for a PCA is its own ratio.
+    """
+    mean, deviation = column_spreads(X)
+    unit = deviation.max() or 1.0
+    axes = np.nan_to_num(points - np.nanmean(points, axis=0, dtype=float))
+    axes /= np.maximum(np.abs(axes).max(axis=0), np.finfo(float).tiny)
+    products = np.zeros((X.shape[1], axes.shape[1]))
+    start = 0
+    for block in row_blocks(X):
+        centered = block if is_sparse(block) else block - mean
+        products += centered.T @ axes[start : start + block.shape[0]] / unit
+        start += block.shape[0]
+    total = len(axes) * np.square(deviation / unit).sum() * np.square(axes).sum(axis=0)
+    return np.square(products).sum(axis=0) / np.where(total > 0, total, 1)
 
 
 def variance_note(features: Features) -> str | None:
@@ -207,7 +272,7 @@ def variance_note(features: Features) -> str | None:
     for count, share in enumerate(np.cumsum(variances[largest]) / variances.sum(), 1):
         if share > DOMINANT:
             which = f"{count} of {features.matrix.shape[1]:,} columns"
-            if features.names is not None:
+            if features.is_named:
                 which = " and ".join(features.name(columns[i]) for i in largest[:count])
             verb = "holds" if count == 1 else "hold"
             return f"{which} {verb} {format_share(share)} of the variance"

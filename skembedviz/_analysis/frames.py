@@ -3,12 +3,20 @@
 import difflib
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from .._utils import Array, ColumnLike, as_column, column_names, exact_array
-from .columns import SCORES, index_of
+from .._utils import (
+    Array,
+    ColumnLike,
+    as_column,
+    column_names,
+    declared_classes,
+    exact_array,
+)
+from .columns import SCORES
 from .coordinates import check_embedding
 from .maps import row_scores
 from .study import Reading, Study
@@ -25,9 +33,23 @@ def _by_position(column: ColumnLike) -> "Series":
     """Return a column as a pandas Series with its dtype, but without its index."""
     import pandas as pd
 
-    column = as_column(column)
-    values = exact_array(column) if index_of(column) is None else column.array
-    return pd.Series(values).infer_objects()
+    if not isinstance(column, pd.Series):
+        column = as_column(column, allows_lists=True)
+    if isinstance(column, pd.Series | pd.Categorical):
+        values = pd.Series(column).reset_index(drop=True)
+    elif declared := declared_classes(column):
+        classes, codes, ordered = declared
+        codes = np.where(codes < len(classes), codes, -1)
+        values = pd.Series(pd.Categorical.from_codes(codes, classes, ordered))
+    else:
+        values = pd.Series(exact_array(column))
+    inferred = values.infer_objects()
+    if values.dtype == object and inferred.dtype.kind == "f":
+        # Integers beside a null become floats, which hold only 53 bits of an id.
+        is_large = inferred.abs() >= 2**53
+        if any(isinstance(value, Integral) for value in values[is_large]):
+            return values.astype("Int64") if inferred.abs().max() < 2**63 else values
+    return inferred
 
 
 class _RowColumns:
@@ -158,7 +180,10 @@ def row_frame(
     else:
         values = _by_name(study, reading, columns)
     frame = pd.DataFrame(values, index=pd.RangeIndex(study.n_samples), copy=True)
-    return frame if study.index is None else frame.set_axis(study.index)
+    if study.index is None:
+        return frame
+    is_pandas = isinstance(study.index, pd.Index | pd.Series)
+    return frame.set_axis(study.index if is_pandas else _by_position(study.index))
 
 
 def group_frame(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from sklearn.base import BaseEstimator
 
-from .._neighbors import Metric
+from .._neighbors import Metric, check_new_rows
 from .._reducers import Embedded, embed
-from .._utils import ColumnLike, MatrixLike, Table, as_supervision
+from .._utils import ColumnLike, MatrixLike, Table, as_supervision, in_column_order
 from .added import AddedMap
 from .columns import index_of
 from .coordinates import check_embedding
@@ -94,7 +94,11 @@ def added_study(
             "reducer that has transform, such as FastTSNE, and leave its embedding "
             "and X as they are."
         )
+    X_new = in_column_order(X_new, base.given)
     rows, placed = base.chain.place(X_new)
+    rows = in_column_order(rows, base.X)
+    if base.map.matrix is not None:
+        check_new_rows(rows, base.map.matrix, base.metric)
     embedding = check_embedding(placed)[0]
     reference = Reference(rows, base.map.reference.search, is_added=True)
     added = AddedMap(embedding, reference, base.map.scoring, base=base.map)

@@ -227,10 +227,14 @@ class Map:
             distances[graph.order] = graph.found.distances[:, :k].mean(axis=1)
         return RowNeighbors(rows, distances, recall)
 
+    def _is_empty(self, row: int) -> bool:
+        X = self.matrix if self.reference.metric == "cosine" else None
+        return X is not None and bool(lacks_direction(X[[row]], "cosine")[0])
+
     def listed_neighbors(self, row: int, components: Sequence[int]) -> Array:
         """Return the input neighbors of a row as far as they are known: no search."""
         report = self.report(components)
-        if report is None:
+        if report is None or self._is_empty(row):
             return np.zeros(0, dtype=np.intp)
         at = report.sample_indices.searchsorted(row)
         if at < len(report.sample_indices) and report.sample_indices[at] == row:
@@ -249,12 +253,11 @@ class Map:
         return NeighborIndex(points, order, "euclidean")
 
     def _check_has_neighbors(self, row: int) -> None:
-        X = self.matrix_for("plot_neighbors")
         if row not in self.drawn_rows:
             raise ValueError(
                 f"Row {row} is not on the map: its coordinates are not finite."
             )
-        if lacks_direction(X[[row]], self.reference.metric).any():
+        if self._is_empty(row):
             raise ValueError(
                 f"Row {row} is empty, so by the cosine it has no neighbors."
             )

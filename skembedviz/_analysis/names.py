@@ -55,7 +55,7 @@ class Contents:
         words = self._words(groups, n_groups)
         classes = self._majority_classes(groups, n_groups)
         is_named = all(own or name for own, name in zip(words, classes, strict=True))
-        tables = [t for t in self.tables if t.names is not None and not is_named]
+        tables = [t for t in self.tables if t.is_named and not is_named]
         effects = telling_features(tables, groups, n_groups)
         names: list[str] = []
         for group in range(n_groups):

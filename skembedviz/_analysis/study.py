@@ -10,21 +10,35 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .._neighbors import EUCLIDEAN_METRICS, Metric, make_space, true_distances
+from .._neighbors import (
+    EUCLIDEAN_METRICS,
+    Metric,
+    lacks_direction,
+    make_space,
+    true_distances,
+)
 from .._reducers import Chain, Vectorizer
 from .._utils import (
     Array,
     ColumnLike,
     MatrixLike,
     Table,
-    column_names,
+    as_column,
+    exact_array,
+    feature_names,
     make_rng,
     sample_groups,
 )
 from ..metrics import MIN_EVIDENCE, Agreement, label_agreement
 from .added import AddedMap
 from .columns import check_data, check_lengths
-from .features import Features, column_spreads, numeric_columns, variance_note
+from .features import (
+    Features,
+    column_spreads,
+    explained_variance,
+    numeric_columns,
+    variance_note,
+)
 from .maps import Map, Regions
 from .names import Contents
 from .origin import Origin
@@ -163,6 +177,13 @@ class Study:
             return read_texts(self.vectorizer.texts)
         return read_texts(self.given) if is_raw_text(self.given) else None
 
+    @cached_property
+    def row_labels(self) -> Array | None:
+        """``index`` as an array."""
+        if self.index is None:
+            return None
+        return exact_array(as_column(self.index, "index", allows_lists=True))
+
     def target(self, reading: Reading) -> Target:
         """Return ``y`` as classes or as values."""
         return read_target(self.y, reading.y_type, reading.display_labels)
@@ -173,12 +194,16 @@ class Study:
         matrix = self.map.matrix
         if matrix is None or self.metric == "precomputed":
             return None
-        names = column_names(self.X)
+        names = feature_names(self.X)
+        is_named = names is not None
         if names is None and self.input_origin is not None:
-            names = self.input_origin.chain.reference_names(column_names(self.given))
-        if names is None or all(re.fullmatch(r"x?\d+", str(n)) for n in names):
-            return Features(matrix, None)
-        return Features(matrix, [str(name) for name in names])
+            given_names = feature_names(self.given)
+            names = self.input_origin.chain.reference_names(given_names)
+            is_named = names is not None and (
+                given_names is not None
+                or not all(re.fullmatch(r"x\d+", name) for name in names)
+            )
+        return Features(matrix, names, is_named)
 
     @cached_property
     def tables(self) -> list[Features]:
@@ -187,13 +212,19 @@ class Study:
         if self.given is not self.X or own is None:
             is_distances = self.metric == "precomputed" and self.given is self.X
             own = (None if is_distances else numeric_columns(self.given)) or own
-        return [table for table in (own, numeric_columns(self.data)) if table]
+        return [table for table in (own, numeric_columns(self.data, own)) if table]
 
     def contents(self, target: Target) -> Contents:
         """Return all that the groups of these rows can be told by."""
         vectorizer = self.vectorizer if self.given_texts is None else None
         analyzer = None if vectorizer is None else vectorizer.analyzer
         return Contents(self.texts, analyzer, target, self.tables)
+
+    @cached_property
+    def n_empty(self) -> int:
+        """How many rows have no neighbors, for they are empty under the cosine."""
+        X = self.map.matrix if self.metric == "cosine" else None
+        return 0 if X is None else int(lacks_direction(X, self.metric).sum())
 
     @cached_property
     def variance_note(self) -> str | None:
@@ -256,10 +287,21 @@ class Study:
             lambda: label_agreement(self.map.reference.graph, target.labels),
         )
 
-    def variance_ratios(self) -> Array | None:
-        """Return the share of the variance that each component explains, if known."""
-        last_step = None if self.chain is None else self.chain.steps[-1]
-        return getattr(last_step, "explained_variance_ratio_", None)
+    def variance_ratios(self, components: Sequence[int]) -> Array | None:
+        """Return each component's share of the reference's variance, if known."""
+        chain = self.chain
+        ratios = None if chain is None else chain.variance_ratios()
+        if chain is None or ratios is None or len(ratios) <= max(components):
+            return None
+        if not chain.has_ratios_of_other_rows:
+            return ratios[list(components)]
+        if self.features is None:
+            return None
+        matrix = self.features.matrix
+        return self.results.once(
+            ("variance", tuple(components)),
+            lambda: explained_variance(matrix, self.map.points(components)),
+        )
 
     def arrows(self, components: Sequence[int], count: int) -> Arrows:
         """Return the ``count`` features that move a row farthest in these columns."""

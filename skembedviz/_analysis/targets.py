@@ -177,6 +177,8 @@ def read_target(y: ColumnLike | None, y_type: str, display_labels: Any) -> Targe
             if y.dtype.kind == "M":
                 return Values(_days(y), name, is_date=True)
             if y.dtype.kind == "m":
+                if np.datetime_data(y.dtype)[0] in ("Y", "M"):  # of no fixed length
+                    y = y.astype("timedelta64[s]")
                 return Values(y / np.timedelta64(1, "D"), f"{name} (days)".strip())
             if y.dtype.kind == "f" and (y != np.floor(y))[y == y].any():
                 return Values(y.astype(float, copy=False), name)

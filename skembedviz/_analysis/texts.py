@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Set
 from typing import Any
 
-from .._utils import ColumnLike, as_column, exact_array, is_missing
+from .._utils import ColumnLike, as_column, exact_array, is_list, is_missing
 
 
 def _as_text(value: Any) -> str:
@@ -11,6 +11,9 @@ def _as_text(value: Any) -> str:
         return value
     if isinstance(value, bytes):
         return value.decode(errors="replace")
+    if is_list(value):
+        parts = [_as_text(part) for part in value]
+        return ", ".join(sorted(parts) if isinstance(value, set) else parts)
     return "" if is_missing(value) else str(value)
 
 
@@ -21,7 +24,8 @@ def read_texts(texts: ColumnLike, name: str = "texts") -> list[str]:
             f"{name} must be a sequence with one text for each row, in their order; "
             f"got {type(texts).__name__}."
         )
-    return [_as_text(value) for value in exact_array(as_column(texts, name)).tolist()]
+    column = as_column(texts, name, allows_lists=isinstance(texts, list))
+    return [_as_text(value) for value in exact_array(column).tolist()]
 
 
 def is_raw_text(X: Any) -> bool:

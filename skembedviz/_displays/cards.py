@@ -30,10 +30,11 @@ def check_positions(rows: Any, n_samples: int) -> Array:
 
 def plain_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
     """Return a card for each row, with its odd features if it has nothing to show."""
-    tables = study.tables
-    if scene.images is not None or scene.texts is not None or not tables:
+    fitted = study.base or study
+    has_content = scene.images is not None or scene.texts is not None
+    if has_content or not (study.tables and fitted.tables):
         return [Card(scene, row) for row in rows.tolist()]
-    odd = unusual_values(tables[0], rows)
+    odd = unusual_values(study.tables[0], rows, fitted.tables[0])
     return [
         Card(
             scene,

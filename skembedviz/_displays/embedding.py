@@ -237,7 +237,8 @@ class EmbeddingDisplay(MapFace):
             numbers into fewer columns, a ``ColumnTransformer`` aside.
         metric : str or callable, default="auto"
             The metric of the reference; "auto" is that of the step that received
-            it, else Euclidean.
+            it. In place of a Euclidean one it is the cosine, if a later step measures
+            by that, or if all rows but empty ones have length one.
         max_samples : int, "auto" or None, default="auto"
             The rows to score; None is all. "auto" is all up to 10,000, and beyond
             that ``max(10**8 // n_samples, 100)`` random ones, shown with "≈".

@@ -79,7 +79,7 @@ class RecallCurves:
                 self.embedding_metric,
             )
             if metric == "auto":  # reduced vectors are searched as the whole ones were
-                metric = "cosine" if result.metric == "cosine" else "euclidean"
+                metric = "cosine" if result.declared_metric == "cosine" else "euclidean"
             embedding = self._checked(name, result.embedding, metric)
             dimensions.append(embedding.shape[1])
             recalls.append(known.recall(embedding, metric, k))

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from .._utils import MatrixLike, dense, is_lazy, output_dtype
+from .._utils import MatrixLike, check_container, dense, is_lazy, output_dtype
 
 
 def validate_rows(
@@ -18,6 +18,7 @@ def validate_rows(
     A Dask array stays lazy, and a memmap is not read unless ``read`` is true. Their
     values are checked where they are used.
     """
+    check_container(X, "X")
     if is_lazy(X):
         if X.ndim != 2 or np.isnan(X.shape).any():
             raise ValueError(

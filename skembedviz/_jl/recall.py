@@ -86,18 +86,42 @@ def measure_recall(
     )
 
 
+def _beside_the_best(recalls: dict[int, float], margin: float) -> int | None:
+    """Return a dimension in the wider gap beside the best so far, to find the peak.
+
+    Recall need not rise with the dimension: whitening, for one, blows up each noisy
+    component that is added.
+    """
+    best = max(recalls, key=lambda k: (recalls[k], -k))
+    below = max((k for k in recalls if k < best), default=0)
+    above = min((k for k in recalls if k > best), default=best)
+    gaps = [
+        (max(low, 0.5), high)
+        for low, high in ((below, best), (best, above))
+        if high > max(low + 1, margin * low)
+    ]
+    if not gaps:
+        return None
+    low, high = max(gaps, key=lambda gap: gap[1] / gap[0])
+    middle = round(math.sqrt(low * high)) if low >= 1 else high // 2
+    return int(np.clip(middle, math.floor(low) + 1, high - 1))
+
+
 def next_dimension(
-    recalls: dict[int, float], target: float, limit: int, margin: float
+    recalls: dict[int, float], target: float, limit: int, margin: float, rises: bool
 ) -> int | None:
     """Return the dimension to try after these, or None once within ``margin``.
 
     It doubles until one passes. Then it interpolates between the smallest that passed
     and the largest below that, which is close, for recall is smooth in the dimension.
+    If none passes up to the ``limit``, and recall is not sure to rise, it seeks a peak.
     """
     high = min((k for k, recall in recalls.items() if recall >= target), default=None)
     if high is None:
         largest = max(recalls, default=0)
-        return min(2 * largest or FIRST_GUESS, limit) if largest < limit else None
+        if largest < limit:
+            return min(2 * largest or FIRST_GUESS, limit)
+        return None if rises else _beside_the_best(recalls, margin)
     low = max((k for k in recalls if k < high), default=0)
     if high <= max(low + 1, margin * low):
         return None
@@ -105,6 +129,10 @@ def next_dimension(
     share = np.clip((target - below) / (recalls[high] - below), 0.1, 0.9)
     guess = max(low, 1) * (high / max(low, 1)) ** share
     return int(np.clip(round(guess), low + 1, high - 1))
+
+
+def _recall(trial: Trial) -> float:
+    return cast(QualityReport, trial.quality).recall
 
 
 class RecallTrials:
@@ -155,7 +183,8 @@ class RecallTrials:
         )
         recalls: dict[int, float] = {}
         best, has_passed = None, False
-        while k := next_dimension(recalls, target, candidates.limit, margin):
+        rises = is_oblivious(candidates.estimator)
+        while k := next_dimension(recalls, target, candidates.limit, margin, rises):
             try:
                 candidate = candidates.at(k)
             except ValueError:
@@ -179,9 +208,13 @@ class RecallTrials:
         if not passed or len(trials.rows) == trials.n_samples:
             return self.check(fitted, output)
         growth = 1.0
+        best = None
         while True:
-            trial, k = self.check(fitted, output, trials.fresh_rows()), output.shape[1]
+            trial = self.check(fitted, output, trials.fresh_rows())
+            k = output.shape[1]
+            if best is None or _recall(trial) > _recall(best):
+                best = trial
             if trial.passed or k >= candidates.limit:
-                return trial
+                return best
             growth *= CLOSE_ENOUGH
             fitted, output = candidates.at(min(math.ceil(k * growth), candidates.limit))

@@ -6,6 +6,7 @@ from .._utils import (
     Array,
     Matrix,
     MatrixLike,
+    check_container,
     check_matrix,
     dense,
     format_count,
@@ -17,37 +18,40 @@ from .metric import Metric, TunedMetric, check_metric
 PROBED_ROWS = 256
 
 
-def _has_gaps(D: Matrix) -> bool:
-    """Tell whether zeros of ``D`` stand for distances that were left out.
+def _has_gaps(D: Matrix, new: Matrix | None = None) -> bool:
+    """Tell whether zeros of ``D``, or of ``new`` rows, stand for distances left out.
 
     Two rows that are truly at distance zero are about equally far from all others.
     Those that a neighbor graph leaves out are less alike than a usual pair.
     """
-    n, rng = D.shape[0], np.random.default_rng(0)
-    if is_sparse(D):
-        n_zeros = n - np.ravel((D != 0).sum(axis=1))
+    tested = D if new is None else new
+    rng = np.random.default_rng(0)
+    if is_sparse(tested):
+        n_zeros = D.shape[0] - np.ravel((tested != 0).sum(axis=1))
     else:
-        n_zeros = np.concatenate(
-            [(dense(block) == 0).sum(axis=1) for block in row_blocks(D)]
-        )
-    n_zeros -= D.diagonal() == 0
+        blocks = row_blocks(tested)
+        n_zeros = np.concatenate([(dense(block) == 0).sum(axis=1) for block in blocks])
+    if new is None:
+        n_zeros -= D.diagonal() == 0
     rows = rng.permutation(np.flatnonzero(n_zeros > 0))[:PROBED_ROWS]
 
-    def distances_from(row: int) -> Array:
-        return dense(D[row : row + 1]).ravel().astype(float)
+    def row_of(matrix: Matrix, row: int) -> Array:
+        return dense(matrix[row : row + 1]).ravel().astype(float)
 
-    at_zero, usual = [], []  # how unlike each row is to two others
+    # How unlike each row is to one at distance zero, and to any other.
+    at_zero = []
+    usual = []
     for row in rows:
-        own = distances_from(row)
-        zeros, others = np.setdiff1d(np.flatnonzero(own == 0), row), np.flatnonzero(own)
+        own = row_of(tested, row)
+        zeros = np.setdiff1d(np.flatnonzero(own == 0), row if new is None else [])
         if len(zeros):
-            at_zero.append(abs(distances_from(rng.choice(zeros)) - own).mean())
-        if len(others):
-            usual.append(abs(distances_from(rng.choice(others)) - own).mean())
+            at_zero.append(abs(row_of(D, rng.choice(zeros)) - own).mean())
+        if own.any():
+            usual.append(abs(row_of(D, rng.choice(np.flatnonzero(own))) - own).mean())
     if not (at_zero and usual):
-        return False
+        return new is not None and any(at_zero)
     # In a sparse matrix one such zero is proof. A dense one may have been rounded.
-    unlike = max(at_zero) if is_sparse(D) else np.median(at_zero)
+    unlike = max(at_zero) if is_sparse(tested) else np.median(at_zero)
     return bool(unlike > 0.5 * np.median(usual))
 
 
@@ -74,6 +78,7 @@ def check_rows(X: MatrixLike, metric: Metric, name: str = "X") -> Matrix:
     finite = "allow-nan" if function == "nan_euclidean" else True
     if not callable(function):
         return check_matrix(X, name, finite=finite)
+    check_container(X, name)
     dtype = X.dtype if is_sparse(X) else np.asarray(X).dtype
     X = check_matrix(X, name)
     return X.astype(dtype, copy=False) if dtype.kind in "biu" else X
@@ -89,12 +94,28 @@ def check_metric_input(
     return X
 
 
-def check_new_rows(X_new: MatrixLike, n_features: int, metric: Metric) -> Matrix:
-    """Validate rows to compare with known ones of so many columns."""
+def _check_new_distances(new: Matrix, D: Matrix | None) -> None:
+    need = 'With metric="precomputed", X_new must hold its distances to all rows of X'
+    if new.min() < -1e-5 * abs(float(new.max())):
+        raise ValueError(f"{need}, but it has negative entries, as similarities do.")
+    if D is None:  # as in a search, which hands on the held-out rows alone
+        has_gaps = (new != 0).sum() < new.shape[0] * new.shape[1] / 2
+    else:
+        has_gaps = _has_gaps(D, new)
+    if has_gaps:
+        raise ValueError(
+            f"{need}, but it has zeros in place of some, as a neighbor graph has."
+        )
+
+
+def check_new_rows(X_new: MatrixLike, X: Matrix | None, metric: Metric) -> Matrix:
+    """Validate rows to compare with the valid ``X``; for distances, it may be None."""
     X_new = check_rows(X_new, metric, "X_new")
-    if X_new.shape[1] != n_features:
+    if X is not None and X_new.shape[1] != X.shape[1]:
         raise ValueError(
             f"X_new has {format_count(X_new.shape[1], 'column')}, but X has "
-            f"{n_features:,}."
+            f"{X.shape[1]:,}."
         )
+    if metric == "precomputed":
+        _check_new_distances(X_new, X)
     return X_new

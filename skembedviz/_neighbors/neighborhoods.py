@@ -21,6 +21,7 @@ class Comparison(NamedTuple):
     n_shared: Array
     n_tied: Array  # map neighbors that are tied with a row that is not one
     input_neighbors: Array
+    are_copies: Array  # whether all of those are at distance zero
 
 
 def are_among(columns: Array, others: Array) -> Array:
@@ -42,7 +43,7 @@ def _compare(
     sorted_map: SortedMap | None,
 ) -> Comparison:
     in_input = Block(x, rows, new_x, partial(buffers.get, "input"), mirror=mirror)
-    true = in_input.nearest(k)[0]
+    true, true_distances = in_input.nearest(k)
     allocate = partial(buffers.get, "map")
     on_map = Block(y, rows, new_y, allocate, sorted_map=sorted_map, neighbors=true)
     shown, distances = on_map.nearest(k + 1)
@@ -51,7 +52,9 @@ def _compare(
     is_missed, is_false = ~are_among(true, shown), ~are_among(shown, true)
     extrusion = np.maximum(on_map.ranks(true, is_missed) - k, 0).sum(axis=1)
     intrusion = np.maximum(in_input.ranks(shown, is_false) - k, 0).sum(axis=1)
-    return Comparison(intrusion, extrusion, k - is_missed.sum(axis=1), n_tied, true)
+    n_shared = k - is_missed.sum(axis=1)
+    are_copies = true_distances[:, -1] == 0
+    return Comparison(intrusion, extrusion, n_shared, n_tied, true, are_copies)
 
 
 def compare_neighborhoods(

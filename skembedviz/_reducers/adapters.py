@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import FeatureUnion
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 from .._neighbors import Metric, TunedMetric
 from .._utils import ColumnLike
-from .steps import parameters, requires_target
+from .steps import flatten, is_search, parameters, requires_target
 
 
 class Adapter:
@@ -132,3 +134,12 @@ def adapt(step: BaseEstimator) -> Adapter:
         if package in ADAPTERS:
             return ADAPTERS[package](step)
     return Adapter(step)
+
+
+def takes_anything(step: BaseEstimator) -> bool:
+    """Tell whether ``step`` runs the user's own code, which may read any object."""
+    if is_search(step):
+        return takes_anything(flatten(step.estimator)[0].estimator)
+    package = type(step).__module__.partition(".")[0]
+    is_known = package in ("sklearn", "skembedviz", *ADAPTERS)
+    return isinstance(step, FunctionTransformer | FeatureUnion) or not is_known

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator
+from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 
 from .._utils import (
     Array,
@@ -34,12 +37,14 @@ class Vectorizer(NamedTuple):
 
 def _as_vectorizer(step: BaseEstimator, X: Any) -> Vectorizer | None:
     """Return the text vectorizer that ``step`` is or starts with, if it gets ``X``."""
-    for _, part, columns in getattr(step, "transformers_", ()):
+    parts = step.transformers_ if isinstance(step, ColumnTransformer) else ()
+    for _, part, columns in parts:
         if isinstance(columns, str) and not isinstance(part, str):
             found = _as_vectorizer(flatten(part)[0].estimator, X[columns])
             if found is not None:
                 return found
-    if not hasattr(step, "build_analyzer") or step.input != "content":
+    is_vectorizer = isinstance(step, CountVectorizer | HashingVectorizer)
+    if not is_vectorizer or step.input != "content":
         return None
     counts_words = step.analyzer not in ("char", "char_wb")
     return Vectorizer(X, step.build_analyzer() if counts_words else None)
@@ -82,6 +87,16 @@ class Chain:
             except AttributeError:  # an estimator inside the step has no names
                 return None
         return None if known is None else [str(name) for name in known]
+
+    def variance_ratios(self) -> Array | None:
+        """Return the last step's own shares of the variance, if it has any."""
+        return getattr(self.steps[-1], "explained_variance_ratio_", None)
+
+    @property
+    def has_ratios_of_other_rows(self) -> bool:
+        """Whether those shares are of what an earlier step left of the reference."""
+        is_principal = isinstance(self.steps[-1], PCA | IncrementalPCA | TruncatedSVD)
+        return is_principal and self.position < len(self.steps) - 1
 
     def _reduce(self, rows: Matrix) -> Array:
         """Return the map of rows that are given as the reference holds them."""

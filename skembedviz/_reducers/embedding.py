@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._neighbors import Metric, RecordedSearch, recorded_searches
-from .._utils import ColumnLike
+from .._utils import ColumnLike, are_empty
 from .adapters import adapt
 from .chain import Chain
 from .checks import check_reducer
-from .reference import ReferenceChoice
+from .reference import ReferenceChoice, automatic_metric, has_unit_rows
 from .running import fresh_clone, needs_fit, run_steps
 
 NEAR_CHANCE = 0.6
@@ -29,6 +29,7 @@ class Embedded:
     reference: Any
     reference_name: str | None  # None when the reference is X itself
     metric: Metric
+    declared_metric: Metric  # as given, or else that of the step that got the reference
     fit_time: float | None
     is_stored: bool  # read from ``embedding_``, so X was taken on trust
     search: RecordedSearch | None  # for neighbors, by the step that got the reference
@@ -42,6 +43,13 @@ class Embedded:
                 "embedding_ was used: is X the rows it was fitted on, in that order?",
                 stacklevel=4,
             )
+
+
+def _orders_alike(search: RecordedSearch, metric: Metric) -> bool:
+    """Tell whether ``metric`` finds the neighbors that a search found by its own."""
+    if (search.metric, metric) == ("euclidean", "cosine"):
+        return has_unit_rows(search.X) and not are_empty(search.X).any()
+    return str(search.metric) == str(metric)
 
 
 def embed(
@@ -77,23 +85,26 @@ def embed(
 
     receiver = choice.run.step
     received = choice.run.received
+    chain = Chain(estimator, choice.position)
+    declared = adapt(receiver).metric() if metric == "auto" else metric
     if metric == "auto":
-        metric = adapt(receiver).metric()
+        metric = automatic_metric(chain.steps[choice.position :], received)
+    shape = getattr(received, "shape", None)
     of_reference = [
         search
         for search in searches
-        if search.X.shape == getattr(received, "shape", search.X.shape)
-        and str(search.metric) == str(metric)
+        if shape in (None, search.X.shape) and _orders_alike(search, metric)
     ]
     is_array = isinstance(run.output, np.ndarray)  # which may be of a subclass
     return Embedded(
         embedding=np.asarray(run.output) if is_array else run.output,
         estimator=estimator,
-        chain=Chain(estimator, choice.position),
+        chain=chain,
         name=type(run.step if reducer is None else reducer).__name__,
         reference=received,
         reference_name=None if received is X else f"{type(receiver).__name__}'s input",
         metric=metric,
+        declared_metric=declared,
         fit_time=seconds if fit else None,
         is_stored=is_stored,
         search=of_reference[0] if of_reference else None,

@@ -1,6 +1,5 @@
 """Running data through the steps of an estimator, one at a time."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,8 +8,17 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 
-from .._utils import ColumnLike, Matrix, check_matrix, is_constant, n_rows
-from .adapters import adapt
+from .._utils import (
+    ColumnLike,
+    Matrix,
+    check_container,
+    check_matrix,
+    is_constant,
+    n_rows,
+    noting_compilation,
+    working_time,
+)
+from .adapters import adapt, takes_anything
 from .steps import flatten, is_search, protected, requires_target
 
 
@@ -43,7 +51,7 @@ def fresh_clone(estimator: BaseEstimator) -> BaseEstimator:
     return fresh
 
 
-def _as_numbers(X: Any) -> Matrix | None:
+def as_numbers(X: Any) -> Matrix | None:
     """Return ``X`` as a matrix if it is a table of finite numbers, else None."""
     if len(getattr(X, "shape", (0, 0))) != 2:
         return None
@@ -84,35 +92,43 @@ def run_steps(
 
     A search is fitted, and then stands for the steps of its best estimator.
     """
-    pending, data, search_seconds = flatten(estimator), X, 0.0
+    pending = flatten(estimator)
+    data = X
+    seconds = 0.0
+    if not takes_anything(pending[0].estimator):
+        check_container(X, "X")
     while pending:
         step, is_frozen = pending.pop(0)
         fits = fit and not is_frozen
-        numbers = _as_numbers(data)
+        numbers = as_numbers(data)
         if fits and numbers is not None and is_constant(numbers):
             raise ValueError(
                 f"The data that reaches {type(step).__name__} is constant: all its "
                 "rows are equal, so there is nothing to embed."
             )
-        adapter, given = adapt(step), protected(step, data)
-        start = time.perf_counter()
-        if fits and is_search(step):
-            _fit_search(step, given, y)
-            search_seconds += time.perf_counter() - start
-            pending = flatten(step) + pending
-            continue
+        adapter = adapt(step)
+        given = protected(step, data)
         is_stored = not (fits or adapter.can_transform())
         if fits:
-            output = adapter.fit_transform(given, y)
+            start = working_time()
+            with noting_compilation():
+                if is_search(step):
+                    _fit_search(step, given, y)
+                else:
+                    output = adapter.fit_transform(given, y)
+            seconds += working_time() - start
+            if is_search(step):
+                pending = flatten(step) + pending
+                continue
         elif is_stored:
             output = _stored_embedding(step, n_rows(data))
         else:
             output = step.transform(given)
-        seconds = search_seconds + (time.perf_counter() - start if fits else 0.0)
         reduces = (
             numbers is not None
             and not isinstance(step, ColumnTransformer)
             and np.shape(output)[-1] < numbers.shape[1]
         )
         yield StepRun(step, data, output, reduces, seconds, is_stored)
-        data, search_seconds = output, 0.0
+        data = output
+        seconds = 0.0

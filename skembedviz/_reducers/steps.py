@@ -5,6 +5,7 @@ import inspect
 from typing import Any, NamedTuple
 
 from sklearn.base import BaseEstimator, clone
+from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -26,14 +27,15 @@ def flatten(estimator: BaseEstimator, is_frozen: bool = False) -> list[Step]:
             p for _, p in estimator.steps if p is not None and not isinstance(p, str)
         ]
         return [step for part in parts for step in flatten(part, is_frozen)]
-    if hasattr(estimator, "best_estimator_"):
+    if hasattr(getattr(estimator, "best_estimator_", None), "fit"):
         return flatten(estimator.best_estimator_, True)
     return [Step(estimator, is_frozen)]
 
 
 def is_search(step: BaseEstimator) -> bool:
     """Tell whether ``step`` is a parameter search, such as ``GridSearchCV``."""
-    return hasattr(step, "refit") and hasattr(step, "estimator")
+    is_wrapper = hasattr(step, "refit") and hasattr(step, "estimator")
+    return is_wrapper and hasattr(step, "cv")
 
 
 def parameters(step: BaseEstimator) -> dict[str, Any]:
@@ -56,8 +58,11 @@ def _cannot_fit_without_y(estimator: BaseEstimator) -> bool:
     has_no_default = (
         "y" in arguments and arguments["y"].default is inspect.Parameter.empty
     )
+    is_selector = isinstance(estimator, SelectorMixin)
     is_pls = type(estimator).__module__.startswith("sklearn.cross_decomposition")
-    return has_no_default or is_pls or hasattr(estimator, "score_func")
+    return (
+        has_no_default or is_pls or (is_selector and hasattr(estimator, "score_func"))
+    )
 
 
 def requires_target(step: BaseEstimator) -> bool:

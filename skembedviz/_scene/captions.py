@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from .._neighbors import Metric
 from .._utils import Array, format_count, format_share
 from ..metrics import QualityReport, RegionReport
 
@@ -36,9 +37,12 @@ def variance_labels(
     ratios: Array | None, components: Sequence[int]
 ) -> list[str] | None:
     """Return the label of each axis, if the variance that it explains is known."""
-    if ratios is None or len(ratios) <= max(components):
+    if ratios is None:
         return None
-    return [f"Component {i + 1} ({ratios[i]:.1%} of variance)" for i in components]
+    return [
+        f"Component {i + 1} ({ratio:.1%} of variance)"
+        for i, ratio in zip(components, ratios, strict=True)
+    ]
 
 
 def region_line(n_regions: int, report: RegionReport | None) -> str:
@@ -74,3 +78,10 @@ def columns_note(report: QualityReport, n_columns: int) -> str:
     if report.n_components in (None, n_columns):
         return f"scores are of all {n_columns:,} columns, not only of those drawn"
     return f"scores are of {report.n_components} of the {n_columns:,} columns"
+
+
+def reference_lines(reference_name: str | None, metric: Metric) -> list[str]:
+    """Say what a map is scored against, unless that is plainly ``X`` itself."""
+    by = " by cosine" if metric == "cosine" else ""
+    against = f" against {reference_name}" if reference_name else ""
+    return [f"scored{by}{against}"] if by or against else []

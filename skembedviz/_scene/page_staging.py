@@ -2,8 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Collection, Hashable, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -11,13 +10,19 @@ from .._analysis import (
     GROUPINGS,
     SCORES,
     Classes,
+    Column,
     Study,
     Values,
-    find_column,
     is_name,
     read_texts,
 )
-from .._utils import ColumnLike, check_same_length, column_names, exact_array
+from .._utils import (
+    ColumnLike,
+    check_same_length,
+    column_names,
+    exact_array,
+    table_columns,
+)
 from .choosing import choose_colors, sampled_score
 from .coloring import Coloring
 from .options import MapOptions
@@ -99,17 +104,14 @@ def read_links(given: ColumnLike | None, n_samples: int) -> list[str] | None:
     return links
 
 
-def _data_coloring(study: Study, name: Any) -> Coloring:
+def _data_coloring(column: Column, n_samples: int) -> Coloring:
     """Return the default colors of a column of ``data``, with no digit of it lost."""
-    column = find_column(name, study.data, None, study.n_samples)
     values = exact_array(column.values)
-    if values.dtype.kind == "O" and not all(isinstance(v, Hashable) for v in values):
-        column = column._replace(values=read_texts(column.values))
     target = column.read("auto", prefers_numbers=False)
     is_inexact = isinstance(target, Values) and (np.abs(target.values) >= 2**53).any()
     if is_inexact and values.dtype.kind != "f":
         target = column.read("categorical", prefers_numbers=False)
-    return paint(target, study.n_samples, MapOptions(), fades_zeros=True)
+    return paint(target, n_samples, MapOptions())
 
 
 def _offered(study: Study, scene: Scene, is_small: bool) -> list[str]:
@@ -122,10 +124,17 @@ def _offered(study: Study, scene: Scene, is_small: bool) -> list[str]:
         names += GROUPINGS if report and report.n_clusters else ["region"]
     if scene.report is not None:
         names += SCORES
-    if study.map.has_novelty:
+    # The graph is searched for the page anyway, after which these two cost little.
+    has_graph = is_small and study.base is None and study.map.matrix is not None
+    graph = study.map.reference.graph if has_graph else None
+    if study.map.has_novelty or (graph is not None and graph.distinct.graph.k):
         names.append("novelty")
-    if study.has_agreement(scene.target):
-        names.append("label_agreement")
+    if isinstance(scene.target, Classes):
+        can_vote = (
+            graph is not None and (scene.target.labels[graph.order] >= 0).sum() > 1
+        )
+        if can_vote or study.has_agreement(scene.target):
+            names.append("label_agreement")
     return names
 
 
@@ -165,9 +174,11 @@ def _row_set(study: Study, scene: Scene, is_small: bool) -> RowSet:
     if options.built_in is None:
         colorings[_unused(scene.color_by, colorings)] = scene.coloring
     shows_a_column = options.built_in is None and is_name(options.color_by)
-    for key in column_names(study.data) or []:
-        if not (shows_a_column and options.color_by == key):
-            colorings[_unused(str(key), colorings)] = _data_coloring(study, key)
+    for key, values in table_columns(study.data):
+        column = Column(str(key), values, is_feature=False)
+        if not (column.holds_vectors() or (shows_a_column and options.color_by == key)):
+            title = _unused(str(key), colorings)
+            colorings[title] = _data_coloring(column, study.n_samples)
     neighbors = None
     has_input = all(s.map.matrix is not None for s in (study, study.base or study))
     if is_small and has_input and (study.base or study).map.graph.k:

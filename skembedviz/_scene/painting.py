@@ -10,17 +10,14 @@ from .palettes import Colors
 from .value_colors import color_values
 
 
-def paint(
-    target: Target, n_samples: int, options: MapOptions, *, fades_zeros: bool = False
-) -> Coloring:
+def paint(target: Target, n_samples: int, options: MapOptions) -> Coloring:
     """Return the colors of a target, or raise if the options do not suit it."""
     class_colors = options.scatter_kwargs.get("cmap", options.colors)
     if target is None:
         return PlainColor.of(n_samples, class_colors)
     if isinstance(target, Classes):
         return ClassColors(target, class_colors)
-    given = options.scatter_kwargs
-    return color_values(target, options.colors, given, fades_zeros=fades_zeros)
+    return color_values(target, options.colors, options.scatter_kwargs)
 
 
 def paint_both(
@@ -44,11 +41,11 @@ def paint_both(
     )
     if is_given and not is_taken:
         try:
-            return of_y, paint(shown, n, options, fades_zeros=True)
+            return of_y, paint(shown, n, options)
         except ValueError:
             if not suits_y:
                 raise
-    return of_y, paint(shown, n, options.updated(colors=own_colors), fades_zeros=True)
+    return of_y, paint(shown, n, options.updated(colors=own_colors))
 
 
 def check_named(groups: Target, options: MapOptions) -> None:

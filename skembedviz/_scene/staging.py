@@ -12,6 +12,7 @@ from .captions import (
     approximation_lines,
     columns_note,
     novelty_line,
+    reference_lines,
     score_lines,
     variance_labels,
 )
@@ -43,10 +44,12 @@ def _input_notes(study: Study, components: Sequence[int]) -> list[str]:
     if report is not None and study.base is not None:
         notes.append("scored by their neighbors among the fitted rows")
     elif report is not None:
-        if study.input_origin and study.input_origin.reference_name:
-            notes.append(f"scored against {study.input_origin.reference_name}")
-        if study.variance_note:
-            notes.append(study.variance_note)
+        origin = study.input_origin
+        notes += reference_lines(origin and origin.reference_name, study.metric)
+    if report is not None and study.n_empty:
+        notes[-1] += f" · {format_count(study.n_empty, 'empty row')}"
+    if report is not None and study.base is None and study.variance_note:
+        notes.append(study.variance_note)
     if n_left_out := study.n_samples - len(study.map.drawn_rows):
         notes.append(f"{format_count(n_left_out, 'row')} without coordinates left out")
     return notes
@@ -89,8 +92,8 @@ def rows_scene(view: View, base: Scene | None = None, is_panel: bool = False) ->
         images=images,
         texts=study.texts,
         report=report,
-        index=None if study.index is None else np.asarray(study.index),
-        axis_labels=variance_labels(study.variance_ratios(), components),
+        index=study.row_labels,
+        axis_labels=variance_labels(study.variance_ratios(components), components),
         arrows=study.arrows(components, options.loadings) if options.loadings else None,
         likeness=_likeness(study, images),
         base=base,

@@ -72,7 +72,10 @@ class ValueColors(Coloring):
     def _measures_the_same(self, other: Coloring) -> bool:
         """Tell whether one scale can serve both."""
         # Of plain numbers, dates and scores, only the last two have their own ticks.
-        return type(other) is type(self) and bool(other.ticks()) == bool(self.ticks())
+        if isinstance(other, CountColors) and (self.target.values < 0).any():
+            return False
+        is_alike = (other.chance is None) == (self.chance is None)
+        return is_alike and bool(other.ticks()) == bool(self.ticks())
 
     def adapted_to(
         self, related: Sequence[Coloring], unrelated: Sequence[Coloring]
@@ -80,7 +83,9 @@ class ValueColors(Coloring):
         adapted = copy.copy(self)
         for other in related:
             if other.scale is not None and self._measures_the_same(other):
-                adapted.scale = other.scale
+                adapted = copy.copy(cast(ValueColors, other))
+                adapted.target = self.target
+                adapted.label = self.label
                 break
         is_taken = any(each.scale and each.chance is None for each in unrelated)
         if is_taken and self.chance is None:
@@ -171,9 +176,7 @@ def _unstretch(position: Array) -> Array:
     return 1 - (1 - position) * np.abs(1 - position)
 
 
-def color_values(
-    target: Values, colors: Colors, given: Mapping, *, fades_zeros: bool = False
-) -> ValueColors:
+def color_values(target: Values, colors: Colors, given: Mapping) -> ValueColors:
     """Color the rows by their values, on a scale that spans the finite ones."""
     if isinstance(colors, Mapping):
         raise ValueError(
@@ -188,8 +191,8 @@ def color_values(
     high = float(np.max(target.values, where=finite, initial=-np.inf))
     if not low < high:
         low, high = (low - 1, low + 1) if low == high else (0, 1)
-    is_mostly_zero = low == 0 and np.mean(target.values == 0) > 0.5
-    if fades_zeros and is_mostly_zero and not {"norm", "vmin"} & given.keys():
+    is_mostly_zero = low == 0 and np.sum(target.values == 0) > finite.sum() / 2
+    if is_mostly_zero and not {"norm", "vmin"} & given.keys():
         least = np.min(target.values, where=target.values > 0, initial=high)
         scale = _scale(colormap, Normalize(least / 2, high), given)
         scale.set_cmap(scale.cmap.with_extremes(under=FAINT))

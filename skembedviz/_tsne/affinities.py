@@ -1,14 +1,12 @@
 """From distances to neighbors, to t-SNE's probabilities."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 
 from .._neighbors import TIE
-from .._utils import Array, slices
+from .._utils import Array, count_threads, slices, thread_pool
 from .kernels import add_mutual, list_edges
 
 WEAK_SHARE = 0.05  # twice as much, lagging behind, can cost 4% of the divergence
@@ -94,7 +92,7 @@ def _mutual_sums(
     def add(part: slice) -> None:
         add_mutual(neighbors, p, part.start, part.stop, joint)
 
-    with ThreadPoolExecutor(effective_n_jobs(n_jobs)) as pool:
+    with thread_pool(count_threads(n_jobs)) as pool:
         list(pool.map(add, parts))
     return joint
 

@@ -2,11 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
@@ -36,9 +34,11 @@ from .._utils import (
     MatrixLike,
     Seed,
     check_choice,
+    check_container,
     check_count,
     check_matrix,
     check_positive,
+    count_threads,
     dense,
     is_sparse,
     make_rng,
@@ -46,6 +46,7 @@ from .._utils import (
     progress,
     sample_rows,
     single_threaded_blas,
+    thread_pool,
     unchanged_on_error,
 )
 from .affinities import Edges, usable_perplexity
@@ -58,7 +59,7 @@ from .neighbors import (
     is_graph,
     squared_distances,
 )
-from .optimizer import EARLY_STEPS, Objective, descend
+from .optimizer import EARLY_STEPS, Objective, descend, part_collapsed
 from .placement import N_NEIGHBORS, place
 
 MAX_FACTOR = 1e15  # on a force; beyond it a step would overflow float32
@@ -217,6 +218,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             check_choice(self.init, "init", ("pca", "random"))
 
     def _validate(self, X: MatrixLike, reset: bool) -> Matrix:
+        check_container(X, "X")
         finite = "allow-nan" if self.metric == "nan_euclidean" else True
         with np.errstate(over="ignore", invalid="ignore"):
             X = validate_data(
@@ -298,17 +300,19 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             )
         return found
 
-    def _optimize(self, P: Edges, y: Array) -> None:
+    def _optimize(self, P: Edges, y: Array, rng: np.random.Generator) -> None:
         rate = None if self.learning_rate == "auto" else float(self.learning_rate)
         early = min(EARLY_STEPS, self.max_iter // 3)
-        n_threads = effective_n_jobs(self.n_jobs)
+        n_threads = count_threads(self.n_jobs)
         with (
-            ThreadPoolExecutor(n_threads) as pool,
+            thread_pool(n_threads) as pool,
             progress("t-SNE", self.max_iter, self.verbose) as advance,
         ):
             objective = Objective(P, y.shape[1], pool, n_threads)
             descend(objective, y, early, float(self.early_exaggeration), rate, advance)
             descend(objective, y, self.max_iter - early, 1.0, rate, advance)
+            if self.perplexity_ < self.perplexity and early == EARLY_STEPS:
+                part_collapsed(objective, y, rng)
             self.kl_divergence_, self.n_iter_ = objective.divergence(y), self.max_iter
 
     def _fit(self, X: MatrixLike) -> None:
@@ -326,7 +330,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             self._index = NeighborIndex(self._train, self._kept, self._metric)
             affinities = self._affinities(X, rng)
             layout = start[affinities.order]
-            self._optimize(affinities.P, layout)
+            self._optimize(affinities.P, layout, rng)
         layout = layout[np.argsort(affinities.order)][affinities.twins]
         self._map = layout[:, : self.n_components]
         self._fingerprints = prints[kept]

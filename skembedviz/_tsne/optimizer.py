@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from .._utils import Array, slices
 from .affinities import Edges
@@ -24,6 +25,8 @@ FINE_ANGLE = 0.1  # the same, for the divergence that is reported
 MAX_ALL_PAIRS = 300  # rows, up to which each acts alone
 MIN_THREADED_ROWS = 3000
 MIN_PART = 1500  # rows whose pull is worth a call of its own
+COLLAPSED = 0.01  # a distance on the map, whose kernel has the width 1
+WEAK_PULL = 0.7  # in place of an exaggeration
 AREA_PER_ROW = 1.0  # a flat map with more than this is faster by tree than by mesh
 
 
@@ -168,3 +171,16 @@ def descend(
             for column in y.T:
                 column -= column.mean(dtype=np.float64)
         advance()
+
+
+def part_collapsed(objective: Objective, y: Array, rng: np.random.Generator) -> None:
+    """Move apart the rows of a small map, if some have come to rest on one point.
+
+    Among few rows, or with few neighbors, the divergence hardly changes as a close pair
+    shrinks to nothing, and the early phase has shrunk it. With a weaker pull the map
+    grows until its kernel is a power law, under which no distance is free to vanish.
+    """
+    if len(y) < 3 or pdist(y).min() > COLLAPSED:
+        return
+    y += (COLLAPSED * rng.normal(size=y.shape) * y.any(axis=0)).astype(y.dtype)
+    descend(objective, y, EARLY_STEPS, WEAK_PULL, None, lambda: None)

@@ -2,6 +2,7 @@
 
 from .blas import single_threaded_blas
 from .blocks import run_blocks, slices
+from .clock import noting_compilation, working_time
 from .columns import Constants, log_spread, magnitude, row_blocks, times_power_of_two
 from .compiled import kernel
 from .fitting import listed_attributes, unchanged_on_error
@@ -11,6 +12,7 @@ from .label_arrays import (
     declared_classes,
     exact_array,
     factorize,
+    is_list,
     is_missing,
     plain_value,
 )
@@ -30,8 +32,17 @@ from .rows import (
     sample_rows,
     take_rows,
 )
-from .tables import as_frame, check_same_columns, column_names
+from .tables import (
+    as_frame,
+    check_same_columns,
+    column_names,
+    feature_names,
+    in_column_order,
+    table_column,
+    table_columns,
+)
 from .text import format_count, format_number, format_share
+from .threads import count_threads, thread_pool
 from .validation import (
     Array,
     ColumnLike,
@@ -41,6 +52,7 @@ from .validation import (
     Sparse,
     Table,
     check_choice,
+    check_container,
     check_count,
     check_fraction,
     check_matrix,
@@ -68,6 +80,7 @@ __all__ = [
     "as_frame",
     "as_supervision",
     "check_choice",
+    "check_container",
     "check_count",
     "check_fraction",
     "check_matrix",
@@ -76,17 +89,21 @@ __all__ = [
     "check_same_length",
     "check_share",
     "column_names",
+    "count_threads",
     "declared_classes",
     "dense",
     "draw_seed",
     "exact_array",
     "factorize",
+    "feature_names",
     "fixed_seed",
     "format_count",
     "format_number",
     "format_share",
+    "in_column_order",
     "is_constant",
     "is_lazy",
+    "is_list",
     "is_missing",
     "is_sparse",
     "jl_min_dim",
@@ -97,6 +114,7 @@ __all__ = [
     "magnitude",
     "make_rng",
     "n_rows",
+    "noting_compilation",
     "output_dtype",
     "plain_value",
     "progress",
@@ -107,7 +125,11 @@ __all__ = [
     "sample_rows",
     "single_threaded_blas",
     "slices",
+    "table_column",
+    "table_columns",
     "take_rows",
+    "thread_pool",
     "times_power_of_two",
     "unchanged_on_error",
+    "working_time",
 ]

@@ -1,29 +1,51 @@
-"""Holding BLAS at one thread, so that its rounding does not depend on ``n_jobs``."""
+"""Holding BLAS at one thread, so that its rounding does not depend on ``n_jobs``.
+
+Most builds have one limit for the whole process. From 3.7, threadpoolctl limits MKL,
+and OpenBLAS on OpenMP, for each thread by itself.
+"""
 
 import threading
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
-from threadpoolctl import ThreadpoolController
+import threadpoolctl
+from threadpoolctl import LibController, ThreadpoolController
+
+
+def _is_limited_per_thread(library: LibController) -> bool:
+    is_recent = tuple(map(int, threadpoolctl.__version__.split(".")[:2])) >= (3, 7)
+    on_openmp = (
+        library.internal_api == "openblas" and library.threading_layer == "openmp"
+    )
+    return is_recent and (on_openmp or library.internal_api == "mkl")
 
 
 @cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _libraries(per_thread: bool) -> ThreadpoolController:
+    blas = ThreadpoolController().select(user_api="blas")
+    paths = [
+        library.filepath
+        for library in blas.lib_controllers
+        if _is_limited_per_thread(library) == per_thread
+    ]
+    return blas.select(filepath=paths)
 
 
-class _SharedLimit:
-    """The limit is process-wide: the first caller sets it, and the last lifts it."""
+class _ProcessLimit:
+    """The limit of the whole process: the first caller sets it, the last lifts it."""
 
     def __init__(self) -> None:
-        self.lock, self.n_callers = threading.Lock(), 0
+        self.lock = threading.Lock()
+        self.n_callers = 0
 
     def __enter__(self) -> None:
         with self.lock:
             if self.n_callers == 0:
-                self.limiter = _libraries().limit(limits=1)
+                libraries = _libraries(per_thread=False)
+                self.limiter = libraries.limit(limits=1)
                 # From 3.8, threadpoolctl would let this thread alone lift the limit.
-                for library in _libraries().lib_controllers:
+                for library in libraries.lib_controllers:
                     if hasattr(library, "clear_controlling_thread"):
                         library.clear_controlling_thread()
             self.n_callers += 1
@@ -35,9 +57,24 @@ class _SharedLimit:
                 self.limiter.restore_original_limits()
 
 
-_LIMIT = _SharedLimit()
+_PROCESS_LIMIT = _ProcessLimit()
 
 
-def single_threaded_blas() -> AbstractContextManager[None]:
-    """Return a context in which BLAS has one thread; callers may overlap."""
-    return _LIMIT
+def limit_this_thread() -> None:
+    """Give BLAS one thread in a pool's thread, for as long as that lives."""
+    for library in _libraries(per_thread=True).lib_controllers:
+        library.set_num_threads(1)
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Give BLAS one thread within this context; callers may overlap."""
+    libraries = _libraries(per_thread=True).lib_controllers
+    before = [library.num_threads for library in libraries]
+    with _PROCESS_LIMIT:
+        limit_this_thread()
+        try:
+            yield
+        finally:
+            for library, n_threads in zip(libraries, before, strict=True):
+                library.set_num_threads(n_threads)

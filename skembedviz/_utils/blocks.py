@@ -2,11 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import closing
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
 from joblib.parallel import (
     LokyBackend,
     MultiprocessingBackend,
@@ -17,6 +17,7 @@ from joblib.parallel import (
 
 from .blas import single_threaded_blas
 from .progress import progress
+from .threads import count_threads, thread_pool
 
 T = TypeVar("T")
 
@@ -34,7 +35,7 @@ def _on_threads(
     if n_threads == 1 or len(blocks) == 1:
         yield from map(work, blocks)
         return
-    pool, waiting = ThreadPoolExecutor(n_threads), deque[Future]()
+    pool, waiting = thread_pool(n_threads), deque[Future]()
     try:
         for block in blocks:
             waiting.append(pool.submit(work, block))
@@ -70,7 +71,7 @@ def run_blocks(
         parallel = Parallel(n_jobs=n_jobs, return_as="generator")
         results = parallel(delayed(function)(block, *shared) for block in blocks)
     else:
-        n_threads = effective_n_jobs(n_jobs)
+        n_threads = count_threads(n_jobs)
         results = _on_threads(lambda block: function(block, *shared), blocks, n_threads)
     with (
         single_threaded_blas(),

@@ -1,8 +1,75 @@
 """Loops that numba compiles when they are first called."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
+import hashlib
+import os
+import threading
+import types
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import partial
+from numbers import Number
 from typing import Any
+
+import numpy as np
+
+from .clock import COMPILING
+
+_LOCK = threading.Lock()
+
+
+def _kind(argument: Any) -> Any:
+    """Return what settles numba's type of an argument, far sooner than numba does."""
+    if isinstance(argument, np.ndarray):
+        return argument.dtype, argument.ndim, argument.flags.num
+    return (
+        tuple(map(_kind, argument)) if isinstance(argument, tuple) else type(argument)
+    )
+
+
+def _named_for(function: Callable, signature: tuple) -> Callable:
+    """Return a copy of ``function`` whose name says all that its machine code rests on.
+
+    numba numbers the cache files of a name without a lock, and writes their index
+    first. So two processes, or one failed write, can leave an index that leads to the
+    code of another signature or of an older source. Under this name there is no other.
+    """
+    import numba
+    from llvmlite import binding
+
+    machine = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    settings = numba.__version__, [v for v in os.environ.items() if "NUMBA_CPU" in v[0]]
+    code = function.__code__
+    constants = [function.__globals__.get(name) for name in code.co_names]
+    numbers = [value for value in constants if isinstance(value, Number)]
+    source = code.co_code, code.co_consts, code.co_names, numbers
+    digest = hashlib.sha256(repr((source, signature, machine, settings)).encode())
+    copy = types.FunctionType(code, function.__globals__)
+    copy.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
+    return copy
+
+
+def _compile(
+    function: Callable, signature: tuple, fastmath: bool | set[str]
+) -> Callable:
+    """Return the machine code from the cache, or anew if that is in any way broken."""
+    from numba import njit
+
+    decorate = partial(
+        njit, nogil=True, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True
+    )
+    function = _named_for(function, signature)
+    # A broken file can raise anything. A fault of the kernel's is raised again below.
+    with suppress(Exception):
+        cached = decorate(cache=True)(function)
+        with suppress(Exception):
+            cached.compile(signature)
+        if not cached.signatures:  # else it is there, even if it could not be saved
+            cached.recompile()  # which empties the index
+            cached.compile(signature)
+        return cached
+    uncached = decorate()(function)
+    uncached.compile(signature)
+    return uncached
 
 
 class Kernel:
@@ -14,27 +81,27 @@ class Kernel:
     """
 
     def __init__(self, function: Callable, fastmath: bool | set[str]) -> None:
-        self.function, self.fastmath = function, fastmath
+        self.function = function
+        self.fastmath = fastmath
         self.__doc__ = function.__doc__
+        self.by_signature: dict[tuple, Callable] = {}
+        self.by_kind: dict[Hashable, Callable] = {}
 
-    @cached_property
-    def compiled(self) -> Callable:
-        """The function as numba dispatches it."""
-        from numba import njit
+    def _compiled_for(self, arguments: tuple) -> Callable:
+        with COMPILING, _LOCK:
+            from numba import typeof
 
-        options: dict[str, Any] = {
-            "nogil": True,
-            "error_model": "numpy",
-            "fastmath": self.fastmath,
-            "no_cfunc_wrapper": True,
-        }
-        try:
-            return njit(cache=True, **options)(self.function)
-        except RuntimeError:  # no folder is writable, so each process compiles anew
-            return njit(**options)(self.function)
+            signature = tuple(map(typeof, arguments))
+            if signature not in self.by_signature:
+                compiled = _compile(self.function, signature, self.fastmath)
+                self.by_signature[signature] = compiled
+            return self.by_signature[signature]
 
     def __call__(self, *arguments: Any) -> Any:
-        return self.compiled(*arguments)
+        kind = _kind(arguments)
+        if kind not in self.by_kind:
+            self.by_kind[kind] = self._compiled_for(arguments)
+        return self.by_kind[kind](*arguments)
 
 
 def kernel(*, fastmath: bool | set[str] = False) -> Callable[[Callable], Kernel]:

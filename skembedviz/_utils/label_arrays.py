@@ -1,31 +1,73 @@
 """Labels in any container, as distinct values and a code for each row."""
 
 import re
+from collections.abc import Collection, Hashable, Mapping, Set
 from contextlib import suppress
 from decimal import Decimal
-from numbers import Real
+from importlib.util import find_spec
+from numbers import Number, Real
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from .validation import Array, ColumnLike, is_sparse
+from .validation import Array, ColumnLike, check_container, is_sparse
 
 NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+")
 
 
-def as_column(y: Any, name: str = "y") -> Any:
-    """Return ``y`` with one dimension, and otherwise as it is."""
+def _objects(values: Collection[Any]) -> Array:
+    """Return an array with one cell for each value, even if those are lists."""
+    return np.fromiter(values, dtype=object, count=len(values))
+
+
+def _from_arrow(y: Any) -> Any:
+    """Return an Arrow column, also one inside pandas, as pandas would hold it."""
+    pa = nw.dependencies.get_pyarrow()
+    if pa is None:
+        return y
+    if type(getattr(y, "dtype", None)).__name__ == "ArrowDtype":
+        values = pa.chunked_array(pa.array(getattr(y, "array", y)))
+        return _from_arrow(values).rename(getattr(y, "name", None))
+    if not isinstance(y, pa.Array | pa.ChunkedArray):
+        return y
+    if find_spec("pandas") is None:
+        return _objects(y.to_pylist())
+    if not pa.types.is_dictionary(y.type):
+        return y.to_pandas(integer_object_nulls=True)
+    # Unlike the categories of pandas, a dictionary may hold a null, or a value twice.
+    import pandas as pd
+
+    y = pa.chunked_array(y).unify_dictionaries().combine_chunks()
+    entries = y.dictionary.to_pandas(integer_object_nulls=True)
+    codes, categories = pd.factorize(entries)
+    codes = np.append(codes, -1)[y.indices.cast(pa.int64()).fill_null(-1).to_numpy()]
+    return pd.Series(pd.Categorical.from_codes(codes, categories, y.type.ordered))
+
+
+def as_column(y: Any, name: str = "y", *, allows_lists: bool = False) -> Any:
+    """Return ``y`` with one dimension, and otherwise as it is.
+
+    With ``allows_lists``, each row of a wider ``y`` becomes one cell.
+    """
+    if not isinstance(y, str | Number | Mapping | Set):  # those get the message below
+        check_container(y, name)
     if nw.dependencies.is_into_dataframe(y) and y.shape[1] == 1:
-        return nw.from_native(y, eager_only=True)[:, 0].to_native()
+        y = nw.from_native(y, eager_only=True)[:, 0].to_native()
+    y = _from_arrow(y)
     if is_sparse(y) and y.shape[1:] in ((), (1,)):
         y = y.toarray()
     if isinstance(y, np.ma.MaskedArray):
         y = y.tolist()
     if not hasattr(y, "shape"):
-        y = np.array(y, dtype=object)
+        try:
+            y = np.array(y, dtype=object)
+        except ValueError:  # cells that are arrays of several shapes
+            y = _objects(y)
     if len(y.shape) == 2 and y.shape[1] == 1:
         return np.asarray(y)[:, 0]
+    if allows_lists and isinstance(y, np.ndarray) and y.ndim > 1:
+        return _objects(y)
     if len(y.shape) != 1:
         hint = ", or y.argmax(axis=1) for one-hot labels" if name == "y" else ""
         raise ValueError(
@@ -41,21 +83,31 @@ def as_supervision(y: ColumnLike) -> Any:
 
 
 def exact_array(y: Any) -> Array:
-    """Return a column as an array, with no digit or time zone lost."""
+    """Return a column as an array, with no digit, time zone or list lost."""
     if type(y).__module__.startswith("pandas"):  # an Index or an array, too
         y = nw.dependencies.get_pandas().Series(
             y.to_flat_index() if hasattr(y, "levels") else y
         )
     series = nw.from_native(y, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
-        has_gaps = series.dtype.is_integer() and series.null_count() > 0
-        if has_gaps or getattr(series.dtype, "time_zone", None):
-            return np.array(series.to_list(), dtype=object)
+        dtype = series.dtype
+        has_gaps = dtype.is_integer() and series.null_count() > 0
+        is_too_wide = dtype in (nw.Int128, nw.UInt128)
+        has_zone = getattr(dtype, "time_zone", None)
+        if has_gaps or is_too_wide or has_zone or dtype.is_nested():
+            return _objects(series.to_list())
     return np.asarray(y)
+
+
+def is_list(value: Any) -> bool:
+    """Tell whether a cell holds several values, as a list of tags or a vector does."""
+    return isinstance(value, list | set | np.ndarray)
 
 
 def is_missing(value: Any) -> bool:
     """Tell whether one value is None, NaN, NaT or ``pandas.NA``."""
+    if is_list(value) or isinstance(value, tuple | dict):
+        return False
     try:
         return value is None or bool(value != value)
     except TypeError:  # pandas.NA has no truth value
@@ -113,7 +165,7 @@ def declared_classes(y: ColumnLike) -> tuple[list[Any], Array, bool] | None:
     return None
 
 
-def factorize(y: Array) -> tuple[list[Any], Array]:
+def factorize(y: Array, name: str = "y") -> tuple[list[Any], Array]:
     """Return the sorted distinct values that are not missing, and each row's code."""
     if y.dtype.kind in "iu" and y.min() >= 0 and y.max() < 2**16:  # spares a sort
         y = y.astype(np.intp, copy=False)
@@ -122,7 +174,15 @@ def factorize(y: Array) -> tuple[list[Any], Array]:
         return np.flatnonzero(present).tolist(), codes
     if y.dtype.kind in "OTU":
         values = y.tolist()
-        classes = _sorted([v for v in dict.fromkeys(values) if not is_missing(v)])
+        try:
+            distinct_values = dict.fromkeys(values)
+        except TypeError:
+            odd = next((v for v in values if not isinstance(v, Hashable)), values[0])
+            raise ValueError(
+                f"{name} must hold one label or value for each row, but it holds "
+                f"several, such as {odd!r:.60}. Pick one, or join them into a text."
+            ) from None
+        classes = _sorted([v for v in distinct_values if not is_missing(v)])
         return classes, _encode(values, classes)
     distinct, codes = np.unique(y, return_inverse=True)  # NaN and NaT come last, once
     return list(distinct[distinct == distinct]), codes

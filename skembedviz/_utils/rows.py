@@ -6,11 +6,13 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .validation import Array, Matrix, is_sparse
+from .validation import Array, Matrix, check_container, is_sparse
 
 
-def n_rows(X: Any) -> int:
+def n_rows(X: Any, name: str = "X") -> int:
     """Return the number of rows of an array, a table or a sequence."""
+    if not hasattr(X, "__len__"):
+        check_container(X, name)
     return X.shape[0] if hasattr(X, "shape") else len(X)
 
 

@@ -1,10 +1,11 @@
 """The named columns of a frame or of a dict."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import narwhals.stable.v2 as nw
 
+from .label_arrays import as_column
 from .rows import dense
 from .validation import Matrix
 
@@ -33,3 +34,37 @@ def as_frame(rows: Matrix, names: Iterable[str]) -> Any:
     """Return ``rows`` under the column names that an estimator was fitted with."""
     backend: Any = "pandas" if nw.dependencies.get_pandas() else "polars"
     return nw.from_numpy(dense(rows), schema=list(names), backend=backend).to_native()
+
+
+def feature_names(X: Any) -> list[str] | None:
+    """Return the names of the columns as text; None if they only count from 0."""
+    names = column_names(X)
+    if names is None or names == list(range(len(names))):
+        return None
+    return [str(name) for name in names]
+
+
+def table_column(table: Any, name: Any) -> Any:
+    """Return one column, whose cells may be lists or vectors."""
+    return as_column(table[name], repr(name), allows_lists=True)
+
+
+def table_columns(table: Any) -> Iterator[tuple[Any, Any]]:
+    """Yield the name and the values of each column, if ``table`` has named ones."""
+    for position, name in enumerate(column_names(table) or []):
+        if nw.dependencies.is_pandas_dataframe(table):  # whose names may repeat
+            yield name, as_column(table.iloc[:, position], allows_lists=True)
+        else:
+            yield name, table_column(table, name)
+
+
+def in_column_order(X_new: Any, X: Any) -> Any:
+    """Return a frame with the columns of the frame ``X``, if it has them all."""
+    names = column_names(X)
+    new_names = column_names(X_new)
+    if names is None or new_names is None or isinstance(X_new, Mapping):
+        return X_new
+    if names == new_names or not set(names) <= set(new_names):
+        return X_new
+    is_arrow = nw.dependencies.is_pyarrow_table(X_new)
+    return X_new.select(names) if is_arrow else X_new[names]

@@ -1,6 +1,6 @@
 """Checks of arguments, with errors that name the argument."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence, Sized
+from collections.abc import Callable, Collection, Mapping, Sequence, Sized, ValuesView
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
@@ -57,11 +57,35 @@ def is_sparse(X: object) -> "TypeIs[Sparse]":
     return sp.issparse(X)
 
 
+def check_container(X: object, name: str) -> None:
+    """Raise unless ``X`` is an array, a table or a sequence of rows.
+
+    NumPy would walk any other object item by item, which for some has no end.
+    """
+    is_array = hasattr(X, "__array__") or hasattr(X, "__array_interface__")
+    is_rows = isinstance(X, Sequence | ValuesView) and not isinstance(X, str | bytes)
+    # Such as the column of a Hugging Face data set, which declares itself as nothing.
+    is_list_like = not isinstance(X, str | bytes | Mapping) and not hasattr(X, "shape")
+    has_items = hasattr(X, "__len__") and hasattr(X, "__getitem__")
+    if is_array or is_sparse(X) or is_rows or (is_list_like and has_items):
+        return
+    hint = ""
+    if hasattr(X, "obsm"):
+        hint = ' Of an AnnData, pass adata.X or adata.obsm["X_pca"].'
+    elif hasattr(X, "collect"):
+        hint = " Of a lazy frame, pass what its collect() returns."
+    raise TypeError(
+        f"{name} must be an array, a sparse matrix, a frame or a list of rows; got "
+        f"{type(X).__name__}.{hint}"
+    )
+
+
 def check_matrix(X: Any, name: str, *, finite: bool | str = True) -> Matrix:
     """Return ``X`` as a numeric array or as CSR without repeated entries.
 
     A numeric array is neither copied nor converted, so that a memmap stays on disk.
     """
+    check_container(X, name)
     is_numeric = isinstance(X, np.ndarray) and X.dtype.kind in "biuf"
     try:
         # The finiteness check starts with a sum, which valid data may overflow.
@@ -73,8 +97,9 @@ def check_matrix(X: Any, name: str, *, finite: bool | str = True) -> Matrix:
                 ensure_all_finite=finite,
                 input_name=name,
             )
-    except ValueError as error:
-        raise ValueError(f"{name} is not a valid table of numbers: {error}") from None
+    except (ValueError, TypeError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{name} is not a valid table of numbers: {error}") from None
     if is_sparse(X) and not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()

@@ -19,6 +19,7 @@ from .._utils import (
     plain_value,
     slices,
 )
+from ._hubs import warn_of_hubs_in
 from ._row_scores import RowScores
 
 N_VOTERS = 30
@@ -126,7 +127,11 @@ def label_agreement_scores(
     check_same_length(X.shape[0], "X", y=n_rows(y))
     classes, codes = factorize(exact_array(y))
     is_fraction = [isinstance(plain_value(value), float) for value in classes]
-    if any(is_fraction) and 2 * len(classes) > len(codes):
+    if any(is_fraction) and 2 * len(classes) > np.count_nonzero(codes < len(classes)):
         raise ValueError("y must hold classes, but it is continuous. Bin it first.")
     codes = np.where(codes < len(classes), codes, -1)
-    return label_agreement(NeighborGraph.of(X, search, N_VOTERS), codes).scores.values
+    graph = NeighborGraph.of(X, search, N_VOTERS)
+    scores = label_agreement(graph, codes).scores.values
+    if graph.is_searched:
+        warn_of_hubs_in(graph)
+    return scores

@@ -13,11 +13,13 @@ from .._neighbors import (
 )
 from .._utils import (
     Array,
+    Matrix,
     MatrixLike,
     Seed,
     check_same_columns,
     fixed_seed,
 )
+from ._hubs import warn_of_hubs_in
 from ._row_scores import RowScores
 
 NOVELTY_NEIGHBORS = 3
@@ -52,9 +54,8 @@ class Novelty:
             values[empty] = self.of(X[empty[:1]]).values
         return RowScores(values, self.distinct.found.recall)
 
-    def of(self, X_new: MatrixLike) -> RowScores:
-        """Return the novelty of other rows."""
-        X_new = check_new_rows(X_new, self.graph.X.shape[1], self.graph.search.metric)
+    def of(self, X_new: Matrix) -> RowScores:
+        """Return the novelty of other rows, which ``check_new_rows`` has passed."""
         found = self.distinct.index.query(X_new, self.k, **self.graph.search.keywords())
         recall = min(self.distinct.found.recall, found.recall)
         return RowScores(self._mean_distance(found) / self.scale, recall)
@@ -115,5 +116,7 @@ def novelty_scores(
     if metric != "precomputed":
         check_same_columns(X, X_new)
     X = check_metric_input(X, metric)
+    new = None if X_new is None else check_new_rows(X_new, X, metric)
     novelty = Novelty(NeighborGraph.of(X, search, NOVELTY_NEIGHBORS))
-    return (novelty.of_own_rows() if X_new is None else novelty.of(X_new)).values
+    warn_of_hubs_in(novelty.distinct)
+    return (novelty.of_own_rows() if new is None else novelty.of(new)).values

@@ -8,13 +8,13 @@ others, "Persistence-based clustering in Riemannian manifolds" (2013).
 import math
 
 import numpy as np
-from joblib import effective_n_jobs
 from scipy.spatial import KDTree
 
 from .._neighbors import squared_norms
 from .._utils import (
     Array,
     Constants,
+    count_threads,
     dense,
     largest_first,
     magnitude,
@@ -144,7 +144,7 @@ def find_regions(
     landmarks, n = points[chosen], len(chosen)
     if n < 2:
         return np.zeros(n, dtype=np.intp)
-    n_threads = effective_n_jobs(n_jobs)
+    n_threads = count_threads(n_jobs)
     landscape = _Landscape(landmarks, n_threads)
     merger = _Merger(landscape, landscape.basins())
     merger.join_shallow()

@@ -9,6 +9,7 @@ from .._neighbors import (
     Metric,
     Space,
     check_metric_input,
+    check_new_rows,
     check_rows,
     compare_neighborhoods,
     make_space,
@@ -22,6 +23,7 @@ from .._utils import (
     make_rng,
     sample_rows,
 )
+from ._hubs import warn_of_hubs
 from ._intervals import mean_interval
 from ._queries import Queries, check_embedded, check_neighborhood
 from ._reports import QualityReport
@@ -50,6 +52,8 @@ def measure_quality(
             "are equally far apart. Where X has the same ties, scores are inflated.",
             stacklevel=3,
         )
+    elif warn and new is None:
+        warn_of_hubs(found.input_neighbors[~found.are_copies], len(x))
 
     n_others = len(x) - (new is None)
     worst = k * (2 * n_others - 3 * k + 1) / 2
@@ -115,7 +119,7 @@ def score_new_rows(
     """
     X = None if metric == "precomputed" else check_rows(X, metric)
     X_embedded = check_matrix(X_embedded, "X_embedded")
-    X_new = check_rows(X_new, metric, "X_new")
+    X_new = check_new_rows(X_new, X, metric)
     placed = check_matrix(X_new_embedded, "embedding")
     check_neighborhood(n_neighbors, X_embedded.shape[0])
     rng = make_rng(random_state)

@@ -8,9 +8,13 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_blobs
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from skembedviz import EmbeddingDisplay, FastTSNE
 from skembedviz._analysis import Reading, Scoring, estimator_study, group_frame
@@ -160,3 +164,56 @@ def test_columns_by_name_do_not_depend_on_earlier_calls():
 def test_columns_that_cannot_be_had(columns, words):
     with pytest.raises(ValueError, match=words):
         EmbeddingDisplay(X[:, :2]).to_frame(columns)
+
+
+def test_two_reductions_tell_their_share_of_the_reference():
+    scaled = StandardScaler().fit_transform(X)
+    for model, rows in (
+        (make_pipeline(PCA(2), PCA(2)), X),
+        (make_pipeline(StandardScaler(), PCA(4), PCA(3)), scaled),
+        (make_pipeline(TruncatedSVD(5), PCA(2)), sp.csr_matrix(X)),
+    ):
+        given = X if rows is scaled else rows
+        label = EmbeddingDisplay.from_estimator(model, given).ax_.get_xlabel()
+        ratio = PCA().fit(scaled if rows is scaled else X).explained_variance_ratio_[0]
+        assert label == f"Component 1 ({ratio:.1%} of variance)"
+
+
+def test_a_sparse_timestamp_and_many_classes_are_described_as_dense(monkeypatch):
+    rows = np.c_[1.7e9 + 60 * Y + X[:, 0] / 9, X * (X > 0)]
+
+    def effects(form):
+        display = EmbeddingDisplay(X[:, :2], y=Y, X=form(rows))
+        return display.describe("y")["effect_sizes"].tolist()
+
+    expected = effects(np.asarray)
+    monkeypatch.setattr("skembedviz._analysis.features.EFFECTS_AT_ONCE", 10)
+    for found, wanted in zip(effects(sp.csr_matrix), expected, strict=True):
+        assert found == pytest.approx(wanted)
+    assert "x0" in expected[0]
+
+
+def test_added_rows_are_matched_by_name_and_measured_against_the_fitted_ones():
+    table = pd.DataFrame(X, columns=list("abcdef"))
+    scaler = make_column_transformer((StandardScaler(), list("abcdef")))
+    display = EmbeddingDisplay.from_estimator(
+        make_pipeline(scaler, PCA(2)), table, reference="input"
+    )
+    assert len(display.add(table[list("fedcba")]).novel_.indices) == 0
+    added = display.add(table[:20].assign(c=table["c"] + 100, extra=1.0))
+    score = (table["c"][0] + 100 - table["c"].mean()) / table["c"].std(ddof=0)
+    assert (
+        added.plot_samples([0])
+        .axes[0]
+        .texts[0]
+        .get_text()
+        .startswith(f"c +{score:.1f}")
+    )
+
+
+def test_mostly_zero_labels_are_drawn_as_such_a_column_is():
+    values = np.where(np.arange(300) < 20, np.abs(X[:, 0]), 0)
+    as_y = EmbeddingDisplay(X[:, :2], y=values).plot().scatter_
+    as_column = EmbeddingDisplay(X[:, :2]).plot(color_by=values).scatter_
+    assert_array_equal(as_y.get_array(), as_column.get_array())
+    assert (as_y.get_array()[-20:] > 0).all()

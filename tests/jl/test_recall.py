@@ -131,3 +131,12 @@ def test_inverse_transform_is_the_pseudo_inverse(X, kind, k):
     assert projection.inverse_transform(Z.astype("f4")).dtype == np.float32
     with pytest.raises(ValueError, match="components"):
         projection.inverse_transform(Z[:, 1:])
+
+
+@pytest.mark.parametrize("rank", [3, 8, 21])
+def test_a_search_finds_a_peak_of_recall(rank):
+    rng = np.random.default_rng(0)
+    axes = np.linalg.qr(rng.normal(size=(60, rank)))[0].T
+    X = rng.normal(size=(400, rank)) @ axes + 0.01 * rng.normal(size=(400, 60))
+    check = JLCheckTransformer(PCA(whiten=True), n_components="search", min_recall=0.8)
+    assert check.fit(X).passed_ and check.n_components_ == rank

@@ -174,3 +174,12 @@ def test_each_row_is_placed_on_an_axis_fitted_without_it(seed, n_first, n_second
 def test_sides_that_are_one_point_each_lie_at_the_ends_of_the_axis():
     A, B = np.tile([0.1, 0.7], (7, 1)), np.tile([0.3, 0.2], (9, 1))
     assert_allclose(_along_the_axis(A, B), [0] * 7 + [1] * 9, atol=1e-12)
+
+
+@pytest.mark.parametrize("sentinel", [99999, -1e30])
+def test_one_wild_value_hides_no_cluster(sentinel):
+    X, y = make_blobs(300, n_features=6, centers=4, random_state=0)
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    Z = tsne(X)
+    X[0, 0] = sentinel
+    assert adjusted_rand_score(y[1:], region_report(X, Z).cluster_labels[1:]) == 1

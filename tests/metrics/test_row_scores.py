@@ -106,3 +106,8 @@ def test_a_small_class_and_missing_labels(G, column):
     assert_allclose(scores[20:], 1)
     with pytest.raises(ValueError, match="continuous"):
         label_agreement_scores(X, X[:, 0])
+
+
+def test_continuous_labels_are_refused_however_many_are_missing(G):
+    with pytest.raises(ValueError, match="continuous"):
+        label_agreement_scores(G, np.where(np.arange(300) % 3, np.nan, G[:, 0]))

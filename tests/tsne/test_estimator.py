@@ -294,3 +294,15 @@ def test_a_wide_start_is_as_good_as_any(shrink):
     start = PCA(2).fit_transform(data) / shrink
     given, usual = (make(init=init, max_iter=750).fit(data) for init in (start, "pca"))
     assert given.kl_divergence_ < 1.1 * usual.kl_divergence_
+
+
+@pytest.mark.parametrize("n_components", [1, 2, 3])
+@pytest.mark.parametrize("n_copies", [1, 50])
+def test_few_distinct_rows_each_get_a_spot(n_components, n_copies):
+    blocks = np.arange(4).repeat(n_copies)
+    D = np.array([[0, 5, 10, 10], [5, 0, 10, 10], [10, 10, 0, 5], [10, 10, 5, 0]])
+    model = FastTSNE(n_components, metric="precomputed", random_state=0)
+    with pytest.warns(UserWarning, match="perplexity"):
+        spots = model.fit_transform(D[blocks][:, blocks])[::n_copies]
+    gaps = pdist(spots)
+    assert gaps.min() > 0.05 * gaps.max() and gaps[[0, 5]].mean() < gaps[1:5].mean()

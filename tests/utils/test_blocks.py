@@ -1,12 +1,15 @@
 import _thread
+import multiprocessing
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import joblib
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from skembedviz._utils import blas
 from skembedviz._utils.blas import single_threaded_blas
 from skembedviz._utils.blocks import run_blocks
 
@@ -67,3 +70,36 @@ def test_a_parallel_config_sets_the_threads():
             0,
             1,
         ]
+
+
+def test_a_daemon_process_gets_the_threads_that_it_asks_for(monkeypatch):
+    monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
+    both = threading.Barrier(2, timeout=60)
+    assert sorted(run_blocks(lambda _: both.wait(), range(2), n_jobs=2)) == [0, 1]
+
+
+class PerThreadLibrary(threading.local):
+    """A BLAS like MKL, whose limit holds for the calling thread alone."""
+
+    num_threads = 8
+
+    def set_num_threads(self, n_threads):
+        self.num_threads = n_threads
+
+
+def test_a_limit_per_thread_holds_in_every_thread_and_is_lifted_in_each(monkeypatch):
+    library, shared = PerThreadLibrary(), blas._libraries(per_thread=False)
+    own = SimpleNamespace(lib_controllers=[library])
+    monkeypatch.setattr(
+        blas, "_libraries", lambda per_thread: own if per_thread else shared
+    )
+    seen = run_blocks(lambda _: library.num_threads, range(6), n_jobs=2)
+    assert set(seen) == {1} and library.num_threads == 8
+    first, second = single_threaded_blas(), single_threaded_blas()
+    with ThreadPoolExecutor(1) as other:
+        first.__enter__()
+        other.submit(second.__enter__).result()
+        first.__exit__(None, None, None)
+        assert library.num_threads == 8
+        assert other.submit(lambda: library.num_threads).result() == 1
+        other.submit(second.__exit__, None, None, None).result()
