@@ -9,8 +9,8 @@ import numpy as np
 
 from .._neighbors import check_new_rows, lacks_direction
 from .._utils import Array
-from ..metrics import QualityReport, RowScores
-from .maps import Map, Regions, RowNeighbors, row_scores
+from ..metrics import QualityReport, RegionTree, RowScores
+from .maps import Map, RowNeighbors, row_scores
 from .scoring import Scoring
 
 
@@ -43,7 +43,7 @@ class AddedMap(Map):
             self.reference.metric,
         )
 
-    def regions(self, components: Sequence[int], count: int | str) -> Regions:
+    def tree(self, components: Sequence[int]) -> RegionTree:
         raise ValueError(
             "Added rows have no regions or clusters of their own: those are of "
             "the map that they were added to."

@@ -13,10 +13,9 @@ from .._utils import Array, Matrix, MatrixLike, n_rows
 from ..metrics import (
     QualityReport,
     RegionReport,
+    RegionTree,
     RowScores,
-    judge_regions,
     recall_of_every_row,
-    region_labels,
 )
 from .columns import check_lengths
 from .coordinates import check_embedding, drawn_points
@@ -168,20 +167,30 @@ class Map:
         search = self.reference.search
         return NeighborGraph.of(X, search, GRAPH_NEIGHBORS, rows=self.drawn_rows)
 
+    def tree(self, components: Sequence[int]) -> RegionTree:
+        """Return the tree of which regions and clusters are cuts."""
+
+        def grow() -> RegionTree:
+            graph = None if self.matrix is None else self.graph
+            points = self.points(sorted(components))
+            return RegionTree(points, graph, self.reference.search)
+
+        return self.results.once(("tree", frozenset(components)), grow)
+
     def has_regions(self, components: Sequence[int], count: int | str) -> bool:
         """Tell whether these regions have been found."""
         return ("regions", frozenset(components), count) in self.results
 
-    def regions(self, components: Sequence[int], count: int | str) -> Regions:
-        """Return about ``count`` regions, judged if there is an input."""
+    def regions(
+        self, components: Sequence[int], count: int | str, names: Sequence[str] | None
+    ) -> Regions:
+        """Return so many regions, judged if there is an input (of these ``names``)."""
 
         def find() -> Regions:
-            search = self.reference.search
-            points = self.points(sorted(components))
-            labels = region_labels(points, count, search.seed, search.n_jobs)
-            if self.matrix is None:
-                return Regions(labels, None)
-            return Regions(labels, judge_regions(self.graph, labels))
+            tree = self.tree(components)
+            labels = tree.labels(count)
+            report = None if tree.graph is None else tree.report(labels, names)
+            return Regions(labels, report)
 
         return self.results.once(("regions", frozenset(components), count), find)
 

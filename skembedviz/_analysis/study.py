@@ -29,7 +29,7 @@ from .._utils import (
     make_rng,
     sample_groups,
 )
-from ..metrics import MIN_EVIDENCE, Agreement, label_agreement
+from ..metrics import MIN_EVIDENCE, Agreement, GapReport, judge_groups, label_agreement
 from .added import AddedMap
 from .columns import check_data, check_lengths
 from .features import (
@@ -244,7 +244,31 @@ class Study:
 
     def regions(self, reading: Reading) -> Regions:
         """Return the regions of the columns that are drawn."""
-        return self.map.regions(reading.components, self._region_count(reading))
+        count = self._region_count(reading)
+        return self.map.regions(reading.components, count, self.column_names)
+
+    @property
+    def column_names(self) -> Sequence[str] | None:
+        """The names of the columns of the reference, if they have any."""
+        return None if self.features is None else self.features.names
+
+    def gaps(self, groups: Classes, reading: Reading) -> GapReport:
+        """Return the verdicts on some groups; for our own, those of their tree."""
+        if self.base is not None:
+            raise ValueError("edges are of the fitted rows: ask their map for them.")
+        self.map.matrix_for("edges")
+        graph = self.map.reference.graph
+        clusters = None
+        if groups.is_generated:
+            graph = self.map.graph
+            clusters = self.map.tree(reading.components).clusters
+        where = frozenset(reading.components) if groups.is_generated else None
+        return self.results.once(
+            ("gaps", where, _key_of(groups), tuple(groups.classes)),
+            lambda: judge_groups(
+                graph, groups.classes, groups.labels, self.column_names, clusters
+            ),
+        )
 
     def cluster_labels(self, reading: Reading) -> Array:
         """Return the cluster of each row, or raise if the gaps cannot be judged."""

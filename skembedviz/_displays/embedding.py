@@ -120,6 +120,10 @@ class EmbeddingDisplay(MapFace):
         The key to a continuous color.
     loadings_ : matplotlib Artist or None
         The arrows; ``get_texts()`` names their features, and ``vectors`` holds them.
+    edges_ : matplotlib LineCollection or None
+        With ``edges=True``, the lines, the strongest last.
+    gap_report_ : GapReport or None
+        With ``edges=True``, the verdicts on the groups that they join.
     novel_ : matplotlib Artist or None
         After :meth:`add`, the marks on the rows ``indices``, which are unlike any
         fitted row; ``get_texts()`` has the counts of those that share a spot.
@@ -397,6 +401,7 @@ class EmbeddingDisplay(MapFace):
         max_thumbnails: int | str = KEEP,
         thumbnail_size: float | str = KEEP,
         hover: bool = KEEP,
+        edges: bool = KEEP,
         scatter_kwargs: dict | None = KEEP,
         image_kwargs: dict | None = KEEP,
         text_kwargs: dict | None = KEEP,
@@ -419,8 +424,9 @@ class EmbeddingDisplay(MapFace):
             What the colors show. These names win over those of columns:
 
             - "y": the labels.
-            - "region", "cluster": the patches of the map, or the sets of them that
-              lie apart in the input too, each under its name.
+            - "region", "cluster": the patches of the map, or the parts of it that lie
+              apart in the input too, each under its name. The undecided parts of a
+              cluster are shades of its color.
             - "trustworthiness", "continuity", "recall", "novelty" or
               "label_agreement": each row's own score, on a fixed scale.
             - "auto": "region" with ``texts`` and no ``y``, else "y".
@@ -431,8 +437,9 @@ class EmbeddingDisplay(MapFace):
             Which values are drawn on top. "auto" is the worst of a score, the
             highest of a column that is mostly zero, and otherwise "random".
         n_regions : int or "auto", default="auto"
-            About how many regions to find. With texts "auto" is 30, or one for each
-            25 rows if that is fewer; otherwise it follows the map's density.
+            How many regions to find. With texts "auto" is 30, or one for each
+            25 rows if that is fewer; otherwise it follows the map's density. The
+            clusters do not depend on it.
         loadings : int, default=0
             How many features get an arrow, those that move a row most. The reducer
             must be linear.
@@ -456,6 +463,10 @@ class EmbeddingDisplay(MapFace):
             Their side, in points.
         hover : bool, default=True
             Whether pointing at a sample shows it, in interactive backends.
+        edges : bool, default=False
+            Whether to draw a line between each two classes, regions or clusters that
+            input neighbors link. Its width shows their "links", and its style the
+            verdict: see :func:`~skembedviz.metrics.gap_report`.
         scatter_kwargs : dict, default=None
             Keywords of :meth:`matplotlib.axes.Axes.scatter`. Values given per row
             are in the order of the rows. A density takes "alpha", "zorder" and
@@ -557,7 +568,10 @@ class EmbeddingDisplay(MapFace):
         state = state_of(self)
         own = state.options
         options = own.updated(
-            kind="auto" if own.kind == "text" else own.kind, legend="auto", colors=None
+            kind="auto" if own.kind == "text" else own.kind,
+            legend="auto",
+            colors=None,
+            edges=False,
         ).updated(**plot_params)
         study = state.view().study
         study.check()
@@ -628,7 +642,7 @@ class EmbeddingDisplay(MapFace):
             "typical_row", the position of the row nearest to the group's others
             (among 300 of a larger group). An effect size is Cohen's d against all
             other rows; for a word, that of having it. Texts add "typical_text", and
-            regions their "cohesion" and "cluster".
+            regions their "cohesion" and the "cluster" of that row.
         """
         check_choice(by, "by", ("auto", "y", *GROUPINGS))
         state = state_of(self)

@@ -20,6 +20,8 @@ ARTISTS = {
     "legend_": "legend",
     "colorbar_": "colorbar",
     "loadings_": "loadings",
+    "edges_": "edges",
+    "gap_report_": "gap_report",
     "novel_": "novel",
     "caption_": "caption",
     "tooltip_": "tooltip",

@@ -108,8 +108,10 @@ class Drawing:
         """Free this much space to the right, unless a layout engine will."""
         if self.has_live_layout() or not self.ax.get_subplotspec():
             return
-        box = self.position = self.ax.get_position(original=True)
+        now = self.ax.get_position(original=True)
+        box = self.position = self.position or now  # a second key shares the room
         width = max(box.width - pixels / self.ax.figure.bbox.width, box.width / 3)
+        width = min(width, now.width)
         self.narrowed = Bbox.from_bounds(box.x0, box.y0, width, box.height)
         self._move(self.narrowed)
 

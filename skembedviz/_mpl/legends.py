@@ -14,6 +14,7 @@ from scipy.spatial import KDTree
 from .._analysis import Classes
 from .._scene import MAX_NAMED, Coloring, LegendEntry, Scene
 from .drawing import Drawing
+from .edges import edge_key
 from .style import MIN_FONT_SIZE, ink, literal
 
 COLORBAR_INCHES = 0.9
@@ -172,3 +173,31 @@ def add_side_keys(
         width = max(width, box.x1 - ax.bbox.x1)
     drawing.make_room(width)
     return keys
+
+
+def add_edge_key(drawing: Drawing, keys: SideKeys) -> SideKeys:
+    """Put the key to the edges low beside the axes, clear of the other ``keys``."""
+    ax = drawing.ax
+    dpi = drawing.figure.dpi
+    right = keys.bar_inches
+    if (
+        keys.legend
+        and keys.legend.get_window_extent().height > ax.bbox.height - 1.3 * dpi
+    ):
+        right = max(right, (keys.legend.get_window_extent().x1 - ax.bbox.x1) / dpi)
+    legend = Legend(
+        ax,
+        *edge_key(ax),
+        loc="lower left",
+        bbox_to_anchor=(1.11 if ax.name == "3d" else 1.01, 0),
+        bbox_transform=offset_copy(ax.transAxes, drawing.figure, x=right),
+        fontsize="small",
+        frameon=False,
+        borderaxespad=0,
+        labelspacing=0.35,
+        handlelength=2.2,
+    )
+    drawing.add_artist(legend).set_clip_on(False)
+    box = legend.get_window_extent()
+    drawing.make_room(box.x1 - ax.bbox.x1)
+    return keys._replace(low_inches=max(keys.low_inches, (box.height + 1) / dpi))

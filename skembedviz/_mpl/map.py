@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colorbar import Colorbar
 from matplotlib.legend import Legend
 from matplotlib.text import Text
@@ -12,13 +12,15 @@ from matplotlib.text import Text
 from .._analysis import GROUPINGS, Classes
 from .._scene import MapOptions, Scene, data_extent, is_within
 from .._utils import Array, format_count
+from ..metrics import GapReport
 from .caption import add_footnote, set_heading
 from .density import Density
 from .drawing import Drawing
+from .edges import add_edges
 from .footprint import Footprint, linked_maps, other_maps
 from .hover import RowFinder, Tooltip, update_tooltip
 from .labels import ClassLabels
-from .legends import add_side_keys, legend_place, needs_side_key
+from .legends import add_edge_key, add_side_keys, legend_place, needs_side_key
 from .loadings import Loadings
 from .map_axes import axes_for, dress_axes, show_extent
 from .novel import NovelMarks
@@ -45,6 +47,8 @@ class MapArtists(NamedTuple):
     legend: ClassLabels | Legend | None
     colorbar: Colorbar | None
     loadings: Loadings | None
+    edges: LineCollection | None
+    gap_report: GapReport | None
     novel: NovelMarks | None
     tooltip: Tooltip | None
     class_colors: dict[Any, tuple[float, ...]] | None
@@ -119,13 +123,16 @@ def draw_map(
 
     place = legend_place(scene, is_panel=panel is not None)
     has_side_key = needs_side_key(scene, place) and (not panel or panel.shows_side_key)
+    has_edge_key = bool(scene.edges and place) and (not panel or panel.shows_side_key)
     named = (
         scene.groups
         if place == "on_data" and isinstance(scene.groups, Classes)
         else None
     )
     n_names = 0 if named is None else len(named.present)
-    drawing = Drawing(axes_for(ax, extent, has_side_key, n_names), replacing)
+    drawing = Drawing(
+        axes_for(ax, extent, has_side_key or has_edge_key, n_names), replacing
+    )
     footprint = Footprint(extent, scene)
     caption = _draw_frame(drawing, scene, footprint, others, panel is not None)
 
@@ -134,6 +141,7 @@ def draw_map(
     if scene.color_by in GROUPINGS and kind == "scatter" and not is_guest:
         drawing.add_artist(Tint(scene))
     scatter = _draw_markers(drawing, scene, options, kind, is_guest)
+    edges = None if scene.edges is None else add_edges(drawing, scene.edges)
     thumbnails = labels = loadings = novel = None
     if scene.images is not None:
         thumbnails = drawing.add_artist(Thumbnails(scene, scene.images, options))
@@ -147,6 +155,8 @@ def draw_map(
     if has_side_key:
         earlier = [other.keys for other in others] if is_guest else []
         footprint.keys = add_side_keys(drawing, scene, earlier)
+    if has_edge_key:
+        footprint.keys = add_edge_key(drawing, footprint.keys)
     if options.hover:
         drawing.add_artist(RowFinder(scene, thumbnails, options.image_kwargs))
     tooltip = update_tooltip(drawing.figure)
@@ -159,6 +169,8 @@ def draw_map(
         legend=labels or footprint.keys.legend,
         colorbar=footprint.keys.colorbar,
         loadings=loadings,
+        edges=edges,
+        gap_report=None if scene.edges is None else scene.edges.report,
         novel=novel,
         tooltip=tooltip if options.hover else None,
         class_colors=scene.class_colors(),

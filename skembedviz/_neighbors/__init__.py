@@ -16,7 +16,7 @@ from .recording import (
     recorded_searches,
 )
 from .search import NeighborSearch
-from .spaces import Space, make_space, true_distances
+from .spaces import Space, in_own_units, make_space, true_distances
 from .ties import TIE, are_tied
 
 __all__ = [
@@ -42,6 +42,7 @@ __all__ = [
     "check_rows",
     "compare_neighborhoods",
     "has_approximate_search",
+    "in_own_units",
     "is_recording",
     "lacks_direction",
     "make_space",

@@ -95,3 +95,16 @@ def true_distances(values: Array, metric: Metric) -> Array:
     """Return what is in proportion to the distances, from the values of a space."""
     is_squared = metric in ("euclidean", "l2", "minkowski", "hellinger")
     return np.sqrt(values) if is_squared else values
+
+
+def in_own_units(squares: Array, space: Space, metric: Metric) -> Array:
+    """Return distances as ``metric`` gives them, from squares in the units of a space.
+
+    The values of a space that ``is_squared`` count as those squares.
+    """
+    if not isinstance(space, EuclideanSpace):
+        return squares if space.is_squared else np.sqrt(squares)
+    lengths = np.ldexp(np.sqrt(squares / space.gain), -space.exponent)
+    if metric in ("cosine", "hellinger"):
+        lengths /= np.sqrt(2)
+    return lengths**2 if metric in ("cosine", "sqeuclidean") else lengths

@@ -4,6 +4,7 @@ from .captions import score_lines
 from .class_colors import MAX_NAMED
 from .coloring import Coloring, LegendEntry, Rows
 from .distortion import CurveScene, DistortionScene
+from .edges import Edges
 from .excerpts import excerpt
 from .extents import data_extent, is_within, natural_shape, padded_limits
 from .guests import options_over
@@ -30,6 +31,7 @@ __all__ = [
     "Colors",
     "CurveScene",
     "DistortionScene",
+    "Edges",
     "ImageSource",
     "Images",
     "LegendEntry",

@@ -1,10 +1,14 @@
 """The lines under the title of a map, and along its axes."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from .._neighbors import Metric
 from .._utils import Array, format_count, format_share
-from ..metrics import QualityReport, RegionReport
+from ..metrics import GapReport, QualityReport, RegionReport
+from .excerpts import excerpt
 
 FEW_ROWS = 500  # among fewer, groups that touch are seldom told apart
 
@@ -45,17 +49,40 @@ def variance_labels(
     ]
 
 
-def region_line(n_regions: int, report: RegionReport | None) -> str:
-    """Return how many regions there are, and how many of them the input parts."""
-    regions = format_count(n_regions, "region")
+def cluster_lines(count: str, report: RegionReport | GapReport | None) -> list[str]:
+    """Return a ``count`` of groups, and how many clusters the input makes of them."""
     if report is None:
-        return f"{regions} · gaps not checked, for want of X"
-    if report.n_clusters is None:
-        return f"{regions} · too few rows to judge the gaps"
-    if report.n_clusters == 1:
+        return [f"{count} · gaps not checked, for want of X"]
+    sure = report.n_clusters
+    most = report.max_clusters
+    if sure is None:
+        verdict = "too few rows to judge the gaps"
+    elif most == 1:
         doubt = ", but the rows are few" if report.n_samples < FEW_ROWS else ""
-        return f"{regions} · 1 cluster: no gap holds in the input{doubt}"
-    return f"{regions} · {report.n_clusters} clusters that lie apart in the input"
+        verdict = f"1 cluster: no gap holds in the input{doubt}"
+    elif most == sure:
+        verdict = f"{sure} clusters that lie apart in the input"
+    elif sure == 1:
+        verdict = f"1 cluster is sure, and up to {most} may lie apart in the input"
+    else:
+        verdict = f"{sure} clusters lie apart in the input, and up to {most} may"
+    return [f"{count} · {verdict}", *_column_lines(report.gaps)]
+
+
+def _column_lines(gaps: Mapping[str, Array]) -> list[str]:
+    """Name the columns of few values that make gaps by themselves."""
+    makers = [name for name in gaps["column"] if name is not None]
+    if not makers:
+        return []
+    which = (
+        "each gap"
+        if len(makers) == np.sum(gaps["verdict"] != "joined")
+        else "some gaps"
+    )
+    names = [excerpt(name, 24, 1) for name, _ in Counter(makers).most_common()]
+    listed = " or ".join(names[:3]) + (" or another" if len(names) > 3 else "")
+    verb = "is" if which == "each gap" else "are"
+    return [f"{which} {verb} made by one column of few values: {listed}"]
 
 
 def novelty_line(n_novel: int, n_rows: int, than: str) -> str:

@@ -13,8 +13,10 @@ from .._analysis import (
     find_column,
     row_scores,
 )
+from .._utils import Array, format_count
 from ..metrics import QualityReport
-from .captions import approximation_lines, novelty_line, region_line
+from .captions import approximation_lines, cluster_lines, novelty_line
+from .class_colors import ClassColors, ShadedColors
 from .coloring import Coloring
 from .options import MapOptions
 from .painting import check_named, paint, paint_both
@@ -100,8 +102,12 @@ def _group_colors(
     points = study.map.points(options.components)
     palette = contrasting_colors(points, groups.labels, len(groups.classes))
     of_y, shown = paint_both(target, groups, palette, options)
-    note = region_line(int(labels.max()) + 1, report)
-    return Shown({"y": of_y, grouping: shown}, grouping, groups, [note])
+    notes = cluster_lines(format_count(labels.max() + 1, "region"), report)
+    if grouping == "cluster" and report and report.max_clusters != report.n_clusters:
+        parts = cast(Array, report.max_cluster_labels)
+        shown = ShadedColors(cast(ClassColors, shown), parts)
+        notes.append("shades of one color are parts whose gap is undecided")
+    return Shown({"y": of_y, grouping: shown}, grouping, groups, notes)
 
 
 def _column_colors(

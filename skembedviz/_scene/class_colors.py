@@ -8,7 +8,7 @@ import numpy as np
 from .._analysis import Classes
 from .._utils import Array
 from .coloring import Coloring, LegendEntry, Rows
-from .palettes import GRAY, Colors, class_palette, with_spare_colors
+from .palettes import GRAY, Colors, class_palette, shaded, with_spare_colors
 
 MAX_NAMED = 60  # classes that are each named, on the map or in the legend
 LARGEST = 10  # classes in the legend when there are more than MAX_NAMED
@@ -23,8 +23,13 @@ class ClassColors(Coloring):
         self.target = target
         self.palette = np.vstack([class_palette(target, colors).reshape(-1, 4), GRAY])
 
+    def _table(self) -> tuple[Array, Array]:
+        """Return the distinct colors, and the number of each row's."""
+        return self.palette, self.target.codes
+
     def rgba(self, rows: Rows) -> Array:
-        return self.palette[self.target.codes[rows]]
+        palette, codes = self._table()
+        return palette[codes[rows]]
 
     def is_missing(self, rows: Rows) -> Array:
         return self.target.codes[rows] == len(self.target.classes)
@@ -50,8 +55,9 @@ class ClassColors(Coloring):
         return {}
 
     def summands(self, rows: Rows) -> tuple[Array, Array]:
-        red, green, blue, _ = self.palette.T
-        codes = self.target.codes[rows]
+        palette, codes = self._table()
+        red, green, blue, _ = palette.T
+        codes = codes[rows]
         return (red + 1j * green).take(codes), (blue + 1j).take(codes)
 
     def mixture(self, sums: Array) -> tuple[Array, Array]:
@@ -87,6 +93,27 @@ class ClassColors(Coloring):
 
     def class_color(self, code: int) -> Array:
         return self.palette[code]
+
+
+class ShadedColors(ClassColors):
+    """Classes in their colors, and the ``parts`` of each in shades of that.
+
+    The parts are numbered from 0 and largest first, and -1 is none.
+    """
+
+    def __init__(self, whole: ClassColors, parts: Array) -> None:
+        self.target = whole.target
+        self.palette = whole.palette
+        self.parts = parts
+        rows = np.unique(parts, return_index=True)[1][-(parts.max() + 1) :]
+        codes = self.target.codes[rows]
+        self.shades = self.palette[[*codes, -1]]
+        for part, code in enumerate(codes):
+            turn = int(np.count_nonzero(codes[:part] == code))
+            self.shades[part] = shaded(self.palette[code], turn)
+
+    def _table(self) -> tuple[Array, Array]:
+        return self.shades, self.parts
 
 
 class PlainColor(ClassColors):

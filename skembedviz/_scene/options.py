@@ -78,6 +78,7 @@ class MapOptions(Options):
     max_thumbnails: int | str = "auto"
     thumbnail_size: float | str = "auto"
     hover: bool = True
+    edges: bool = False
     scatter_kwargs: dict[str, Any] = field(default_factory=dict)
     image_kwargs: dict[str, Any] = field(default_factory=dict)
     text_kwargs: dict[str, Any] = field(default_factory=dict)
@@ -98,6 +99,7 @@ class MapOptions(Options):
         check_choice(self.legend, "legend", ("auto", "on_data", "side", False))
         check_choice(self.limits, "limits", ("full", "robust"))
         check_choice(self.hover, "hover", (True, False))
+        check_choice(self.edges, "edges", (True, False))
         check_count(self.max_thumbnails, "max_thumbnails", least=0, also=("auto",))
         check_positive(self.thumbnail_size, "thumbnail_size", also=("auto",))
         components = np.asarray(self.components)

@@ -159,7 +159,7 @@ def _row_set(study: Study, scene: Scene, is_small: bool) -> RowSet:
     elif study.base is None:
         colorings[""] = scene.colorings["y"]
     plain = options.updated(
-        colors=None, scatter_kwargs=None, kind="auto", legend="auto"
+        colors=None, scatter_kwargs=None, kind="auto", legend="auto", edges=False
     )
     for name in _offered(study, scene, is_small):
         title = name.replace("_", " ")

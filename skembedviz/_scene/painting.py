@@ -50,9 +50,10 @@ def paint_both(
 
 def check_named(groups: Target, options: MapOptions) -> None:
     """Raise if the options ask for the names of classes, and there are none."""
-    for name, value in (("kind", "text"), ("legend", "on_data")):
+    for name, value in (("kind", "text"), ("legend", "on_data"), ("edges", True)):
         if getattr(options, name) == value and not isinstance(groups, Classes):
+            given = f'"{value}"' if isinstance(value, str) else value
             raise ValueError(
-                f'{name}="{value}" needs classes: pass y, and y_type="categorical" '
+                f'{name}={given} needs classes: pass y, and y_type="categorical" '
                 "if it looks continuous."
             )

@@ -24,6 +24,7 @@ PALETTE = mcolors.to_rgba_array(
     """.split()  # noqa: SIM905
 )
 GRAY = (0.62, 0.62, 0.62, 1.0)
+SHADES = (0, 0.5, -0.5, 0.27, -0.27, 0.66, -0.68)  # of the way to white, or to black
 ALIKE = 0.5  # a distance in RGB, within which one color may be taken for another
 # No ramp comes close to black or white, so all suit light and dark styles.
 RAMP = mcolors.ListedColormap(mpl.colormaps["viridis"](np.linspace(0.12, 0.94, 256)))
@@ -144,3 +145,10 @@ def with_spare_colors(
         spare = [spare[i] for i in np.argsort(is_alike, kind="stable")]
     new = [value for value in classes if value not in known]
     return known | dict(zip(new, spare, strict=False))
+
+
+def shaded(color: Array, turn: int) -> Array:
+    """Return an RGBA color itself at turn 0, and then lighter and darker in turns."""
+    share = SHADES[turn % len(SHADES)]
+    rgb = color[:3] + share * (1 - color[:3] if share > 0 else color[:3])
+    return np.append(rgb, color[3])

@@ -12,6 +12,7 @@ from .._analysis import ROW_SCORES, SCORES, Arrows, Target
 from .._utils import Array
 from ..metrics import QualityReport
 from .coloring import Coloring
+from .edges import Edges
 from .excerpts import excerpt
 from .images import ImageSource
 from .likeness import Likeness
@@ -68,6 +69,7 @@ class Scene:
     index: Array | None = None
     axis_labels: list[str] | None = None
     arrows: Arrows | None = None
+    edges: Edges | None = None
     likeness: Likeness | None = None
     base: "Scene | None" = None
     novel: Array = field(default_factory=lambda: np.zeros(0, dtype=np.intp))
@@ -99,11 +101,15 @@ class Scene:
         arrows = self.arrows
         if arrows is not None:
             arrows = arrows._replace(vectors=arrows.vectors @ turn)
+        edges = self.edges
+        if edges is not None:
+            edges = edges._replace(ends=(edges.ends - middle) @ turn + middle)
         points = (self.points - middle) @ turn + middle
         return dataclasses.replace(
             self,
             points=points,
             arrows=arrows,
+            edges=edges,
             axis_labels=None,
             base=self.base and self.base.turned(turn),
             layers=[layer.turned(turn) for layer in self.layers],

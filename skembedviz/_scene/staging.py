@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from .._analysis import Study, check_lengths
+from .._analysis import GROUPINGS, Classes, Study, Target, check_lengths
 from .._utils import format_count
 from .captions import (
     approximation_lines,
+    cluster_lines,
     columns_note,
     novelty_line,
     reference_lines,
@@ -17,6 +18,7 @@ from .captions import (
     variance_labels,
 )
 from .choosing import choose_colors
+from .edges import Edges, find_edges
 from .guests import as_guest
 from .images import ImageSource
 from .likeness import Likeness, input_distances, pixel_distances
@@ -55,6 +57,13 @@ def _input_notes(study: Study, components: Sequence[int]) -> list[str]:
     return notes
 
 
+def _edges(study: Study, groups: Target, options: MapOptions) -> Edges | None:
+    if not (options.edges and isinstance(groups, Classes)):
+        return None
+    report = study.gaps(groups, options.reading)
+    return find_edges(report, groups, study.map.points(options.components))
+
+
 def rows_scene(view: View, base: Scene | None = None, is_panel: bool = False) -> Scene:
     """Return the scene of one set of rows, or raise if it cannot be shown.
 
@@ -70,6 +79,10 @@ def rows_scene(view: View, base: Scene | None = None, is_panel: bool = False) ->
     shown = choose_colors(study, target, options)
     caption = score_lines(report, fit_time, with_global=is_panel)
     caption += _input_notes(study, components) + shown.notes
+    edges = _edges(study, shown.groups, options)
+    if edges is not None and shown.color_by not in GROUPINGS:
+        count = format_count(edges.report.n_groups, "group")
+        caption += cluster_lines(count, edges.report)
     novel = np.zeros(0, dtype=np.intp)
     if (
         study.base
@@ -95,6 +108,7 @@ def rows_scene(view: View, base: Scene | None = None, is_panel: bool = False) ->
         index=study.row_labels,
         axis_labels=variance_labels(study.variance_ratios(components), components),
         arrows=study.arrows(components, options.loadings) if options.loadings else None,
+        edges=edges,
         likeness=_likeness(study, images),
         base=base,
         novel=novel,
@@ -129,4 +143,5 @@ def facet_scene(study: Study, options: MapOptions) -> Scene:
         title=shown.color_by,
         caption=[note for note in shown.notes if options.built_in],
         texts=study.texts,
+        edges=_edges(study, coloring.target, options),
     )

@@ -15,6 +15,7 @@ from .label_arrays import (
     is_list,
     is_missing,
     plain_value,
+    read_classes,
 )
 from .lemma import jl_min_dim
 from .progress import progress
@@ -25,6 +26,7 @@ from .rows import (
     is_constant,
     is_lazy,
     largest_first,
+    median,
     n_rows,
     output_dtype,
     read_only,
@@ -113,11 +115,13 @@ __all__ = [
     "log_spread",
     "magnitude",
     "make_rng",
+    "median",
     "n_rows",
     "noting_compilation",
     "output_dtype",
     "plain_value",
     "progress",
+    "read_classes",
     "read_only",
     "row_blocks",
     "run_blocks",

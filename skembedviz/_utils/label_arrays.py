@@ -11,7 +11,7 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from .validation import Array, ColumnLike, check_container, is_sparse
+from .validation import Array, ColumnLike, check_container, check_same_length, is_sparse
 
 NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+")
 
@@ -186,3 +186,18 @@ def factorize(y: Array, name: str = "y") -> tuple[list[Any], Array]:
         return classes, _encode(values, classes)
     distinct, codes = np.unique(y, return_inverse=True)  # NaN and NaT come last, once
     return list(distinct[distinct == distinct]), codes
+
+
+def read_classes(y: ColumnLike, name: str, n_samples: int) -> tuple[list[Any], Array]:
+    """Return the classes of so many rows, and each row's code; -1 where it has none."""
+    y = as_column(y, name)
+    check_same_length(n_samples, "X", **{name: len(y)})
+    classes, codes = (declared_classes(y) or factorize(exact_array(y), name))[:2]
+    classes = [plain_value(value) for value in classes]
+    is_labeled = codes < len(classes)
+    has_fractions = any(isinstance(value, float) for value in classes)
+    if has_fractions and 2 * len(classes) > is_labeled.sum():
+        raise ValueError(
+            f"{name} must hold classes, but it is continuous. Bin it first."
+        )
+    return classes, np.where(is_labeled, codes, -1)

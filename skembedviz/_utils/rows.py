@@ -69,6 +69,13 @@ def are_equal(A: Matrix, B: Matrix) -> bool:
     return np.array_equal(A, B, equal_nan=True)
 
 
+def median(values: Array) -> Any:
+    """Return the median along the last axis, with less overhead than NumPy's."""
+    ordered = np.sort(values)
+    n = values.shape[-1]
+    return (ordered[..., (n - 1) // 2] + ordered[..., n // 2]) / 2
+
+
 def read_only(array: Array) -> Array:
     """Return a view that cannot be written, so that one kernel serves both kinds."""
     view = array.view()

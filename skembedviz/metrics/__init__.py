@@ -6,6 +6,9 @@ from ._agreement import label_agreement as label_agreement
 from ._agreement import label_agreement_scores
 from ._distortion import distortion_report
 from ._distortion import measure_distortion as measure_distortion
+from ._evidence import MIN_EVIDENCE as MIN_EVIDENCE
+from ._groups import GapReport, gap_report
+from ._groups import judge_groups as judge_groups
 from ._intervals import mean_interval as mean_interval
 from ._novelty import Novelty as Novelty
 from ._novelty import novelty_scores
@@ -19,10 +22,8 @@ from ._recall import InputNeighbors as InputNeighbors
 from ._recall import area_above_chance as area_above_chance
 from ._recall import neighbor_recall_curve
 from ._recall import neighborhood_sizes as neighborhood_sizes
-from ._regions import MIN_EVIDENCE as MIN_EVIDENCE
+from ._regions import RegionTree as RegionTree
 from ._regions import check_n_regions as check_n_regions
-from ._regions import judge_regions as judge_regions
-from ._regions import region_labels as region_labels
 from ._regions import region_report
 from ._reports import DistortionReport, QualityReport, RegionReport
 from ._reports import distortion_quantile as distortion_quantile
@@ -33,10 +34,12 @@ from ._scorer import make_quality_scorer
 # The public names. Those that are left out serve the layers above this one.
 __all__ = [
     "DistortionReport",
+    "GapReport",
     "QualityReport",
     "RegionReport",
     "continuity",
     "distortion_report",
+    "gap_report",
     "label_agreement_scores",
     "make_quality_scorer",
     "neighbor_recall_curve",

@@ -10,13 +10,8 @@ from .._utils import (
     ColumnLike,
     MatrixLike,
     Seed,
-    as_column,
-    check_same_length,
-    exact_array,
-    factorize,
     fixed_seed,
-    n_rows,
-    plain_value,
+    read_classes,
     slices,
 )
 from ._hubs import warn_of_hubs_in
@@ -123,13 +118,8 @@ def label_agreement_scores(
     search = NeighborSearch(
         metric, neighbors, n_jobs, fixed_seed(random_state), verbose
     )
-    X, y = check_metric_input(X, metric), as_column(y)
-    check_same_length(X.shape[0], "X", y=n_rows(y))
-    classes, codes = factorize(exact_array(y))
-    is_fraction = [isinstance(plain_value(value), float) for value in classes]
-    if any(is_fraction) and 2 * len(classes) > np.count_nonzero(codes < len(classes)):
-        raise ValueError("y must hold classes, but it is continuous. Bin it first.")
-    codes = np.where(codes < len(classes), codes, -1)
+    X = check_metric_input(X, metric)
+    codes = read_classes(y, "y", X.shape[0])[1]
     graph = NeighborGraph.of(X, search, N_VOTERS)
     scores = label_agreement(graph, codes).scores.values
     if graph.is_searched:

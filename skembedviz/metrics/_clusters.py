@@ -1,99 +1,109 @@
-"""Joining the regions of a map across the gaps that the input does not have."""
+"""Joining groups of rows across the gaps that the input does not have."""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._neighbors import NeighborGraph, true_distances
 from .._utils import Array
-from ._gaps import Dip, find_dip, principal_axes
+from ._evidence import Evidence, link_shares
+from ._verdicts import Verdict, judge
 
-N_LINKS = 15  # input neighbors by which a row ties its region to others
-N_LANDMARKS = 500
-MAX_SIDE = 800  # rows on each side of a gap, past which no more regions are added
-MIN_SIDE = 40  # rows, below which a side takes in any region of its cluster
-CLOSE = 0.1  # share of their links that two regions must have to stand on one side
+FEW_ROWS = 30  # in a group of the user's, among which a gap can go unseen
+EVENNESS = 0.8  # at 0 one large set eats the others bit by bit; at 1 all grow in step
+FEW_LINKS = 0.15
 
 
-class Evidence:
-    """Distinct input rows with their regions, and which regions they link.
+class Clusters(NamedTuple):
+    """The cluster of each group; and the same, were every undecided gap real."""
 
-    ``regions`` are those of the rows of ``graph``, from 0 to ``n_regions``.
+    sure: Array
+    most: Array
+
+
+def cluster_fields(of_rows: Clusters | None) -> dict[str, Any]:
+    """Return the four fields that a report has on the clusters of its rows."""
+    sure, most = of_rows or (None, None)
+    return {
+        "n_clusters": None if sure is None else int(sure.max()) + 1,
+        "cluster_labels": sure,
+        "max_clusters": None if most is None else int(most.max()) + 1,
+        "max_cluster_labels": most,
+    }
+
+
+class _Merger:
+    """Sets of groups, of which the two that are most tightly linked are judged next.
+
+    So a gap comes up late, when both its sides are whole and have the most to show.
     """
 
-    def __init__(self, graph: NeighborGraph, regions: Array, n_regions: int) -> None:
-        landmarks = np.arange(min(len(regions), N_LANDMARKS))  # the rows are shuffled
-        index = graph.index
-        self.points = principal_axes(index.space, index.metric, landmarks)
-        self.radii = true_distances(graph.found.distances[:, N_LINKS - 1], index.metric)
-        self.regions, self.sizes = regions, np.bincount(regions, minlength=n_regions)
-        links = np.zeros((n_regions, n_regions))
-        np.add.at(
-            links, (regions[:, None], regions[graph.found.indices[:, :N_LINKS]]), 1
-        )
-        self.links = links + links.T
-        np.fill_diagonal(self.links, 0)
+    def __init__(
+        self, evidence: Evidence, groups: Array, n_groups: int, doubts_few: bool
+    ) -> None:
+        self.evidence = evidence
+        self.groups = groups
+        self.doubts_few = doubts_few
+        self.sets = np.arange(n_groups)
+        self.sizes = np.bincount(groups, minlength=n_groups)
+        self.counts = evidence.count_links(groups, n_groups)
+        self.weights = evidence.count_links(groups, n_groups, by_rank=True)
+        np.fill_diagonal(self.weights, 0)
+        self.ties = np.array([self._ties_of(a) for a in range(n_groups)])
+        # Of two sets as they are now; "joined" also where they have not been judged.
+        self.verdicts = np.zeros((n_groups, n_groups), dtype=int)
 
-    def touching(self) -> Array:
-        """Return the pairs of linked regions, the most tightly linked first."""
-        pairs = np.argwhere(np.triu(self.links))
-        shares = self.links[tuple(pairs.T)] / self.sizes[pairs].min(axis=1)
-        return pairs[np.argsort(-shares, kind="stable")]
+    def _ties_of(self, a: int) -> Array:
+        """Return how tightly one set is linked to each, for their sizes."""
+        smaller = np.minimum(self.sizes[a], self.sizes).clip(1)
+        larger = np.maximum(self.sizes[a], self.sizes).clip(1)
+        return self.weights[a] / (smaller * larger**EVENNESS)
 
-    def _side(self, region: int, clusters: Array, min_share: float) -> Array:
-        """Return the rows of a region, and of those most tied to it in its cluster.
+    def _judge(self, a: int, b: int) -> Verdict:
+        own = self.sets[self.groups]
+        pair = np.array([a, b])
+        links = link_shares(self.counts[np.ix_(pair, pair)], self.sizes[pair])[0, 1]
+        sides = np.flatnonzero(own == a), np.flatnonzero(own == b)
+        verdict = judge(self.evidence, *sides, links)
+        if self.doubts_few and self.sizes[pair].min() < FEW_ROWS and links < FEW_LINKS:
+            return max(verdict, Verdict.UNDECIDED)
+        return verdict
 
-        One region alone often has too few rows for a dip to stand out from chance.
-        """
-        is_in = np.arange(len(clusters)) == region
-        while (size := self.sizes[is_in].sum()) < MAX_SIDE:
-            most = N_LINKS * np.maximum(np.minimum(self.sizes, size), 1)
-            shares = self.links[is_in].sum(axis=0) / most
-            shares[is_in | (clusters != clusters[region])] = 0
-            if shares.max() <= (min_share if size >= MIN_SIDE else 0):
-                break
-            is_in[shares.argmax()] = True
-        return np.flatnonzero(is_in[self.regions])
+    def _join(self, kept: int, gone: int) -> None:
+        self.sets[self.sets == gone] = kept
+        self.sizes[kept] += self.sizes[gone]
+        inside = self.counts[[kept, gone, kept], [kept, gone, gone]].sum()
+        for table in (self.counts, self.weights):
+            table[kept] += table[gone]
+            table[:, kept] = table[kept]
+            table[gone] = table[:, gone] = 0
+        self.counts[kept, kept] = inside
+        self.weights[kept, kept] = 0
+        for each in (kept, gone):
+            self.ties[each] = self.ties[:, each] = self._ties_of(each)
+        self.verdicts[kept] = self.verdicts[:, kept] = Verdict.JOINED
 
-    def dip(self, pair: Array, clusters: Array, min_share: float) -> Dip:
-        """Return the dip between two regions of different ``clusters``."""
-        first, second = (self._side(region, clusters, min_share) for region in pair)
-        return find_dip(self.points, self.radii, first, second)
-
-
-def _judge(evidence: Evidence, pair: Array, clusters: Array) -> tuple[Dip, bool]:
-    """Return the dip between two regions, and whether it is a real gap."""
-    near = evidence.dip(pair, clusters, CLOSE)
-    # Regions end where the rows happen to be few, so ordinary significance would not
-    # do. On shapes without clusters, chance reaches 4.5 errors and a depth of 0.8.
-    is_sure = near.depth >= 0.4 and near.errors >= 4.7
-    if is_sure or (near.depth >= 0.9 and near.errors >= 3.5):
-        return near, True
-    # Wider sides have more rows, but where they bend they make a dip of their own.
-    # So that one must be deeper, and the rows in it must truly lie thinner.
-    wide = evidence.dip(pair, clusters, 0)
-    if wide.depth >= 0.5 and wide.errors >= 5 and wide.thinning >= 1.3:
-        return wide, True
-    return near, False
-
-
-def join_regions(evidence: Evidence) -> tuple[Array, dict[str, Array]]:
-    """Return a cluster for each region, and the gap between each two that touch."""
-    apart = np.arange(len(evidence.sizes))
-    clusters, pairs, depths = apart.copy(), evidence.touching(), []
-    for pair in pairs:
-        first, second = clusters[pair]
-        if first == second:
-            dip = evidence.dip(pair, apart, CLOSE)
-        else:
-            dip, holds = _judge(evidence, pair, clusters)
-            if not holds:
-                clusters[clusters == second] = first
-        depths.append(dip.depth)
-    return clusters, gap_table(pairs, np.array(depths), clusters)
+    def join_up_to(self, most: Verdict) -> Array:
+        """Join across all gaps of at ``most`` this verdict; return each group's set."""
+        while True:
+            ties = self.ties * (self.verdicts <= most)
+            a, b = divmod(int(ties.argmax()), len(ties))
+            if ties[a, b] == 0:
+                return self.sets.copy()
+            verdict = self.verdicts[a, b] or self._judge(a, b)
+            if verdict <= most:
+                self._join(a, b)
+            else:
+                self.verdicts[a, b] = self.verdicts[b, a] = verdict
 
 
-def gap_table(pairs: Array, depths: Array, clusters: Array) -> dict[str, Array]:
-    """Return the ``gaps`` of a report, in the order of the regions."""
-    order = np.lexsort(pairs.T[::-1])
-    first, second = pairs[order].T
-    holds = clusters[first] != clusters[second]
-    return {"first": first, "second": second, "depth": depths[order], "holds": holds}
+def find_clusters(
+    evidence: Evidence, groups: Array, n_groups: int, *, doubts_few: bool = False
+) -> Clusters:
+    """Join the ``groups`` of the evidence's rows. What nothing links stays apart.
+
+    With ``doubts_few``, a small group with few links is undecided. That suits groups
+    which mean something to the user, and not the patches of a map.
+    """
+    merger = _Merger(evidence, groups, n_groups, doubts_few)
+    most = merger.join_up_to(Verdict.JOINED)
+    return Clusters(merger.join_up_to(Verdict.UNDECIDED), most)

@@ -1,137 +1,134 @@
-"""Whether two regions of a map lie apart in the input too."""
+"""The table of the gaps between groups, which both reports of them hold."""
 
-import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+import scipy.sparse as sp
 
-from .._neighbors import EuclideanSpace, Metric, Space, squared_norms
-from .._utils import Array, slices
+from .._neighbors import METRICS, NeighborIndex
+from .._utils import Array, Matrix, dense, is_sparse
+from ._clusters import Clusters
+from ._dips import find_dip
+from ._evidence import Evidence, link_shares
 
-MAX_AXES = 50
-SHRINKAGE = 0.1
-N_FOLDS = 5
-MIN_VARIANCE = 1e-14  # as a share of the squared distance between the two sides
-WINDOW = 0.3  # of the way from one region to the other, within which rows are counted
-CENTERS = np.linspace(-0.2, 1.2, 29)  # of the windows
-
-
-def principal_axes(space: Space, metric: Metric, landmarks: Array) -> Array:
-    """Return coordinates whose Euclidean distances follow those of any ``space``.
-
-    This is landmark MDS (de Silva and Tenenbaum, 2004). For Euclidean rows it is their
-    projection on the principal axes of the landmarks.
-    """
-    squared = np.empty((len(landmarks), len(space)))
-    for part in slices(len(landmarks), 128):
-        squared[part] = space.block(landmarks[part], slice(None))
-    squared /= max(squared.max(), -squared.min()) or 1
-    if not (isinstance(space, EuclideanSpace) or metric in ("correlation", "hamming")):
-        squared = np.square(squared - min(squared.min(), 0))
-    squared -= squared[:, landmarks].mean(axis=1, keepdims=True)
-    among = squared[:, landmarks]
-    values, vectors = np.linalg.eigh((among.mean(axis=0) - among) / 2)
-    kept = np.flatnonzero(values > 1e-10 * values[-1])[-MAX_AXES:]
-    axes = vectors[:, kept] / np.sqrt(values[kept])
-    # Centering the axes gives what centering each column of ``squared`` would.
-    return squared.T @ ((axes.mean(axis=0) - axes) / 2)
+VERDICTS = np.array(["joined", "undecided", "apart"])
+DEPTH_ROWS = 150  # of each side
+MIN_ERRORS = 2  # of a dip whose depth is worth stating
+COLUMN_ROWS = 150  # of each side, on which a column is tried
+FEW_VALUES = 25
+MAX_OVERLAP = 0.05  # share of each side that may have the other's values
+MIXED = 0.2  # links, from which two sides have no gap
 
 
-def _without_each_fold(rows: Array) -> tuple[Array, Array, Array]:
-    """Return the count, mean and scatter matrix of the rows, less each fold in turn.
-
-    Row ``i`` is in fold ``i % N_FOLDS``. Each result has one entry for each fold.
-    """
-    n, d = rows.shape
-    center = np.ones(n) @ rows / n  # faster than a mean over narrow rows
-    # Rows of zeros fill the folds to one length. With a column of ones for the real
-    # rows, the products hold their sums and their count as well.
-    padded = np.zeros((N_FOLDS * math.ceil(n / N_FOLDS), d + 1))
-    np.subtract(rows, center, out=padded[:n, :d])
-    padded[:n, d] = 1
-    folds = padded.reshape(-1, N_FOLDS, d + 1).swapaxes(0, 1)
-    products = folds.swapaxes(1, 2) @ folds
-    others = np.tensordot(1 - np.eye(N_FOLDS), products, axes=1)
-    counts, sums = others[:, d, d], others[:, d, :d]
-    shifts = sums / counts[:, None]
-    scatters = others[:, :d, :d] - sums[:, :, None] * shifts[:, None]
-    return counts, center + shifts, scatters
-
-
-def _discriminants(scatters: Array, counts: Array, differences: Array) -> Array:
-    """Return Fisher's axis for each fold, under a shrunken covariance.
-
-    ``scatters`` and ``counts`` are of both sides together, and ``differences`` lead
-    from the mean of one side to that of the other.
-    """
-    d = differences.shape[1]
-    shrinkage = np.maximum(SHRINKAGE, d / (counts + d))
-    # Where each side is one point, the scatter is rounding alone and has no shape.
-    least = MIN_VARIANCE * counts * squared_norms(differences)
-    spheres = np.maximum(np.trace(scatters, axis1=1, axis2=2) / d, least)
-    shrunken = (1 - shrinkage)[:, None, None] * scatters
-    ridges = np.where(spheres > 0, shrinkage * spheres, 1)
-    shrunken[:, range(d), range(d)] += ridges[:, None]
-    return np.linalg.solve(shrunken, differences[:, :, None])[:, :, 0]
-
-
-def _along_the_axis(A: Array, B: Array) -> Array:
-    """Place the rows on the axis that best parts ``A`` (at 0) from ``B`` (at 1).
-
-    Each fold of the rows is placed on an axis fitted to the others. An axis fitted to
-    the very rows that it shows would make a gap out of any noise.
-    """
-    a_counts, a_means, a_scatters = _without_each_fold(A)
-    b_counts, b_means, b_scatters = _without_each_fold(B)
-    differences = b_means - a_means
-    axes = _discriminants(a_scatters + b_scatters, a_counts + b_counts, differences)
-    starts, lengths = (a_means * axes).sum(axis=1), (differences * axes).sum(axis=1)
-    lengths[lengths == 0] = 1
-
-    def placed(rows: Array) -> Array:
-        each = np.arange(len(rows))
-        folds = each % N_FOLDS
-        return ((rows @ axes.T)[each, folds] - starts[folds]) / lengths[folds]
-
-    first, second = placed(A), placed(B)
-    start, end = np.median(first), np.median(second)
-    if end > start:
-        return (np.concatenate([first, second]) - start) / (end - start)
-    return np.full(len(A) + len(B), 0.5)
-
-
-class Dip(NamedTuple):
-    """The surest dip in the count of rows, along the axis between two groups."""
-
-    depth: float = 0.0  # as a share of the lower peak
-    errors: float = 0.0  # the same in standard errors
-    thinning: float = 1.0  # how much farther from their neighbors the rows in it are
-
-
-def find_dip(points: Array, radii: Array, first: Array, second: Array) -> Dip:
-    """Return the dip between the rows ``first`` and ``second``.
-
-    ``radii`` holds each row's distance to its neighbors.
-    """
-    if min(len(first), len(second)) < N_FOLDS:
-        return Dip()
-    places = _along_the_axis(points.take(first, axis=0), points.take(second, axis=0))
-    order = np.argsort(places)
-    rows, places = np.concatenate([first, second])[order], places[order]
-    starts = places.searchsorted(CENTERS - WINDOW / 2, side="right")
-    stops = places.searchsorted(CENTERS + WINDOW / 2)
-    counts = stops - starts
-    # For each window, the lower of the highest counts to its left and to its right.
-    left, right = (
-        np.maximum.accumulate(counts),
-        np.maximum.accumulate(counts[::-1])[::-1],
+def _most_parting_column(first: Matrix, second: Matrix) -> int:
+    """Return the column whose means differ most, for its spread within the sides."""
+    columns = np.arange(first.shape[1])
+    if is_sparse(first) and is_sparse(second):
+        columns = np.unique(np.r_[0, first.indices, second.indices])
+    a, b = (
+        np.nan_to_num(dense(side[:, columns]).astype(float)) for side in (first, second)
     )
-    peaks = np.minimum(left, right)
-    errors = (peaks - counts) / np.sqrt(np.maximum(peaks + counts, 1))
-    at = errors.argmax()
-    if errors[at] == 0:
-        return Dip()
-    usual = max(np.median(radii[first]), np.median(radii[second]), 1e-300)
-    in_dip = radii[rows[starts[at] : stops[at]]]
-    thinning = np.median(in_dip) / usual if len(in_dip) else np.inf
-    return Dip(float(1 - counts[at] / peaks[at]), float(errors[at]), float(thinning))
+    unit = np.abs(np.vstack([a, b]) - a[0]).max(axis=0) + 1e-300
+    a, b = (a - a[0]) / unit, (b - a[0]) / unit
+    gaps = np.abs(a.mean(axis=0) - b.mean(axis=0))
+    return int(columns[(gaps / (a.std(axis=0) + b.std(axis=0) + 1e-9)).argmax()])
+
+
+def _column_behind(evidence: Evidence, first: Array, second: Array) -> int | None:
+    """Return the column of few values without which two sides would mix, if any."""
+    X = evidence.graph.X
+    metric = evidence.graph.search.metric
+    if metric not in METRICS or metric in ("precomputed", "haversine"):
+        return None
+    sides = [evidence.rows[side[:COLUMN_ROWS]] for side in (first, second)]
+    column = _most_parting_column(X[sides[0]], X[sides[1]])
+    values = dense(X[:, [column]]).ravel()
+    if len(np.unique(values[evidence.rows])) > FEW_VALUES:
+        return None
+    levels = np.unique(values[np.concatenate(sides)])
+    shares = [(values[side, None] == levels).mean(axis=0) for side in sides]
+    if np.minimum(*shares).sum() > MAX_OVERLAP:
+        return None
+    rows = X[np.concatenate(sides)]
+    is_kept = np.arange(X.shape[1]) != column
+    rows = (
+        sp.csr_array(rows.multiply(is_kept))
+        if is_sparse(rows)
+        else np.where(is_kept, rows, 0)
+    )
+    order = np.random.default_rng(0).permutation(rows.shape[0])
+    is_second = order >= len(sides[0])
+    try:
+        index = NeighborIndex(rows, order, metric)
+        found = index.neighbors_of(
+            np.arange(len(order)), min(10, len(order) - 1)
+        ).indices
+    except ValueError:  # without the column, some rows have no distance by this metric
+        return None
+    crossing = (is_second[found] != is_second[:, None]).mean()
+    return column if crossing >= MIXED * 2 * is_second.var() else None
+
+
+def _depth(evidence: Evidence, first: Array, second: Array) -> float:
+    dip = find_dip(*(evidence.points[side[:DEPTH_ROWS]] for side in (first, second)))
+    return dip.depth if dip.errors >= MIN_ERRORS else 0.0
+
+
+def gap_table(
+    evidence: Evidence | None,
+    groups: Array,
+    clusters: Clusters | None,
+    pairs: Array,
+    names: Sequence[str] | None,
+) -> dict[str, Array]:
+    """Return a line for each of some ``pairs`` of groups, which are numbered from 0.
+
+    ``groups`` and ``clusters`` are those of each row of ``X``. Two groups are apart if
+    they share no cluster. Without evidence every gap is undecided.
+    """
+    first, second = pairs.reshape(-1, 2).T
+    verdicts = np.ones(len(first), dtype=int)
+    depths = np.full(len(first), np.nan)
+    links = np.full(len(first), np.nan)
+    columns = np.full(len(first), None)
+    if evidence is not None and clusters is not None:
+        n_groups = groups.max() + 1
+        own = groups[evidence.rows]
+        sides = [np.flatnonzero(own == group) for group in range(n_groups)]
+        sizes = np.bincount(own, minlength=n_groups)
+        links = link_shares(evidence.count_links(own, n_groups), sizes)[first, second]
+        parted = _are_parted(groups, clusters.sure) + _are_parted(groups, clusters.most)
+        verdicts = parted[first, second]
+        most = clusters.most[evidence.rows]
+
+        @cache
+        def column_between(a: int, b: int) -> str | None:
+            found = _column_behind(
+                evidence, *(np.flatnonzero(most == c) for c in (a, b))
+            )
+            if found is None:
+                return None
+            return f"x{found}" if names is None else names[found]
+
+        for line, (a, b) in enumerate(zip(first, second, strict=True)):
+            depths[line] = _depth(evidence, sides[a], sides[b])
+            if verdicts[line] and sizes[a] and sizes[b]:
+                parts = (int(np.bincount(most[sides[g]]).argmax()) for g in (a, b))
+                columns[line] = column_between(*sorted(parts))
+    return {
+        "first": first,
+        "second": second,
+        "depth": depths,
+        "holds": verdicts == 2,
+        "verdict": VERDICTS[verdicts],
+        "links": links,
+        "column": columns,
+    }
+
+
+def _are_parted(groups: Array, clusters: Array) -> Array:
+    """Return 1 for each two groups that have no cluster in common, and else 0."""
+    has = np.zeros((groups.max() + 1, clusters.max() + 1))
+    has[groups[groups >= 0], clusters[groups >= 0]] = 1
+    return (has @ has.T == 0).astype(int)

@@ -1,47 +1,59 @@
 """The regions of a map, and which of the gaps between them the input has too."""
 
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from .._neighbors import Metric, NeighborGraph, NeighborSearch, check_metric_input
 from .._utils import (
     Array,
+    Constants,
     MatrixLike,
     Seed,
     check_count,
     check_matrix,
     check_same_length,
+    count_threads,
     dense,
+    feature_names,
     fixed_seed,
     largest_first,
+    magnitude,
     make_rng,
     sample_groups,
     single_threaded_blas,
+    times_power_of_two,
 )
-from ._clusters import N_LINKS, Evidence, gap_table, join_regions
-from ._peaks import find_regions
+from ._clusters import Clusters, cluster_fields, find_clusters
+from ._evidence import MAX_EVIDENCE, MIN_EVIDENCE, N_LINKS, Evidence
+from ._gaps import gap_table
+from ._islands import find_islands
+from ._patches import find_patches, halve_largest
 from ._reports import RegionReport
+from ._tree import cut_at_islands, cut_into, grow_tree
 
-MAX_EVIDENCE = 10_000  # rows on which the gaps are judged
-MIN_EVIDENCE = 100  # distinct rows; among fewer, no dip can stand out from chance
+MAX_REGIONS = 200
 COHESION_NEIGHBORS = 10
 COHESION_ROWS = 100  # of each region, on a map of more than MAX_EVIDENCE rows
 
 
-def region_labels(
-    points: Array, n_regions: int | str, random_state: Seed, n_jobs: int | None
-) -> Array:
-    """Return the region of each row of a map; -1 for those without coordinates."""
-    labels, is_drawn = np.full(len(points), -1), np.isfinite(points).all(axis=1)
-    if not is_drawn.any():
-        raise ValueError("Every row of X_embedded has NaN or infinity.")
-    rng = make_rng(random_state)
-    labels[is_drawn] = find_regions(points[is_drawn], n_regions, rng, n_jobs)
-    return labels
+def _means(points: Array, groups: Array, n_groups: int) -> Array:
+    """Return the mean of each group; zeros for one without rows."""
+    sums = np.transpose([np.bincount(groups, axis, n_groups) for axis in points.T])
+    return sums / np.maximum(np.bincount(groups, minlength=n_groups), 1)[:, None]
 
 
-def _cohesion(graph: NeighborGraph, labels: Array, rng: np.random.Generator) -> Array:
+def _most_common(groups: Array, values: Array) -> Array:
+    counts = np.zeros((groups.max() + 1, values.max() + 1))
+    np.add.at(counts, (groups, values), 1)
+    return counts.argmax(axis=1)
+
+
+def _cohesion(graph: NeighborGraph, labels: Array) -> Array:
     """Return, by region, the share of its rows' input neighbors that lie in it."""
     regions = labels[graph.order]
     n_regions = labels.max() + 1
@@ -49,7 +61,8 @@ def _cohesion(graph: NeighborGraph, labels: Array, rng: np.random.Generator) -> 
     if k == 0:
         return np.full(n_regions, np.nan)
     is_large = len(graph) > MAX_EVIDENCE
-    places = sample_groups(regions, COHESION_ROWS if is_large else len(graph), rng)
+    size = COHESION_ROWS if is_large else len(graph)
+    places = sample_groups(regions, size, make_rng(graph.search.seed))
     if graph.has_record or not is_large:
         found = graph.found.indices[places, :k]
     else:
@@ -60,58 +73,119 @@ def _cohesion(graph: NeighborGraph, labels: Array, rng: np.random.Generator) -> 
         return totals / np.bincount(regions[places], minlength=n_regions)
 
 
-def _clusters(
-    graph: NeighborGraph, labels: Array, rng: np.random.Generator
-) -> tuple[Array | None, dict[str, Array]]:
-    """Return the cluster of each region, or None if the rows are too few; and gaps."""
+def _touching(evidence: Evidence, labels: Array) -> Array:
+    """Return the pairs of regions that are linked, and the nearest where none is."""
+    regions = labels[evidence.rows]
     n_regions = labels.max() + 1
-    if len(graph) > MAX_EVIDENCE:
-        sizes = np.bincount(labels[graph.order])
-        shares = np.ceil(sizes * MAX_EVIDENCE / sizes.sum())
-        sample = graph.index.among(sample_groups(labels[graph.order], shares, rng))
-        graph = NeighborGraph(sample, graph.search, N_LINKS)
-    # Copies are no further evidence, and would use up all of a row's links.
-    distinct, places = graph.distinct
-    if len(distinct) < MIN_EVIDENCE:
-        return None, gap_table(np.zeros((0, 2), int), np.zeros(0), np.zeros(0))
-    regions = labels[distinct.order]
-    clusters, gaps = join_regions(Evidence(distinct, regions, n_regions))
-    # A region of nothing but copies belongs where the rows that it repeats are.
-    own = labels[graph.order]
-    is_copy = ~np.isin(own, regions)
-    clusters[own[is_copy]] = clusters[regions[places[is_copy]]]
-    return clusters, gaps
+    is_linked = evidence.count_links(regions, n_regions) > 0
+    centers = _means(evidence.points, regions, n_regions)
+    distances = cdist(centers, centers)
+    lengths = np.where(is_linked, 1, 2 + distances / (distances.max() or 1))
+    is_judged = np.bincount(regions, minlength=n_regions) > 0
+    tree = minimum_spanning_tree(lengths * np.outer(is_judged, is_judged)).toarray()
+    return np.argwhere(np.triu(is_linked | (tree + tree.T > 0), 1))
 
 
-def judge_regions(graph: NeighborGraph, labels: Array) -> RegionReport:
-    """Return the report on the ``region_labels`` of the rows of a graph."""
-    rng = make_rng(graph.search.seed)
-    drawn = np.flatnonzero(labels >= 0)
-    cohesion = _cohesion(graph, labels, rng)
-    with single_threaded_blas():
-        clusters, gaps = _clusters(graph, labels, rng)
-    cluster_labels = n_clusters = None
-    if clusters is not None:
-        cluster_labels = labels.copy()
-        cluster_labels[drawn] = largest_first(clusters[labels[drawn]])
-        n_clusters = int(cluster_labels.max()) + 1
-    return RegionReport(
-        n_samples=len(labels),
-        n_regions=len(cohesion),
-        n_clusters=n_clusters,
-        exact=len(drawn) <= MAX_EVIDENCE,
-        region_labels=labels,
-        cluster_labels=cluster_labels,
-        cohesion=cohesion,
-        gaps=gaps,
-    )
+class RegionTree:
+    """The patches of a map, their clusters in the input, and the tree over them.
+
+    ``graph`` is of the input rows that are on the map. Without it, or with too few rows
+    in it, no gap is judged and the patches merge by their places.
+
+    Attributes
+    ----------
+    clusters : Clusters or None
+        Those of each row, largest first; -1 without coordinates.
+    """
+
+    def __init__(
+        self, points: Array, graph: NeighborGraph | None, search: NeighborSearch
+    ) -> None:
+        self.graph = graph
+        self.n_samples = len(points)
+        self.drawn = np.flatnonzero(np.isfinite(points).all(axis=1))
+        self.n_threads = count_threads(search.n_jobs)
+        points = points[self.drawn]
+        exponent = -magnitude(points, Constants.of(points)) - 1
+        self.points = dense(times_power_of_two(points, exponent))
+        self.points -= np.median(self.points, axis=0)
+        # These stand for a large map. They are the first rows of the graph, too.
+        self.landmarks = np.sort(search.shuffled(np.arange(len(points)))[:MAX_EVIDENCE])
+        self.nearest = np.arange(len(points))  # landmark, to each row
+        if len(self.landmarks) < len(points):
+            self.nearest = self._nearest_of(self.points[self.landmarks], self.points)
+        self.patches = find_patches(self.points[self.landmarks], self.n_threads)
+        with single_threaded_blas():
+            self.evidence = None if graph is None else Evidence.of(graph)
+            self._grow()
+
+    def _nearest_of(self, known: Array, points: Array) -> Array:
+        return KDTree(known).query(points, workers=self.n_threads)[1]
+
+    def _of_rows(self, labels: Array) -> Array:
+        """Return the labels of the landmarks for all rows, largest first."""
+        of_rows = np.full(self.n_samples, -1)
+        of_rows[self.drawn] = largest_first(labels[self.nearest])
+        return of_rows
+
+    def _grow(self) -> None:
+        patches = self.patches
+        n = patches.max() + 1
+        places = self.points[self.landmarks]
+        centers = _means(places, patches, n)
+        is_linked = np.ones((n, n), dtype=bool)
+        clusters = Clusters(np.zeros(n, dtype=int), np.zeros(n, dtype=int))
+        self.clusters = None
+        if (evidence := self.evidence) is not None:
+            on_map = self.drawn.searchsorted(evidence.rows)
+            own = patches[self.nearest[on_map]]
+            # A patch of nothing but copies or empty rows goes with the nearest other.
+            stand_ins = own[self._nearest_of(self.points[on_map], centers)]
+            stand_ins[own] = own
+            clusters = Clusters(
+                *(c[stand_ins] for c in find_clusters(evidence, own, n))
+            )
+            centers = _means(evidence.points, own, n)[stand_ins]
+            is_linked = evidence.count_links(own, n)[np.ix_(stand_ins, stand_ins)] > 0
+            self.clusters = Clusters(*(self._of_rows(c[patches]) for c in clusters))
+        islands = _most_common(patches, find_islands(places, self.n_threads))
+        self.root = grow_tree(
+            centers, np.bincount(patches), is_linked, islands, clusters
+        )
+
+    def labels(self, n_regions: int | str) -> Array:
+        """Return the region of each row, largest first; -1 without coordinates."""
+        if isinstance(n_regions, str):
+            return self._of_rows(cut_at_islands(self.root)[self.patches])
+        regions = cut_into(self.root, n_regions)[self.patches]
+        places = self.points[self.landmarks]
+        return self._of_rows(halve_largest(places, regions, n_regions))
+
+    def report(self, labels: Array, names: Sequence[str] | None) -> RegionReport:
+        """Return the report on some of its ``labels``; ``names`` are of the columns."""
+        assert self.graph is not None
+        evidence = self.evidence
+        pairs = (
+            np.zeros((0, 2), int) if evidence is None else _touching(evidence, labels)
+        )
+        with single_threaded_blas():
+            gaps = gap_table(evidence, labels, self.clusters, pairs, names)
+        return RegionReport(
+            n_samples=self.n_samples,
+            n_regions=int(labels.max()) + 1,
+            exact=len(self.drawn) <= MAX_EVIDENCE,
+            region_labels=labels,
+            cohesion=_cohesion(self.graph, labels),
+            gaps=gaps,
+            **cluster_fields(self.clusters),
+        )
 
 
 def check_n_regions(n_regions: int | str) -> None:
     """Raise unless ``n_regions`` is "auto" or a count that can be judged."""
     check_count(n_regions, "n_regions", also=("auto",))
-    if not isinstance(n_regions, str) and n_regions > 200:
-        raise ValueError(f"n_regions must be at most 200; got {n_regions}.")
+    if not isinstance(n_regions, str) and n_regions > MAX_REGIONS:
+        raise ValueError(f"n_regions must be at most {MAX_REGIONS}; got {n_regions}.")
 
 
 def region_report(
@@ -127,9 +201,10 @@ def region_report(
     """Find the regions of a map, and join those that the input does not part.
 
     A *region* is a patch of the map that a reader would see as one thing. A *cluster*
-    is a set of regions with no real gap between them in ``X``. A gap is real if the
-    count of rows clearly dips along the axis that best parts its two sides. The
-    verdict is evidence and not proof: small or overlapping groups can go unseen.
+    is a part of the map that lies apart from the rest in ``X``: nothing links the two,
+    or the rows clearly thin out between them. A gap that looks real but could be chance
+    is undecided, and counts only in ``max_clusters``. Regions and clusters are cuts of
+    one tree, so they nest, and the clusters do not depend on ``n_regions``.
 
     Parameters
     ----------
@@ -138,8 +213,9 @@ def region_report(
     X_embedded : array-like of shape (n_samples, n_components)
         The map, of at most three columns. Rows with NaN are in no region.
     n_regions : int or "auto", default="auto"
-        "auto" follows the peaks of the map's density, up to 60. An integer, at most
-        200, asks for about that many, and cuts the largest where it must.
+        "auto" follows up to 60 peaks of the map's density, and cuts them at every gap
+        that is not joined. An integer, at most 200, asks for so many: real gaps are
+        cut first, and then what differs most in ``X``.
     metric : str or callable, default="euclidean"
         The metric of ``X``, as in :func:`quality_report`.
     n_jobs : int, default=None
@@ -158,7 +234,11 @@ def region_report(
     -----
     UserWarning
         With fewer than 100 distinct rows, which are too few to judge a gap.
-        ``n_clusters`` and ``cluster_labels`` are then None.
+        The counts and the labels of clusters are then None.
+
+    See Also
+    --------
+    gap_report : The same verdicts on groups of your own, with no map.
 
     Examples
     --------
@@ -167,10 +247,11 @@ def region_report(
     >>> from skembedviz.metrics import region_report
     >>> cube = np.random.default_rng(0).random((1000, 3))
     >>> report = region_report(cube, FastTSNE(random_state=0).fit_transform(cube))
-    >>> report.n_regions > 5, report.n_clusters
-    (True, 1)
+    >>> report.n_regions > 5, report.n_clusters, report.max_clusters
+    (True, 1, 1)
     """
     check_n_regions(n_regions)
+    names = feature_names(X)
     X = check_metric_input(X, metric)
     points = dense(check_matrix(X_embedded, "X_embedded", finite=False))
     check_same_length(X.shape[0], "X", X_embedded=len(points))
@@ -179,11 +260,12 @@ def region_report(
             f"X_embedded has {points.shape[1]} columns, but a map has at most three. "
             "Pass those that are drawn, such as X_embedded[:, :2]."
         )
-    seed = fixed_seed(random_state)
-    labels = region_labels(points, n_regions, seed, n_jobs)
-    search = NeighborSearch(metric, "auto", n_jobs, seed, verbose)
-    graph = NeighborGraph.of(X, search, N_LINKS, rows=np.flatnonzero(labels >= 0))
-    report = judge_regions(graph, labels)
+    drawn = np.flatnonzero(np.isfinite(points).all(axis=1))
+    if len(drawn) == 0:
+        raise ValueError("Every row of X_embedded has NaN or infinity.")
+    search = NeighborSearch(metric, "auto", n_jobs, fixed_seed(random_state), verbose)
+    tree = RegionTree(points, NeighborGraph.of(X, search, N_LINKS, rows=drawn), search)
+    report = tree.report(tree.labels(n_regions), names)
     if report.n_clusters is None:
         warnings.warn(
             f"X has fewer than {MIN_EVIDENCE} distinct rows on the map: too few rows "

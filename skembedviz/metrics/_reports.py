@@ -18,7 +18,9 @@ def _plain(value: Any) -> Any:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _Report:
+class Report:
+    """What all reports share: they are values, and print as a table."""
+
     def __post_init__(self) -> None:
         for array in self._arrays().values():
             array.flags.writeable = False
@@ -28,7 +30,7 @@ class _Report:
         arrays = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)}
         for field, table in vars(self).items():
             if isinstance(table, dict):
-                arrays |= {f"{field}.{name}": column for name, column in table.items()}
+                arrays |= {f"{field}.{k}": v for k, v in table.items() if v is not None}
         return arrays
 
     def __eq__(self, other: object) -> bool:
@@ -40,8 +42,9 @@ class _Report:
             return False
         others = other._arrays()
         return all(
-            np.array_equal(array, others[name], equal_nan=True)
+            np.array_equal(array, others[name], equal_nan=array.dtype.kind == "f")
             for name, array in self._arrays().items()
+            if name in others
         )
 
     def _table(self) -> tuple[str, dict[str, str]]:
@@ -78,7 +81,7 @@ class _Report:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DistortionReport(_Report):
+class DistortionReport(Report):
     """How an embedding changed the distances between rows.
 
     Made by :func:`distortion_report`. A pair's *ratio* is its squared distance
@@ -208,7 +211,7 @@ def distortion_quantile(report: DistortionReport, level: float) -> float:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class QualityReport(_Report):
+class QualityReport(Report):
     """How well a map keeps the neighborhoods and the layout of its input.
 
     Made by :func:`quality_report`.
@@ -289,8 +292,31 @@ class QualityReport(_Report):
         return f"QualityReport ({scope}, {neighbors})", rows
 
 
+def verdict_lines(
+    n_clusters: int | None, max_clusters: int | None, gaps: dict[str, Array]
+) -> dict[str, str]:
+    """Return the lines of a report on its clusters and its gaps."""
+    if n_clusters is None:
+        return {"clusters": "too few rows to judge"}
+    lines = {"clusters": f"{n_clusters}"}
+    if max_clusters == 1:
+        lines["clusters"] += " (no gap holds)"
+    elif max_clusters not in (None, n_clusters):
+        lines["clusters"] += f" (up to {max_clusters}, with the undecided gaps)"
+    if gaps["verdict"] is None:
+        lines["gaps"] = f"{gaps['holds'].sum()} of {len(gaps['holds'])} hold"
+        return lines
+    lines["gaps"] = ", ".join(
+        f"{np.count_nonzero(gaps['verdict'] == verdict):,} {verdict}"
+        for verdict in ("apart", "undecided", "joined")
+    )
+    if columns := dict.fromkeys(filter(None, gaps["column"])):
+        lines["made by a column"] = ", ".join(columns)
+    return lines
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class RegionReport(_Report):
+class RegionReport(Report):
     """The regions of a map, and the clusters that they form in the input.
 
     Made by :func:`region_report`.
@@ -302,8 +328,8 @@ class RegionReport(_Report):
     n_regions : int
         Patches of the map.
     n_clusters : int or None
-        Sets of regions with no real gap between them. 1 means that no gap holds,
-        and None that the rows are too few to judge.
+        Parts of the map that lie apart in the input. None means that the rows are too
+        few to judge.
     exact : bool
         Whether every row was used. Past 10,000, the gaps are judged on that many,
         and the cohesion is that of 100 rows of each region.
@@ -314,10 +340,23 @@ class RegionReport(_Report):
     cohesion : ndarray of shape (n_regions,)
         For each region, the share of its rows' 10 input neighbors that lie in it.
     gaps : dict of ndarray
-        For each two regions that input neighbors link: their numbers, "first" and
-        "second"; "depth", by what share of the lower peak the count of rows dips
-        between them; and "holds", whether they are in different clusters. A deep
-        dip among few rows may be chance, and then does not hold.
+        For each two regions that input neighbors link, and for the nearest two where
+        nothing links one part of the map to the rest:
+
+        - "first", "second": their numbers.
+        - "verdict": "apart" if they have no cluster in common, "undecided" if only by
+          ``max_cluster_labels``, and else "joined", be it through other regions.
+        - "holds": whether it is "apart".
+        - "links": from 0 to 1, the input neighbors that cross from one to the other,
+          over what two well-mixed groups would have.
+        - "depth": by what share of the lower peak the count of their rows dips between
+          them; 0 if by less than two standard errors.
+        - "column": the name of a column of few values that alone makes the gap; else
+          None.
+    max_clusters : int or None, default=None
+        The clusters, were every undecided gap real. Only 1 means that no gap holds.
+    max_cluster_labels : ndarray of shape (n_samples,) or None, default=None
+        Those of each row.
 
     Examples
     --------
@@ -337,14 +376,20 @@ class RegionReport(_Report):
     cluster_labels: Array | None
     cohesion: Array
     gaps: dict[str, Array]
+    max_clusters: int | None = None
+    max_cluster_labels: Array | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        gaps = state["gaps"]
+        lacking = {
+            name: None for name in ("verdict", "links", "column") if name not in gaps
+        }
+        vars(self).update(state, gaps=gaps | lacking)
 
     def _table(self) -> tuple[str, dict[str, str]]:
-        rows = {"regions": f"{self.n_regions}", "clusters": "too few rows to judge"}
-        if self.n_clusters is not None:
-            holds = self.gaps["holds"]
-            verdict = " (no gap holds)" if self.n_clusters == 1 else ""
-            rows["clusters"] = f"{self.n_clusters}{verdict}"
-            rows["gaps"] = f"{holds.sum()} of {len(holds)} between linked regions hold"
-        rows["cohesion"] = f"{self.cohesion.min():.2f} to {self.cohesion.max():.2f}"
+        rows = {"regions": f"{self.n_regions}"}
+        rows |= verdict_lines(self.n_clusters, self.max_clusters, self.gaps)
+        low, high = (end.reduce(self.cohesion) for end in (np.fmin, np.fmax))
+        rows["cohesion"] = f"{low:.2f} to {high:.2f}"
         scope = "exact" if self.exact else "sampled"
         return f"RegionReport ({scope}, {format_count(self.n_samples, 'row')})", rows

@@ -1,6 +1,5 @@
 """Regions, scores of single rows, and choices by recall: their cost and their hits."""
 
-from collections import Counter
 from functools import partial
 from itertools import cycle, islice
 
@@ -8,14 +7,9 @@ import numpy as np
 from scipy.ndimage import zoom
 from sklearn.datasets import (
     load_digits,
-    make_blobs,
-    make_moons,
-    make_s_curve,
-    make_swiss_roll,
 )
 from sklearn.decomposition import PCA
-from sklearn.metrics import adjusted_mutual_info_score, roc_auc_score
-from sklearn.preprocessing import normalize
+from sklearn.metrics import roc_auc_score
 
 from skembedviz import EmbeddingDisplay, FastTSNE, JLCheckTransformer
 from skembedviz.metrics import (
@@ -23,7 +17,6 @@ from skembedviz.metrics import (
     neighbor_recall_curve,
     novelty_scores,
     quality_report,
-    region_report,
 )
 
 from .harness import case, measure, race, target
@@ -31,74 +24,6 @@ from .harness import case, measure, race, target
 
 def tsne(X, seed=0):
     return FastTSNE(random_state=seed, n_jobs=-1).fit_transform(X)
-
-
-def unbroken_shapes(seed):
-    """Return shapes of 2,000 to 3,000 rows that have no clusters."""
-    rng = np.random.default_rng(seed)
-    n = int(rng.integers(2000, 3001))
-    turn, noise = 2 * np.pi * rng.random(n), rng.normal(size=(n, 3))
-    return {
-        "square": rng.random((n, 2)),
-        "cube": rng.random((n, 3)),
-        "Gaussian, 5 columns": rng.normal(size=(n, 5)),
-        "Gaussian, 20 columns": rng.normal(size=(n, 20)),
-        "Swiss roll": make_swiss_roll(n, random_state=seed)[0],
-        "S-curve": make_s_curve(n, random_state=seed)[0],
-        "sphere": normalize(noise),
-        "heavy tails": rng.standard_t(3, size=(n, 5)),
-        "helix": np.c_[np.cos(3 * turn), np.sin(3 * turn), turn] + 0.03 * noise,
-    }
-
-
-def broken_shapes(seed):
-    """Return shapes with clusters, each with their number."""
-    centers = 8 * np.eye(6, 10)
-    shapes = {
-        "two moons": (make_moons(2000, noise=0.06, random_state=seed)[0], 2),
-        "six blobs": (make_blobs(2000, centers=centers, random_state=seed)[0], 6),
-    }
-    for sizes, gap in (
-        ((1000, 1000), 3),
-        ((1000, 1000), 4),
-        ((1000, 1000), 5),
-        ((100, 100), 5),
-        ((100, 100), 7),
-        ((2000, 40), 7),
-    ):
-        X = make_blobs(sizes, centers=np.eye(2, 10, 9) * gap, random_state=seed)[0]
-        shapes[f"Gaussians of {sizes} rows, {gap} deviations apart"] = X, 2
-    return shapes
-
-
-@case
-def region_verdicts(data):
-    right = Counter()
-    for seed in range(100, 120):  # not those on which the thresholds were chosen
-        shapes = {name: (X, 1) for name, X in unbroken_shapes(seed).items()}
-        for name, (X, count) in (shapes | broken_shapes(seed)).items():
-            right[name] += region_report(X, tsne(X, seed)).n_clusters == count
-    print("\nThe right number of clusters, in 20 seeds")
-    for name, count in right.items():
-        print(f"  {name}: {count}")
-
-
-@case
-def region_classes(data):
-    X, y = load_digits(return_X_y=True)
-    sets = {"digits": [(X, y, seed) for seed in range(5)], "Fashion-MNIST": []}
-    for rows in np.arange(50_000).reshape(5, -1):
-        X = PCA(50, random_state=0).fit_transform(data.pixels()[rows])
-        sets["Fashion-MNIST"].append((X, data.labels()[rows], 0))
-    print("\nAdjusted mutual information of clusters and classes")
-    for name, runs in sets.items():
-        found = [
-            adjusted_mutual_info_score(
-                y, region_report(X, tsne(X, seed)).cluster_labels
-            )
-            for X, y, seed in runs
-        ]
-        print(f"  {name}: {np.round(found, 3)}")
 
 
 @case

@@ -24,7 +24,7 @@ from sklearn.preprocessing import normalize
 
 from skembedviz import FastTSNE
 from skembedviz.metrics import region_report
-from skembedviz.metrics._gaps import N_FOLDS, SHRINKAGE, _along_the_axis
+from skembedviz.metrics._dips import N_FOLDS, SHRINKAGE, _along_the_axis
 
 
 def tsne(X, n_components=2):

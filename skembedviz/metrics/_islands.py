@@ -1,4 +1,4 @@
-"""Regions of a map: the peaks of its density, with the shallow ones merged.
+"""The islands of a map: the peaks of its density, with the shallow ones merged.
 
 Density is read from each row's neighbors and not from a raster, so that the scale of
 the map, its outliers and its dimension do not matter. The merging follows Chazal and
@@ -13,17 +13,9 @@ from scipy.spatial import KDTree
 from .._neighbors import squared_norms
 from .._utils import (
     Array,
-    Constants,
-    count_threads,
-    dense,
-    largest_first,
-    magnitude,
-    sample_rows,
-    times_power_of_two,
 )
 
-MAX_LANDMARKS = 10_000  # rows that stand for a larger map
-MAX_REGIONS = 60  # that "auto" gives
+MAX_ISLANDS = 60
 LINKS = 8  # neighbors on the map that a row is joined to
 SHALLOW = 0.7  # of the lower peak; a saddle above that parts nothing
 MIN_SIZE = 10
@@ -54,9 +46,9 @@ class _Landscape:
         return np.unique(parent, return_inverse=True)[1]
 
     def saddles(self, labels: Array) -> Array:
-        """Return the height of the highest link between each two regions."""
-        n_regions = labels.max() + 1
-        saddles = np.full((n_regions, n_regions), -np.inf)
+        """Return the height of the highest link between each two islands."""
+        n_islands = labels.max() + 1
+        saddles = np.full((n_islands, n_islands), -np.inf)
         ends = labels[:, None].repeat(self.links.shape[1], axis=1), labels[self.links]
         lower = np.minimum(self.height[:, None], self.height[self.links])
         np.maximum.at(saddles, ends, lower)
@@ -65,7 +57,7 @@ class _Landscape:
 
 
 class _Merger:
-    """Joins regions one pair at a time."""
+    """Joins islands one pair at a time."""
 
     def __init__(self, landscape: _Landscape, labels: Array) -> None:
         self.points, self.labels = landscape.points, labels.copy()
@@ -93,68 +85,29 @@ class _Merger:
                 now[now == b] = a
 
     def join_smallest(self, min_size: float, max_count: int) -> None:
-        """Give the smallest region to its closest, while too small or one too many."""
+        """Give the smallest island to its closest, while too small or one too many."""
         while (count := np.count_nonzero(self.sizes)) > 1:
-            region = int(np.where(self.sizes > 0, self.sizes, np.inf).argmin())
-            if self.sizes[region] >= min_size and count <= max_count:
+            island = int(np.where(self.sizes > 0, self.sizes, np.inf).argmin())
+            if self.sizes[island] >= min_size and count <= max_count:
                 return
-            closest = self.saddles[region].argmax()
-            if self.saddles[region, closest] == -np.inf:  # an island
-                is_own = self.labels == region
+            closest = self.saddles[island].argmax()
+            if self.saddles[island, closest] == -np.inf:  # nothing touches it
+                is_own = self.labels == island
                 center = self.points[is_own].mean(axis=0)
                 distances = squared_norms(self.points - center)
                 closest = self.labels[np.where(is_own, np.inf, distances).argmin()]
-            self.join(int(closest), region)
+            self.join(int(closest), island)
 
     def result(self) -> Array:
         return np.unique(self.labels, return_inverse=True)[1]
 
 
-def _cut_largest(points: Array, labels: Array, count: int, max_size: float) -> Array:
-    """Halve the largest region by 2-means, while too large or there are too few."""
-    labels, sizes = labels.copy(), np.bincount(labels).tolist()
-    while max(sizes) > 1 and (len(sizes) < count or max(sizes) > max_size):
-        region = int(np.argmax(sizes))
-        rows = np.flatnonzero(labels == region)
-        centered = points[rows] - points[rows].mean(axis=0)
-        side = centered @ np.linalg.eigh(centered.T @ centered)[1][:, -1] > 0
-        if side.all() or not side.any():  # its rows are all in one place
-            sizes[region] = 0
-            continue
-        for _ in range(10):
-            a, b = centered[side].mean(axis=0), centered[~side].mean(axis=0)
-            side = (centered - (a + b) / 2) @ (a - b) > 0
-        labels[rows[side]] = len(sizes)
-        sizes[region] -= int(side.sum())
-        sizes.append(int(side.sum()))
-    return labels
-
-
-def find_regions(
-    points: Array,
-    n_regions: int | str,
-    rng: np.random.Generator,
-    n_jobs: int | None = None,
-) -> Array:
-    """Return the region of each of these finite points, from 0 and largest first."""
-    exponent = -magnitude(points, Constants.of(points)) - 1
-    points = dense(times_power_of_two(points, exponent))
-    points -= np.median(points, axis=0)
-    chosen = sample_rows(len(points), MAX_LANDMARKS, rng)
-    landmarks, n = points[chosen], len(chosen)
-    if n < 2:
-        return np.zeros(n, dtype=np.intp)
-    n_threads = count_threads(n_jobs)
-    landscape = _Landscape(landmarks, n_threads)
+def find_islands(points: Array, n_threads: int) -> Array:
+    """Return the island of each point, from 0. The points are of about unit size."""
+    if len(points) < 2:
+        return np.zeros(len(points), dtype=np.intp)
+    landscape = _Landscape(points, n_threads)
     merger = _Merger(landscape, landscape.basins())
     merger.join_shallow()
-    merger.join_smallest(max(MIN_SIZE, n / 400), MAX_REGIONS)
-    labels = merger.result()
-    if not isinstance(n_regions, str):
-        labels = _cut_largest(landmarks, labels, 0, 3.6 * n / n_regions)
-        merger = _Merger(landscape, labels)
-        merger.join_smallest(0, n_regions)
-        labels = _cut_largest(landmarks, merger.result(), n_regions, n)
-    if n < len(points):
-        labels = labels[KDTree(landmarks).query(points, workers=n_threads)[1]]
-    return largest_first(labels)
+    merger.join_smallest(max(MIN_SIZE, len(points) / 400), MAX_ISLANDS)
+    return merger.result()

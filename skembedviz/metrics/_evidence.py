@@ -1,0 +1,203 @@
+"""The input rows on which gaps are judged, and how groups of them touch."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import dijkstra
+
+from .._neighbors import EuclideanSpace, NeighborGraph, Space
+from .._utils import Array, dense, median, slices
+
+MAX_EVIDENCE = 10_000  # rows, of a larger input
+MIN_EVIDENCE = 100  # distinct rows; among fewer, no dip can stand out from chance
+N_LINKS = 15  # input neighbors by which a row ties its group to others
+SADDLE_SIZES = (3, 7, N_LINKS)  # of the neighborhoods by which density is told
+WILD = 30  # times as far from its neighbors as nine rows in ten are
+N_LANDMARKS = 500
+MAX_AXES = 50
+
+
+def principal_axes(space: Space, is_squared: bool) -> Array:
+    """Return coordinates whose Euclidean distances follow those of any ``space``.
+
+    This is landmark MDS (de Silva and Tenenbaum, 2004). For Euclidean rows it is their
+    projection on the principal axes of the first rows, which are shuffled.
+    """
+    if isinstance(space, EuclideanSpace) and space.X.shape[1] <= MAX_AXES:
+        points = dense(space.rows(slice(None)))
+        points -= np.median(points, axis=0)
+        return points / (np.abs(points).max() or 1)
+    landmarks = np.arange(min(len(space), N_LANDMARKS))
+    squared = np.empty((len(landmarks), len(space)))
+    for part in slices(len(landmarks), 128):
+        squared[part] = space.block(landmarks[part], slice(None))
+    squared /= max(squared.max(), -squared.min()) or 1
+    if not is_squared:
+        squared = np.square(squared - min(squared.min(), 0))
+    squared -= squared[:, landmarks].mean(axis=1, keepdims=True)
+    among = squared[:, landmarks]
+    values, vectors = np.linalg.eigh((among.mean(axis=0) - among) / 2)
+    kept = np.flatnonzero(values > 1e-13 * values[-1])[-MAX_AXES:]
+    axes = vectors[:, kept] / np.sqrt(values[kept])
+    # Centering the axes gives what centering each column of ``squared`` would.
+    return squared.T @ ((axes.mean(axis=0) - axes) / 2)
+
+
+def _log_distances(graph: NeighborGraph, is_squared: bool) -> Array:
+    distances = graph.found.distances[:, :N_LINKS]
+    distances = distances - min(distances.min(), 0)  # a function may give any number
+    return np.log(np.maximum(distances, 1e-300)) / (2 if is_squared else 1)
+
+
+class Contact(NamedTuple):
+    """Where two sides touch."""
+
+    place: Array  # of their best link, among the ``points`` of the evidence
+    rows: Array  # that have a link across
+    n_links: int
+    width: int  # how many of those rows the side with fewer of them has
+    dimension: float  # that the rows of the two sides fill, close up
+    # By how many standard errors the rows lie thinner on the best link than is usual in
+    # the sparser side, for each of ``SADDLE_SIZES``.
+    saddles: Array
+
+
+class Evidence:
+    """Distinct input rows, their neighbors, and coordinates for any metric.
+
+    Attributes
+    ----------
+    rows : ndarray
+        Their positions in ``X``. All other arrays are in this order.
+    neighbors, log_distances : ndarray of shape (n_rows, N_LINKS)
+        The nearest to each, and the logarithm of how far they are.
+    """
+
+    def __init__(self, graph: NeighborGraph) -> None:
+        self.is_squared = (
+            graph.index.space.is_squared or graph.index.metric == "hamming"
+        )
+        radii = _log_distances(graph, self.is_squared)[:, -1]
+        # A wild value, such as 99999 for "unknown", would drown every spread it is in.
+        is_tame = radii <= np.quantile(radii, 0.9) + np.log(WILD)
+        self.graph = graph.among(np.flatnonzero(is_tame), N_LINKS)
+        self.rows = self.graph.order
+        self.neighbors = self.graph.found.indices[:, :N_LINKS]
+        self.log_distances = _log_distances(self.graph, self.is_squared)
+
+    @classmethod
+    def of(cls, graph: NeighborGraph) -> "Evidence | None":
+        """Return the evidence in a graph, or None if its distinct rows are too few."""
+        if len(graph) > MAX_EVIDENCE:
+            sample = graph.index.among(np.arange(MAX_EVIDENCE))
+            graph = NeighborGraph(sample, graph.search, N_LINKS)
+        # Copies are no further evidence, and would use up all of a row's links.
+        distinct = graph.distinct.graph
+        return cls(distinct) if len(distinct) >= MIN_EVIDENCE else None
+
+    @cached_property
+    def points(self) -> Array:
+        """The rows, in at most ``MAX_AXES`` Euclidean coordinates."""
+        return principal_axes(self.graph.index.space, self.is_squared)
+
+    @cached_property
+    def _spreads(self) -> Array:
+        """For each row, one over the dimension (Levina and Bickel, 2004)."""
+        ranks = np.arange(5, N_LINKS)  # the very nearest see only noise
+        expected = np.mean([np.sum(1 / np.arange(rank, N_LINKS)) for rank in ranks])
+        logs = self.log_distances
+        return (logs[:, -1:] - logs[:, ranks - 1]).mean(axis=1) / expected
+
+    @cached_property
+    def _radii(self) -> Array:
+        """For each of ``SADDLE_SIZES``, the logarithm of each row's radius."""
+        return self.log_distances[:, np.array(SADDLE_SIZES) - 1].T.copy()
+
+    @cached_property
+    def _arrivals(self) -> tuple[Array, Array]:
+        """The numbers of all links by the row they end at; where each row's start."""
+        ends = self.neighbors.ravel()
+        counts = np.bincount(ends, minlength=len(self.rows))
+        return np.argsort(ends, kind="stable"), np.append(0, np.cumsum(counts))
+
+    def _links_of(self, rows: Array) -> Array:
+        """Return the numbers of the links that start or end at these rows."""
+        numbers, starts = self._arrivals
+        counts = starts[rows + 1] - starts[rows]
+        shifts = (starts[rows + 1] - np.cumsum(counts)).repeat(counts)
+        arriving = numbers[np.arange(len(shifts)) + shifts]
+        return np.append(rows[:, None] * N_LINKS + np.arange(N_LINKS), arriving)
+
+    def count_links(self, groups: Array, n_groups: int, by_rank: bool = False) -> Array:
+        """Return how many links join each two groups, or stay in one.
+
+        ``by_rank`` weighs each by how short it is, and how dense its two ends are.
+        """
+        weights = np.ones(self.neighbors.shape)
+        if by_rank:
+            radii = self.log_distances[:, N_LINKS // 2]
+            wider = np.maximum(radii[:, None], radii[self.neighbors])
+            weights = np.exp(np.median(radii) - wider) / np.arange(1, N_LINKS + 1)
+        pairs = groups[:, None] * n_groups + groups[self.neighbors]
+        counts = np.bincount(pairs.ravel(), weights.ravel(), n_groups**2)
+        counts = counts.reshape(n_groups, n_groups)
+        return counts + counts.T - np.diag(counts.diagonal())
+
+    def cross_section(self, side: Array, contact: Contact) -> float:
+        """Return how many links a side is across, on the way from a contact inward.
+
+        The way is along its links, so that a bend does not matter.
+        """
+        n = len(side)
+        place = np.full(len(self.rows), -1, dtype=np.int32)
+        place[side] = np.arange(n)
+        listed = place[self.neighbors[side]]
+        starts, slots = np.nonzero(listed >= 0)
+        ends = listed[starts, slots]
+        lengths = self.log_distances[side[starts], slots]
+        lengths = np.exp(lengths - lengths.max(initial=-700)) + 1e-300
+        links = sp.csr_array((lengths, (starts.astype(np.int32), ends)), shape=(n, n))
+        touching = np.flatnonzero(np.isin(side, contact.rows))
+        depths = dijkstra(links, directed=False, indices=touching, min_only=True)
+        ranks = np.argsort(np.argsort(depths, kind="stable"))
+        opened = np.bincount(np.minimum(ranks[starts], ranks[ends]), minlength=n)
+        closed = np.bincount(np.maximum(ranks[starts], ranks[ends]), minlength=n)
+        return float(np.median(np.cumsum(opened - closed)))
+
+    def contact(self, first: Array, second: Array) -> Contact:
+        """Return where two linked sets of rows touch."""
+        smaller, larger = sorted((first, second), key=len)
+        is_larger = np.zeros(len(self.rows), dtype=bool)
+        is_larger[larger] = True
+        starts, slots = np.divmod(self._links_of(smaller), N_LINKS)
+        ends = self.neighbors[starts, slots]
+        crosses = is_larger[starts] | is_larger[ends]
+        starts, slots, ends = np.array([starts, slots, ends])[:, crosses]
+        touching = np.unique(np.append(starts, ends))
+        n_larger = np.count_nonzero(is_larger[touching])
+
+        spread = (self._spreads[first].mean() + self._spreads[second].mean()) / 2
+        dimension = 1 / max(spread, 1 / MAX_AXES)
+        radii = self._radii
+        reach = np.maximum(radii[:, starts], radii[:, ends])
+        reach = np.maximum(reach, self.log_distances[starts, slots])
+        usual = np.maximum(median(radii[:, first]), median(radii[:, second]))
+        best = reach[1].argmin()
+        return Contact(
+            place=(self.points[starts[best]] + self.points[ends[best]]) / 2,
+            rows=touching,
+            n_links=len(starts),
+            width=int(min(n_larger, len(touching) - n_larger)),
+            dimension=float(dimension),
+            saddles=np.sqrt(SADDLE_SIZES) * dimension * (reach.min(axis=1) - usual),
+        )
+
+
+def link_shares(counts: Array, sizes: Array) -> Array:
+    """Return the links between each two groups, over what two well-mixed ones have."""
+    both = sizes[:, None] + sizes
+    crossing = 2 * np.outer(sizes, sizes) / np.maximum(both * (both - 1), 1)
+    expected = crossing * (counts + counts.diagonal()[:, None] + counts.diagonal())
+    return np.minimum(counts / np.where(expected > 0, expected, np.inf), 1)
