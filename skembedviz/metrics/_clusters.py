@@ -6,11 +6,12 @@ import numpy as np
 
 from .._utils import Array
 from ._evidence import Evidence, link_shares
-from ._verdicts import Verdict, judge
+from ._verdicts import WELL_MIXED, Verdict, judge
 
 FEW_ROWS = 30  # in a group of the user's, among which a gap can go unseen
 EVENNESS = 0.8  # at 0 one large set eats the others bit by bit; at 1 all grow in step
-FEW_LINKS = 0.15
+FEW_ARRIVALS = 1.5  # links that reach each of those rows from the other side
+STRAY = 0.8  # share of a row's neighbors on the other side
 
 
 class Clusters(NamedTuple):
@@ -31,6 +32,29 @@ def cluster_fields(of_rows: Clusters | None) -> dict[str, Any]:
     }
 
 
+def _judge_given(evidence: Evidence, sides: Array) -> Verdict:
+    """Return the verdict on two sets of the user's groups: 0 and 1, where 2 is neither.
+
+    A few wrong labels must not hide a gap, so a row that lies among the other side
+    counts as one of that. And a small group means something, so it may be undecided.
+    """
+    crosses = (sides[evidence.neighbors] == 1 - sides[:, None]) & (sides[:, None] < 2)
+    arrivals = np.bincount(evidence.neighbors[crosses], minlength=len(sides))
+    smaller = sides == np.bincount(sides, minlength=3)[:2].argmin()
+    is_aloof = smaller.sum() < FEW_ROWS and arrivals[smaller].mean() < FEW_ARRIVALS
+    is_stray = (crosses.mean(axis=1) >= STRAY) & (arrivals > 0)
+    sides = np.where(is_stray, 1 - sides, sides)
+    first = np.flatnonzero(sides == 0)
+    second = np.flatnonzero(sides == 1)
+    sizes = np.array([len(first), len(second)])
+    links = link_shares(evidence.count_links(sides, 3)[:2, :2], sizes)[0, 1]
+    if sizes.min() == 0:  # one lies scattered within the other
+        verdict = Verdict.JOINED
+    else:
+        verdict = judge(evidence, first, second, links) if links else Verdict.APART
+    return max(verdict, Verdict.UNDECIDED) if is_aloof else verdict
+
+
 class _Merger:
     """Sets of groups, of which the two that are most tightly linked are judged next.
 
@@ -38,11 +62,11 @@ class _Merger:
     """
 
     def __init__(
-        self, evidence: Evidence, groups: Array, n_groups: int, doubts_few: bool
+        self, evidence: Evidence, groups: Array, n_groups: int, are_given: bool
     ) -> None:
         self.evidence = evidence
         self.groups = groups
-        self.doubts_few = doubts_few
+        self.are_given = are_given
         self.sets = np.arange(n_groups)
         self.sizes = np.bincount(groups, minlength=n_groups)
         self.counts = evidence.count_links(groups, n_groups)
@@ -62,11 +86,14 @@ class _Merger:
         own = self.sets[self.groups]
         pair = np.array([a, b])
         links = link_shares(self.counts[np.ix_(pair, pair)], self.sizes[pair])[0, 1]
+        if self.are_given and (
+            links <= WELL_MIXED or self.sizes[pair].min() < FEW_ROWS
+        ):
+            return _judge_given(
+                self.evidence, np.select([own == a, own == b], [0, 1], 2)
+            )
         sides = np.flatnonzero(own == a), np.flatnonzero(own == b)
-        verdict = judge(self.evidence, *sides, links)
-        if self.doubts_few and self.sizes[pair].min() < FEW_ROWS and links < FEW_LINKS:
-            return max(verdict, Verdict.UNDECIDED)
-        return verdict
+        return judge(self.evidence, *sides, links)
 
     def _join(self, kept: int, gone: int) -> None:
         self.sets[self.sets == gone] = kept
@@ -97,13 +124,12 @@ class _Merger:
 
 
 def find_clusters(
-    evidence: Evidence, groups: Array, n_groups: int, *, doubts_few: bool = False
+    evidence: Evidence, groups: Array, n_groups: int, *, are_given: bool = False
 ) -> Clusters:
     """Join the ``groups`` of the evidence's rows. What nothing links stays apart.
 
-    With ``doubts_few``, a small group with few links is undecided. That suits groups
-    which mean something to the user, and not the patches of a map.
+    ``are_given`` tells the user's own groups from the patches of a map.
     """
-    merger = _Merger(evidence, groups, n_groups, doubts_few)
+    merger = _Merger(evidence, groups, n_groups, are_given)
     most = merger.join_up_to(Verdict.JOINED)
     return Clusters(merger.join_up_to(Verdict.UNDECIDED), most)

@@ -17,7 +17,7 @@ DEPTH_ROWS = 150  # of each side
 MIN_ERRORS = 2  # of a dip whose depth is worth stating
 COLUMN_ROWS = 150  # of each side, on which a column is tried
 FEW_VALUES = 25
-MAX_OVERLAP = 0.05  # share of each side that may have the other's values
+MAX_OVERLAP = 0.2  # share of each side that may have the other's values
 MIXED = 0.2  # links, from which two sides have no gap
 
 

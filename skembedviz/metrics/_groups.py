@@ -138,7 +138,7 @@ def _distances_and_spreads(
 
 def _clusters_of_rows(evidence: Evidence, codes: Array, n_groups: int) -> Clusters:
     own = codes[evidence.rows]
-    found = find_clusters(evidence, own, n_groups, doubts_few=True)
+    found = find_clusters(evidence, own, n_groups, are_given=True)
     # A group that has no row in the evidence, such as one of copies, cannot be judged.
     is_unseen = np.bincount(own, minlength=n_groups) == 0
     found.sure[is_unseen] = found.sure[np.bincount(own).argmax()]

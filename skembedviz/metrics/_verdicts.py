@@ -53,9 +53,9 @@ NECK_BY_CHANCE = 55  # over the width of a contact: how far chance may narrow it
 MIN_DEPTH = 0.4
 MIN_TUBE_ERRORS = 0.5  # as a share of those of the whole dip
 MANY_DIMENSIONS = 3.2  # from which the distances to neighbors hardly tell the density
-MIN_SIDE = 10  # rows
+MIN_SIDE = 10  # rows; a smaller side is at most undecided
 WELL_MIXED = 0.5  # links, from which nothing is tried
-MIN_SADDLE = 0.5  # in few dimensions, without which no dip is sought
+MIN_SADDLE = 1.0  # in few dimensions, without which no dip is sought
 SIDE_SIZES = (30, 100, 330, 1100)  # of the rows nearest to a contact, on each side
 
 
@@ -100,9 +100,12 @@ def _dips_in_a_tube(dip: Dip, standard: Standard) -> bool:
 
 def judge(evidence: Evidence, first: Array, second: Array, links: float) -> Verdict:
     """Return the verdict on two linked sets of rows, which share so many ``links``."""
-    if min(len(first), len(second)) < MIN_SIDE or links > WELL_MIXED:
+    if links > WELL_MIXED:
         return Verdict.JOINED
     contact = evidence.contact(first, second)
+    if min(len(first), len(second)) < MIN_SIDE:
+        is_far = contact.saddles.max() >= STANDARDS[0].narrow_saddle
+        return Verdict.UNDECIDED if is_far else Verdict.JOINED
     verdict = Verdict.JOINED
     for standard in STANDARDS:
         is_broad = contact.width >= BROAD

@@ -42,6 +42,7 @@ OPTIONS = {
     "n_regions": ["auto", 5],
     "colors": [None, "viridis"],
     "legend": ["auto", "side"],
+    "edges": [False, True],
 }
 ADDED = [(NEW[:9], None), (NEW[9:15], [0, 1, 7] * 2), (NEW[15:] + 5, ["new"] * 15)]
 COLUMNS = ["y", "recall", "region_name", "cluster", "novelty", "suggested_y"]
@@ -61,7 +62,8 @@ def figure_of(display):
         "labels": [ax.get_xlabel(), ax.get_ylabel(), len(ax.child_axes)],
         "places": [dots.get_offsets().tolist() for dots in ax.collections],
         "colors": [
-            dots.update_scalarmappable() or dots.get_facecolors().tolist()
+            dots.update_scalarmappable()
+            or [dots.get_facecolor().tolist(), dots.get_edgecolor().tolist()]
             for dots in ax.collections
         ],
     }

@@ -3,6 +3,7 @@
 import json
 import pickle
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ from sklearn.preprocessing import normalize
 from skembedviz import FastTSNE
 from skembedviz.metrics import region_report
 from skembedviz.metrics._dips import N_FOLDS, SHRINKAGE, _along_the_axis
+from tests.benchmarks import shapes
 
 
 def tsne(X, n_components=2):
@@ -183,3 +185,64 @@ def test_one_wild_value_hides_no_cluster(sentinel):
     Z = tsne(X)
     X[0, 0] = sentinel
     assert adjusted_rand_score(y[1:], region_report(X, Z).cluster_labels[1:]) == 1
+
+
+def test_clusters_do_not_depend_on_the_regions_and_all_nest():
+    X = load_digits().data[:900]
+    Z = tsne(X)
+    counts = (3, 12, 30, 60, 100)
+    reports = [region_report(X, Z, n_regions=count) for count in counts]
+    assert [report.n_regions for report in reports] == list(counts)
+
+    def is_within(fine, coarse):
+        return len(np.unique(np.c_[fine, coarse], axis=0)) == fine.max() + 1
+
+    auto = region_report(X, Z)
+    assert 9 <= auto.n_clusters <= auto.max_clusters <= auto.n_regions
+    assert is_within(auto.region_labels, auto.max_cluster_labels)
+    assert is_within(auto.max_cluster_labels, auto.cluster_labels)
+    assert is_within(auto.cluster_labels, reports[0].region_labels)
+    assert is_within(reports[1].region_labels, auto.cluster_labels)
+    for coarse, fine in pairwise(reports):
+        assert is_within(fine.region_labels, coarse.region_labels)
+        assert_array_equal(coarse.cluster_labels, auto.cluster_labels)
+        assert_array_equal(coarse.max_cluster_labels, auto.max_cluster_labels)
+
+
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [
+        ("three thin spirals", 3),
+        ("crescents of unequal density", 2),
+        ("rings in 5% noise", 3),
+        ("15 Gaussians that overlap", 13),
+        ("31 small blobs", 26),
+        ("wine", 3),
+    ],
+)
+def test_hard_clusters_are_found_or_at_least_undecided(name, least):
+    X, y = shapes.TUNING[name](np.random.default_rng(0))
+    report = region_report(X, tsne(X))
+    assert least <= report.max_clusters <= y.max() + 2
+    assert adjusted_mutual_info_score(y, report.max_cluster_labels) > 0.75
+
+
+def test_regions_that_nothing_links_have_a_gap_that_names_its_column():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"a": rng.normal(size=400), "lot": 50.0 * (np.arange(400) % 4)})
+    gaps = region_report(X, X, n_regions=4).gaps
+    assert gaps["links"].tolist() == [0] * 3 and gaps["column"].tolist() == ["lot"] * 3
+
+
+def test_merges_go_by_the_input():
+    rng = np.random.default_rng(0)
+    part = np.arange(600) % 3
+    X = np.c_[np.array([0, 1, 5])[part] + rng.random(600) / 3, rng.random(600) / 3]
+    Z = np.c_[np.array([0, 50, 3])[part], np.zeros(600)] + rng.random((600, 2))
+    assert_array_equal(region_report(X, Z, n_regions=2).region_labels, part == 2)
+
+
+def test_a_small_far_group_is_undecided_and_not_joined():
+    X = make_blobs([400, 7], centers=[[0, 0], [15, 0]], random_state=0)[0]
+    report = region_report(X, X)
+    assert (report.n_clusters, report.max_clusters) == (1, 2)

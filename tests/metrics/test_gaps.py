@@ -1,0 +1,201 @@
+"""The verdicts on the user's own groups, and the evidence that they rest on."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist, pdist
+from scipy.stats import binom
+from sklearn.cluster import KMeans
+from sklearn.datasets import load_wine, make_blobs
+from sklearn.preprocessing import normalize, scale
+
+from skembedviz._neighbors import NeighborGraph, NeighborSearch
+from skembedviz.metrics import gap_report
+from skembedviz.metrics._dips import EDGES, PEAK_BINS, STARTS, WIDTHS, _valleys
+from skembedviz.metrics._evidence import Evidence
+from tests.benchmarks import shapes
+
+X, Y = make_blobs(
+    [150, 100, 80], centers=[[9, 9, 9], [10, 9, 9], [9, 29, 9]], random_state=0
+)
+
+
+def counts(report):
+    return report.n_clusters, report.max_clusters
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 99), st.sampled_from([2, 5, 12]), st.sampled_from([2, 3, 10]))
+def test_labels_that_were_fitted_to_the_rows_make_no_gap(seed, k, n_columns):
+    cube = np.random.default_rng(seed).random((600, n_columns))
+    report = gap_report(cube, KMeans(k, random_state=seed).fit_predict(cube))
+    assert report.n_clusters == 1 and not report.gaps["holds"].any()
+    assert len(report.gaps["verdict"]) == k * (k - 1) // 2
+
+
+def test_random_labels_are_well_mixed():
+    rng = np.random.default_rng(0)
+    report = gap_report(rng.normal(size=(400, 300)), rng.integers(4, size=400))
+    assert counts(report) == (1, 1) and report.gaps["links"].min() > 0.85
+
+
+@pytest.mark.parametrize(
+    "make", [shapes.spirals, shapes.crescents, shapes.core_and_shell]
+)
+def test_curved_groups_lie_apart(make):
+    rows, labels = make(np.random.default_rng(3))
+    assert_array_equal(gap_report(rows, labels).gaps["verdict"], "apart")
+
+
+def test_want_of_rows_is_not_called_no_gap(B):
+    rows, labels = load_wine(return_X_y=True)
+    report = gap_report(scale(rows), labels)
+    assert report.max_clusters == 3 and "undecided" in report.gaps["verdict"]
+    assert "up to 3" in repr(report) and "no gap holds" not in repr(report)
+    few = np.vstack([X[:150], X[-4:]])
+    assert counts(gap_report(few, [0] * 150 + [1] * 4)) == (1, 2)
+    with pytest.warns(UserWarning, match="too few rows"):
+        report = gap_report(B[:50], np.arange(50) % 2)
+    assert counts(report) == (None, None) and report.cluster_labels is None
+    assert report.gaps["verdict"].tolist() == ["undecided"] and "few" in repr(report)
+
+
+def test_a_few_wrong_labels_hide_no_gap():
+    rng = np.random.default_rng(0)
+    rows, labels = shapes.blobs(rng, 6 * np.eye(2, 12, 11), 200)
+    labels[rng.choice(400, 24, replace=False)] ^= 1
+    assert counts(gap_report(rows, labels)) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    "form", [np.asarray, sp.csr_matrix, pd.DataFrame, "precomputed"]
+)
+@pytest.mark.parametrize("unit", [1, 1e-150])
+def test_distances_spreads_and_links_are_what_they_say(form, unit):
+    labels = np.array(["b", "a", "c"])[Y]
+    if form == "precomputed":
+        report = gap_report(cdist(X, X) * unit, labels, metric=form)
+    else:
+        report = gap_report(form(X * unit), labels)
+    groups = [X[labels == name] for name in "abc"]
+    assert report.groups.tolist() == ["a", "b", "c"]
+    assert report.gaps["first"].tolist() == ["a", "a", "b"]
+    assert report.gaps["verdict"].tolist() == ["joined", "apart", "apart"]
+    assert_array_equal(report.cluster_labels, Y == 2)
+    centers = [group.mean(axis=0) for group in groups]
+    assert_allclose(report.gaps["distance"] / unit, pdist(centers))
+    assert_allclose(
+        report.spread / unit, [np.sqrt(g.var(axis=0).sum()) for g in groups]
+    )
+    nearest = np.argsort(cdist(X, X), axis=1)[Y < 2, 1:16]
+    crossing = np.mean(Y[nearest] != Y[Y < 2, None])
+    assert_allclose(
+        report.gaps["links"], [crossing / (2 * 150 * 100 / 250 / 249), 0, 0]
+    )
+    assert report == pickle.loads(pickle.dumps(report)) != gap_report(X, Y)
+
+
+def test_cosine_distances_are_in_its_own_units():
+    centers = [normalize(X[Y == group]).mean(axis=0) for group in range(3)]
+    found = gap_report(X, Y, metric="cosine", n_jobs=2).gaps["distance"]
+    assert_allclose(found, pdist(centers, "sqeuclidean") / 2)
+
+
+def test_a_large_input_is_judged_on_a_sample(monkeypatch):
+    for module in ("_evidence", "_groups"):
+        monkeypatch.setattr(f"skembedviz.metrics.{module}.MAX_EVIDENCE", 200)
+    report = gap_report(X, Y)
+    assert not report.exact and "sampled" in repr(report)
+    assert_array_equal(report.cluster_labels, Y == 2)
+    assert_allclose(report.gaps["distance"], [1, 20, 20], atol=0.4)
+
+
+def test_missing_labels_copies_and_refusals():
+    labels = pd.Categorical(
+        [None if row % 9 == 0 else y for row, y in enumerate(Y)], [2, 1, 0, 7]
+    )
+    report = gap_report(np.tile(X, (3, 1)), np.tile(labels, 3))
+    assert counts(report) == (2, 2) and report.n_groups == 3
+    assert_array_equal(report.cluster_labels[:330] < 0, labels.isna())
+    assert counts(gap_report(X, np.zeros(330))) == (1, 1)
+    for bad, words in (
+        (X[:, 0], "continuous"),
+        (np.arange(330), "1 to 200 groups"),
+        ([None] * 330, "1 to 200 groups"),
+        (Y[1:], "labels has 329 rows"),
+    ):
+        with pytest.raises(ValueError, match=words):
+            gap_report(X, bad)
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, sp.csr_matrix])
+def test_a_column_is_named_only_if_it_makes_the_gap_alone(form):
+    rng = np.random.default_rng(0)
+    flag = np.arange(400) % 2
+    rows = np.c_[rng.normal(size=(400, 2)), 5 * flag]
+
+    def column(rows):
+        table = (
+            pd.DataFrame(rows, columns=["a", "b", "flag"])
+            if form is pd.DataFrame
+            else form(rows)
+        )
+        return gap_report(table, flag).gaps["column"].tolist()
+
+    assert column(rows) == ["flag" if form is pd.DataFrame else "x2"]
+    assert column(rows + np.outer(flag, [9, 0, 0])) == [None]
+    assert column(rows + 0.01 * rng.normal(size=(400, 3))) == [None]
+
+
+@given(st.integers(0, 99), st.integers(10, 200))
+def test_a_valley_is_held_against_the_lower_peak_by_likelihood(seed, n):
+    rng = np.random.default_rng(seed)
+    places = rng.normal(rng.integers(2, size=n), 0.25)
+    errors, depths = _valleys(places)
+
+    def count(start, width):
+        return np.sum((places >= EDGES[start]) & (places < EDGES[start + width]))
+
+    for valley in rng.choice(len(STARTS), 5):
+        start, width = STARTS[valley], WIDTHS[valley]
+        left = max(count(s, PEAK_BINS) for s in range(start - PEAK_BINS + 1))
+        right = max(
+            count(s, PEAK_BINS) for s in range(start + width, len(EDGES) - PEAK_BINS)
+        )
+        low, high = count(start, width), min(left, right)
+        if low / width >= high / PEAK_BINS:
+            assert errors[valley] == pytest.approx(0, abs=1e-6)
+            continue
+        free, even = binom.logpmf(
+            low, low + high, [low / (low + high), width / (width + PEAK_BINS)]
+        )
+        assert errors[valley] ** 2 == pytest.approx(2 * (free - even))
+        assert depths[valley] == pytest.approx(1 - low / width / (high / PEAK_BINS))
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 99), st.sampled_from([1, 2, 4]))
+def test_a_contact_is_that_of_a_full_sort(seed, dimension):
+    rows = np.random.default_rng(seed).random((500, dimension)) @ np.eye(dimension, 5)
+    search = NeighborSearch("euclidean", "auto", None, 0, False)
+    evidence = Evidence.of(NeighborGraph.of(rows, search, 15))
+    rows = rows[evidence.rows]
+    D, is_second = cdist(rows, rows), rows[:, 0] > 0.3
+    radii = np.sort(D, axis=1)[:, [3, 7, 15]]
+    is_link = (D <= radii[:, 2:]) & (is_second[:, None] != is_second)
+    contact = evidence.contact(np.flatnonzero(~is_second), np.flatnonzero(is_second))
+    i, j = np.nonzero(is_link)
+    best = np.maximum(np.maximum(radii[i], radii[j]), D[i, j, None]).min(axis=0)
+    usual = np.maximum(
+        *(np.median(np.log(radii[s]), axis=0) for s in (is_second, ~is_second))
+    )
+    assert contact.n_links == len(i) and set(contact.rows) == {*i, *j}
+    assert contact.dimension == pytest.approx(dimension, rel=0.25)
+    expected = np.sqrt([3, 7, 15]) * contact.dimension * (np.log(best) - usual)
+    assert_allclose(contact.saddles, expected, atol=1e-6)
