@@ -20,6 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from skembedviz import FastTSNE, JLCheckTransformer, JLProjection
 from skembedviz.metrics import (
     distortion_report,
+    gap_report,
     make_quality_scorer,
     quality_report,
     region_report,
@@ -71,6 +72,7 @@ def store(name):
     ]
     blobs = make_blobs(150, centers=[[0, 0], [20, 0]], random_state=0)[0]
     reports += [region_report(blobs, blobs), estimators[-1].quality_report_]
+    reports.append(gap_report(blobs, np.where(blobs[:, 0] > 10, "far", "near")))
     stream = pickle.loads(pickle.dumps(estimators[3]))
     stored = {
         "rows": rows,
@@ -108,6 +110,16 @@ def test_reports(stored):
     assert checked.min_recall is None and checked.quality_report_ is None
     assert checked.passed_ == (checked.report_.violation_rate == 0)
     assert checked.report_.n_components == checked.n_components_
+
+
+def test_what_an_old_report_of_regions_lacks_reads_as_none():
+    report = pickle.loads((FOLDER / "0.2.0.pickle").read_bytes())["reports"][4][0]
+    assert report.n_clusters == 2 and report.gaps["holds"].dtype == bool
+    assert report.max_clusters is report.max_cluster_labels is None
+    assert (
+        report.gaps["verdict"] is report.gaps["links"] is report.gaps["column"] is None
+    )
+    assert "clusters  2" in repr(report)
 
 
 def test_a_stream_resumes(stored):

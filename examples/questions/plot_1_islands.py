@@ -23,8 +23,8 @@ both = EmbeddingComparisonDisplay(maps).plot(color_by="region", legend=False)
 
 # %%
 # A *region* is a patch that looks like one thing, and both maps have some twenty.
-# A *cluster* is a set of regions with no real gap between them. The cube's rows fill
-# it evenly, so all its regions are one cluster, while the digits keep theirs.
+# A *cluster* is a part of the map that lies apart in the input too. The cube's rows
+# fill it evenly, so all its regions are one cluster, while the digits keep theirs.
 
 _, axes = plt.subplots(1, 2, figsize=(8.6, 5), layout="constrained")
 both.plot(axes, color_by="cluster", legend="auto")
@@ -33,7 +33,8 @@ for panel in both.displays_.values():
     print(panel.region_report_)
 
 # %%
-# The verdict is evidence and not proof. Groups that overlap, or that have few rows,
-# can be real and still be called one cluster.
+# A gap that could be chance is *undecided*: the caption then gives two counts, and the
+# parts get shades of one color. The verdict is evidence and not proof, for groups that
+# overlap much can be real and still be called one cluster.
 
 plt.show()

@@ -25,7 +25,7 @@ MEANINGS = {
     "novelty": "How far a row is from the fitted ones. Above 1 it is unlike any.",
     "label agreement": "How far a row's input neighbors share its label, from 0 to 1.",
     "region": "A patch of the map. The gaps between regions need not be real.",
-    "cluster": "Regions with no real gap between them in the input.",
+    "cluster": "A part that lies apart in the input too. Its shades may, as well.",
 }
 
 

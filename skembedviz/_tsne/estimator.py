@@ -80,8 +80,9 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         freedom in three dimensions, and otherwise one.
     perplexity : float, default=30.0
         The effective number of neighbors; ``3 * perplexity`` are looked at. It is
-        lowered, with a warning, where there are not so many. At 1 or less a row
-        sees only its nearest, and two that see each other can end on one point.
+        lowered, with a warning, where there are not so many; rows that then come
+        to rest on one point are moved apart. At 1 or less a row sees only its nearest,
+        and two that see each other can end on one point.
     early_exaggeration : float, default=12.0
         The factor on the attraction in the first 250 steps, or in the first third
         of fewer than 750.

@@ -10,7 +10,7 @@ from ._verdicts import WELL_MIXED, Verdict, judge
 
 FEW_ROWS = 30  # in a group of the user's, among which a gap can go unseen
 EVENNESS = 0.8  # at 0 one large set eats the others bit by bit; at 1 all grow in step
-FEW_ARRIVALS = 1.5  # links that reach each of those rows from the other side
+FEW_ARRIVALS = 1.5  # links that reach each of those rows from any other
 STRAY = 0.8  # share of a row's neighbors on the other side
 
 
@@ -41,7 +41,8 @@ def _judge_given(evidence: Evidence, sides: Array) -> Verdict:
     crosses = (sides[evidence.neighbors] == 1 - sides[:, None]) & (sides[:, None] < 2)
     arrivals = np.bincount(evidence.neighbors[crosses], minlength=len(sides))
     smaller = sides == np.bincount(sides, minlength=3)[:2].argmin()
-    is_aloof = smaller.sum() < FEW_ROWS and arrivals[smaller].mean() < FEW_ARRIVALS
+    n_arriving = smaller[evidence.neighbors[~smaller]].sum()
+    is_aloof = n_arriving / FEW_ARRIVALS < smaller.sum() < FEW_ROWS
     is_stray = (crosses.mean(axis=1) >= STRAY) & (arrivals > 0)
     sides = np.where(is_stray, 1 - sides, sides)
     first = np.flatnonzero(sides == 0)

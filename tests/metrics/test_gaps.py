@@ -58,7 +58,7 @@ def test_want_of_rows_is_not_called_no_gap(B):
     report = gap_report(scale(rows), labels)
     assert report.max_clusters == 3 and "undecided" in report.gaps["verdict"]
     assert "up to 3" in repr(report) and "no gap holds" not in repr(report)
-    few = np.vstack([X[:150], X[-4:]])
+    few = np.vstack([X[Y == 0], X[Y == 2][:4]])
     assert counts(gap_report(few, [0] * 150 + [1] * 4)) == (1, 2)
     with pytest.warns(UserWarning, match="too few rows"):
         report = gap_report(B[:50], np.arange(50) % 2)
