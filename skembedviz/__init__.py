@@ -15,7 +15,7 @@ if TYPE_CHECKING:
         NeighborRecallDisplay,
     )
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "DistortionCurveDisplay",
     "DistortionDisplay",
