@@ -17,6 +17,7 @@ DEPTH_ROWS = 150  # of each side
 MIN_ERRORS = 2  # of a dip whose depth is worth stating
 COLUMN_ROWS = 150  # of each side, on which a column is tried
 FEW_VALUES = 25
+MIN_REPEATS = 3  # rows of a side for each of its values
 MAX_OVERLAP = 0.2  # share of each side that may have the other's values
 MIXED = 0.2  # links, from which two sides have no gap
 
@@ -45,6 +46,9 @@ def _column_behind(evidence: Evidence, first: Array, second: Array) -> int | Non
     column = _most_parting_column(X[sides[0]], X[sides[1]])
     values = dense(X[:, [column]]).ravel()
     if len(np.unique(values[evidence.rows])) > FEW_VALUES:
+        return None
+    # The weight of a rare word has few values too, but only for want of rows.
+    if any(MIN_REPEATS * len(np.unique(values[side])) > len(side) for side in sides):
         return None
     levels = np.unique(values[np.concatenate(sides)])
     shares = [(values[side, None] == levels).mean(axis=0) for side in sides]

@@ -4,6 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from .._utils import Array
 
@@ -53,6 +54,15 @@ def find_patches(points: Array, n_threads: int) -> Array:
             sizes[larger] += sizes[smaller]
     roots = [root(spot) for spot in range(len(spots))]
     return np.unique(roots, return_inverse=True)[1][spot_of.ravel()]
+
+
+def are_adjacent(centers: Array) -> Array:
+    """Tell for each two patches whether no third lies between their ``centers``.
+
+    This is Gabriel's graph, which is connected in any number of dimensions.
+    """
+    squared = cdist(centers, centers, "sqeuclidean")
+    return np.array([(own + squared).min(axis=1) >= own for own in squared])
 
 
 def halve_largest(points: Array, labels: Array, count: int) -> Array:

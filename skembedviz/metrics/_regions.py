@@ -32,7 +32,7 @@ from ._clusters import Clusters, cluster_fields, find_clusters
 from ._evidence import MAX_EVIDENCE, MIN_EVIDENCE, N_LINKS, Evidence
 from ._gaps import gap_table
 from ._islands import find_islands
-from ._patches import find_patches, halve_largest
+from ._patches import are_adjacent, find_patches, halve_largest
 from ._reports import RegionReport
 from ._tree import cut_at_islands, cut_into, grow_tree
 
@@ -133,7 +133,7 @@ class RegionTree:
         n = patches.max() + 1
         places = self.points[self.landmarks]
         centers = _means(places, patches, n)
-        is_linked = np.ones((n, n), dtype=bool)
+        is_adjacent = are_adjacent(centers)
         clusters = Clusters(np.zeros(n, dtype=int), np.zeros(n, dtype=int))
         self.clusters = None
         if (evidence := self.evidence) is not None:
@@ -146,11 +146,10 @@ class RegionTree:
                 *(c[stand_ins] for c in find_clusters(evidence, own, n))
             )
             centers = _means(evidence.points, own, n)[stand_ins]
-            is_linked = evidence.count_links(own, n)[np.ix_(stand_ins, stand_ins)] > 0
             self.clusters = Clusters(*(self._of_rows(c[patches]) for c in clusters))
         islands = _most_common(patches, find_islands(places, self.n_threads))
         self.root = grow_tree(
-            centers, np.bincount(patches), is_linked, islands, clusters
+            centers, np.bincount(patches), is_adjacent, islands, clusters
         )
 
     def labels(self, n_regions: int | str) -> Array:

@@ -1,7 +1,8 @@
 """One tree over the patches of a map, of which regions and clusters are cuts.
 
 Patches merge by Ward's rule in the input: first within an island of the map, then
-within what is joined, then across undecided gaps, and last across real ones.
+within what is joined, then across undecided gaps, and last across real ones. Within
+what is joined, those adjacent on the map go first, so that a region is in one piece.
 """
 
 import heapq
@@ -51,12 +52,12 @@ def _leaves(sizes: Array, islands: Array, levels: Array) -> list[Node]:
 
 
 def grow_tree(
-    centers: Array, sizes: Array, is_linked: Array, islands: Array, clusters: Clusters
+    centers: Array, sizes: Array, is_adjacent: Array, islands: Array, clusters: Clusters
 ) -> Node:
-    """Return the root over patches of these ``centers``; linked ones merge first."""
+    """Return the root over patches of these ``centers``, which are in the input."""
     centers = centers.copy()
     sizes = sizes.astype(float)
-    is_linked = is_linked.copy()
+    is_adjacent = is_adjacent.copy()
     levels = _levels(islands, clusters)
     nodes = _leaves(sizes, islands, levels)
 
@@ -67,7 +68,7 @@ def grow_tree(
 
     def turns_from(a: int) -> Array:
         # The logarithm of a cost spans under 1,500, so it orders only within a tier.
-        tiers = 2 * levels[a] + ~is_linked[a]
+        tiers = 2 * levels[a] + (~is_adjacent[a] & (levels[a] < Level.UNDECIDED))
         return 1500 * tiers + np.log(costs_from(a) + 1e-300)
 
     turns = np.array([turns_from(a) for a in range(len(nodes))])
@@ -87,7 +88,7 @@ def grow_tree(
         centers[a] = np.average(centers[[a, b]], axis=0, weights=sizes[[a, b]])
         sizes[a] += sizes[b]
         levels[a] = levels[:, a] = np.maximum(levels[a], levels[b])
-        is_linked[a] = is_linked[:, a] = is_linked[a] | is_linked[b]
+        is_adjacent[a] = is_adjacent[:, a] = is_adjacent[a] | is_adjacent[b]
         is_gone[b] = True
         turns[a] = turns[:, a] = np.where(is_gone, np.inf, turns_from(a))
         turns[b] = turns[:, b] = turns[a, a] = np.inf

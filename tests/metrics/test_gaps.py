@@ -153,6 +153,14 @@ def test_a_column_is_named_only_if_it_makes_the_gap_alone(form):
     assert column(rows + 0.01 * rng.normal(size=(400, 3))) == [None]
 
 
+def test_a_column_that_few_rows_have_is_not_one_of_few_values():
+    rng = np.random.default_rng(0)
+    has_word = np.arange(400) < 20
+    rows = np.c_[rng.normal(size=(400, 2)), has_word * rng.uniform(8, 9, 400)]
+    gaps = gap_report(rows, has_word).gaps
+    assert gaps["verdict"].tolist() == ["apart"] and gaps["column"].tolist() == [None]
+
+
 @given(st.integers(0, 99), st.integers(10, 200))
 def test_a_valley_is_held_against_the_lower_peak_by_likelihood(seed, n):
     rng = np.random.default_rng(seed)

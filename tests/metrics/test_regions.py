@@ -26,6 +26,7 @@ from sklearn.preprocessing import normalize
 from skembedviz import FastTSNE
 from skembedviz.metrics import region_report
 from skembedviz.metrics._dips import N_FOLDS, SHRINKAGE, _along_the_axis
+from skembedviz.metrics._patches import are_adjacent
 from tests.benchmarks import shapes
 
 
@@ -246,3 +247,22 @@ def test_a_small_far_group_is_undecided_and_not_joined():
     X = make_blobs([400, 7], centers=[[0, 0], [15, 0]], random_state=0)[0]
     report = region_report(X, X)
     assert (report.n_clusters, report.max_clusters) == (1, 2)
+
+
+@given(st.integers(0, 99), st.integers(1, 12), st.integers(1, 3))
+def test_patches_are_adjacent_if_the_ball_between_them_is_empty(seed, n, d):
+    centers = np.random.default_rng(seed).random((n, d))
+    for (a, b), is_adjacent in np.ndenumerate(are_adjacent(centers)):
+        others = np.delete(centers, [a, b], axis=0)
+        offsets = np.linalg.norm(others - (centers[a] + centers[b]) / 2, axis=1)
+        radius = np.linalg.norm(centers[a] - centers[b]) / 2
+        assert is_adjacent == (offsets >= radius).all()
+
+
+def test_a_region_is_in_one_piece_however_alike_far_rows_are():
+    rng = np.random.default_rng(0)
+    along = np.repeat(np.arange(12), 50) + rng.normal(0, 0.05, 600)
+    X = rng.normal(size=(600, 10))
+    report = region_report(X, along[:, None], n_regions=4)
+    assert report.max_clusters == 1
+    assert np.count_nonzero(np.diff(report.region_labels[along.argsort()])) == 3
