@@ -85,10 +85,14 @@ class Column(NamedTuple):
     is_feature: bool  # a column of ``X``
 
     def holds_vectors(self) -> bool:
-        """Tell whether the cells are lists of numbers, which have no color or name."""
+        """Tell whether the cells are lists of numbers, all of one length above one."""
         values = exact_array(self.values)
         cells = values if values.dtype.kind == "O" else ()
-        parts = (part for cell in cells if is_list(cell) for part in cell)
+        lists = [cell for cell in cells if is_list(cell) and len(cell)]
+        lengths = set(map(len, lists))
+        if len(lengths) != 1 or lengths == {1}:
+            return False
+        parts = (part for cell in lists for part in cell)
         return not isinstance(next((p for p in parts if p is not None), ""), str)
 
     def _labels(self) -> ColumnLike:

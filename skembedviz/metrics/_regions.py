@@ -32,7 +32,7 @@ from ._clusters import Clusters, cluster_fields, find_clusters
 from ._evidence import MAX_EVIDENCE, MIN_EVIDENCE, N_LINKS, Evidence
 from ._gaps import gap_table
 from ._islands import find_islands
-from ._patches import are_adjacent, find_patches, halve_largest
+from ._patches import find_patches, halve_largest
 from ._reports import RegionReport
 from ._tree import cut_at_islands, cut_into, grow_tree
 
@@ -132,15 +132,14 @@ class RegionTree:
         patches = self.patches
         n = patches.max() + 1
         places = self.points[self.landmarks]
-        centers = _means(places, patches, n)
-        is_adjacent = are_adjacent(centers)
+        centers = spots = _means(places, patches, n)
         clusters = Clusters(np.zeros(n, dtype=int), np.zeros(n, dtype=int))
         self.clusters = None
         if (evidence := self.evidence) is not None:
             on_map = self.drawn.searchsorted(evidence.rows)
             own = patches[self.nearest[on_map]]
             # A patch of nothing but copies or empty rows goes with the nearest other.
-            stand_ins = own[self._nearest_of(self.points[on_map], centers)]
+            stand_ins = own[self._nearest_of(self.points[on_map], spots)]
             stand_ins[own] = own
             clusters = Clusters(
                 *(c[stand_ins] for c in find_clusters(evidence, own, n))
@@ -148,9 +147,7 @@ class RegionTree:
             centers = _means(evidence.points, own, n)[stand_ins]
             self.clusters = Clusters(*(self._of_rows(c[patches]) for c in clusters))
         islands = _most_common(patches, find_islands(places, self.n_threads))
-        self.root = grow_tree(
-            centers, np.bincount(patches), is_adjacent, islands, clusters
-        )
+        self.root = grow_tree(centers, spots, np.bincount(patches), islands, clusters)
 
     def labels(self, n_regions: int | str) -> Array:
         """Return the region of each row, largest first; -1 without coordinates."""

@@ -2,7 +2,8 @@
 
 Patches merge by Ward's rule in the input: first within an island of the map, then
 within what is joined, then across undecided gaps, and last across real ones. Within
-what is joined, those adjacent on the map go first, so that a region is in one piece.
+what is joined the map counts too, and adjacent ones go first, so that a region is
+compact and in one piece.
 """
 
 import heapq
@@ -14,7 +15,10 @@ import numpy as np
 from .._neighbors import squared_norms
 from .._utils import Array
 from ._clusters import Clusters
+from ._patches import are_adjacent
 
+# By the input alone, all that is nondescript would be one region over most of the map.
+MAP_WEIGHT = 2
 SLIVER = 1 / 3  # of an island; a smaller part that a gap cuts off is no region
 
 
@@ -51,20 +55,27 @@ def _leaves(sizes: Array, islands: Array, levels: Array) -> list[Node]:
     return [Node((patch,), has_island=bool(main)) for patch, main in enumerate(is_main)]
 
 
+def _of_unit_spread(centers: Array, sizes: Array) -> Array:
+    centered = centers - np.average(centers, axis=0, weights=sizes)
+    spread = np.sqrt(np.average(squared_norms(centered), weights=sizes))
+    return centered / (spread or 1)
+
+
 def grow_tree(
-    centers: Array, sizes: Array, is_adjacent: Array, islands: Array, clusters: Clusters
+    centers: Array, places: Array, sizes: Array, islands: Array, clusters: Clusters
 ) -> Node:
-    """Return the root over patches of these ``centers``, which are in the input."""
-    centers = centers.copy()
+    """Return the root over patches of these ``centers``, and ``places`` on the map."""
+    is_adjacent = are_adjacent(places)
+    centers = _of_unit_spread(centers, sizes)
+    places = _of_unit_spread(places, sizes)
     sizes = sizes.astype(float)
-    is_adjacent = is_adjacent.copy()
     levels = _levels(islands, clusters)
     nodes = _leaves(sizes, islands, levels)
 
     def costs_from(a: int) -> Array:
-        return (
-            sizes[a] * sizes / (sizes[a] + sizes) * squared_norms(centers - centers[a])
-        )
+        on_map = squared_norms(places - places[a]) * (levels[a] < Level.UNDECIDED)
+        squared = squared_norms(centers - centers[a]) + MAP_WEIGHT * on_map
+        return sizes[a] * sizes / (sizes[a] + sizes) * squared
 
     def turns_from(a: int) -> Array:
         # The logarithm of a cost spans under 1,500, so it orders only within a tier.
@@ -85,7 +96,8 @@ def grow_tree(
             cost=max(float(costs_from(a)[b]), first.cost, second.cost),
             has_island=first.has_island or second.has_island,
         )
-        centers[a] = np.average(centers[[a, b]], axis=0, weights=sizes[[a, b]])
+        for means in (centers, places):
+            means[a] = (sizes[a] * means[a] + sizes[b] * means[b]) / sizes[[a, b]].sum()
         sizes[a] += sizes[b]
         levels[a] = levels[:, a] = np.maximum(levels[a], levels[b])
         is_adjacent[a] = is_adjacent[:, a] = is_adjacent[a] | is_adjacent[b]

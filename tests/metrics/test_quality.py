@@ -28,6 +28,7 @@ from skembedviz.metrics._quality import score_new_rows
 from tests.reference import assert_rows_match
 
 
+@pytest.mark.filterwarnings("ignore:10 of the 700 rows")  # the shortest are hubs
 @pytest.mark.parametrize("container", [np.asarray, sp.csr_matrix])
 @pytest.mark.parametrize("metric", ["euclidean", "cosine", "manhattan", "precomputed"])
 def test_equals_scikit_learn(metric, container):

@@ -266,3 +266,11 @@ def test_a_region_is_in_one_piece_however_alike_far_rows_are():
     report = region_report(X, along[:, None], n_regions=4)
     assert report.max_clusters == 1
     assert np.count_nonzero(np.diff(report.region_labels[along.argsort()])) == 3
+
+
+def test_nondescript_rows_do_not_become_one_region_over_most_of_the_map():
+    rng = np.random.default_rng(0)
+    Z = rng.random((3000, 2))
+    X = np.c_[0.01 * Z, np.maximum(Z[:, :1] - 0.8, 0) * np.c_[np.ones(3000), Z[:, 1]]]
+    labels = region_report(X, Z, n_regions=12).region_labels
+    assert np.bincount(labels).max() < 1000

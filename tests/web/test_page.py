@@ -145,6 +145,13 @@ def test_other_targets_have_the_colors_of_the_figure(page, visit, y, norm):
     assert len(page.texts("#key .ticks span")) >= (0 if y is None else 3)
 
 
+def test_the_card_of_an_empty_row_says_why_it_has_no_neighbors(page, visit):
+    rows = X * (np.arange(12) != 11)[:, None]
+    visit(EmbeddingDisplay.from_embedding(GRID, X=rows, metric="cosine", n_neighbors=3))
+    page.drag(page.place(11))
+    assert page.texts("#card p.quiet") == ["None: this row is empty."]
+
+
 def test_search_lasso_names_and_the_download(page, visit, tmp_path):
     index = [f"-id{row}" for row in range(12)]
     data = {
@@ -179,7 +186,7 @@ def test_search_lasso_names_and_the_download(page, visit, tmp_path):
     assert [lines[1][name] for name in ("'@count", "big", "tags")] == [
         "-4.5",
         str(2**60 + 1),
-        "[2, 3]",
+        "2, 3",
     ]
 
 

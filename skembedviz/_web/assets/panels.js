@@ -79,6 +79,8 @@ function showCard() {
   byId("card").hidden = row < 0;
   if (row < 0) return;
   const href = data.links?.[row];
+  const neighbors = data.neighbors ? neighborsOf(row) : [];
+  const note = data.neighbors && !neighbors.length ? "None: this row is empty." : data.neighborNote;
   const parts = [
     heading(titleOf(row), () => pin(-1)),
     imageOf(row, 116),
@@ -86,8 +88,8 @@ function showCard() {
     factsOf(row, data.columns.filter((column) => column.name)),
     href && element("a", { href, target: "_blank", rel: "noopener noreferrer" }, shortened(href, 40)),
     element("h2", {}, "Nearest in the input"),
-    data.neighborNote && element("p", { className: "quiet" }, data.neighborNote),
-    ...(data.neighbors ? neighborsOf(row).map(neighborEntry) : []),
+    note && element("p", { className: "quiet" }, note),
+    ...neighbors.map(neighborEntry),
   ];
   byId("card").replaceChildren(...parts.filter(Boolean));
 }
