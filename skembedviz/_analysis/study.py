@@ -257,12 +257,13 @@ class Study:
         if self.base is not None:
             raise ValueError("edges are of the fitted rows: ask their map for them.")
         self.map.matrix_for("edges")
-        graph = self.map.reference.graph
-        clusters = None
         if groups.is_generated:
             graph = self.map.graph
             clusters = self.map.tree(reading.components).clusters
-        where = frozenset(reading.components) if groups.is_generated else None
+            where = frozenset(reading.components)
+        else:
+            graph = self.map.reference.graph
+            clusters = where = None
         return self.results.once(
             ("gaps", where, _key_of(groups), tuple(groups.classes)),
             lambda: judge_groups(

@@ -164,14 +164,14 @@ class MapState:
         whole = whole.turned(panel and panel.turn)
         if self._drawn_scene is not scene:
             self._erase_layers(ax)
-            self.keep(whole, ax, panel)
+            self.draw_alone(whole, ax, panel)
             self._options = scene.options
             self.panel = panel
             self._drawn_scene = scene
         ax = cast(Drawing, self.drawing).ax
         self._erase_layers(ax)
         for layer, layer_scene in zip(layers, whole.layers, strict=True):
-            layer.keep(layer_scene, ax, None)
+            layer.draw_alone(layer_scene, ax, None)
 
     def draw_layers(self) -> None:
         """Draw the added rows anew. The map below stays, unless it is out of date."""
@@ -186,7 +186,7 @@ class MapState:
             if layer.drawing and layer.drawing.ax is ax:
                 layer.drawing.erase()
 
-    def keep(self, scene: Scene, ax: Axes | None, panel: Panel | None) -> None:
+    def draw_alone(self, scene: Scene, ax: Axes | None, panel: Panel | None) -> None:
         """Draw these rows alone, in place of their last drawing."""
         n_left_out = np.count_nonzero(np.isnan(scene.points[:, 0]))
         if self.artists is None and n_left_out:

@@ -11,9 +11,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from .._neighbors import squared_norms
-from .._utils import (
-    Array,
-)
+from .._utils import Array
 
 MAX_ISLANDS = 60
 LINKS = 8  # neighbors on the map that a row is joined to

@@ -64,7 +64,11 @@ def _of_unit_spread(centers: Array, sizes: Array) -> Array:
 def grow_tree(
     centers: Array, places: Array, sizes: Array, islands: Array, clusters: Clusters
 ) -> Node:
-    """Return the root over patches of these ``centers``, and ``places`` on the map."""
+    """Merge patches two at a time until one node holds all, and return that.
+
+    Each argument has a line for each patch: its mean in the input and on the map, its
+    number of rows, the island that it lies on, and the clusters that it is in.
+    """
     is_adjacent = are_adjacent(places)
     centers = _of_unit_spread(centers, sizes)
     places = _of_unit_spread(places, sizes)
@@ -78,6 +82,7 @@ def grow_tree(
         return sizes[a] * sizes / (sizes[a] + sizes) * squared
 
     def turns_from(a: int) -> Array:
+        """Return when ``a`` would merge with each node; the lowest goes first."""
         # The logarithm of a cost spans under 1,500, so it orders only within a tier.
         tiers = 2 * levels[a] + (~is_adjacent[a] & (levels[a] < Level.UNDECIDED))
         return 1500 * tiers + np.log(costs_from(a) + 1e-300)
