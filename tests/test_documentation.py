@@ -96,8 +96,4 @@ def test_an_example_suits_a_terminal_and_a_notebook(path):
     assert ("pandas" in introduction) >= bool(
         re.search(r"pd\.|as_frame|\.describe", code)
     )
-    assert (
-        ("Bokeh" in introduction)
-        == ("interactive" in introduction)
-        == ("save_html" in code)
-    )
+    assert ("interactive" in introduction) == ("save_html" in code)

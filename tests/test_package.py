@@ -110,7 +110,8 @@ def state():
 expected = state()
 from skembedviz import *
 assert state() == expected
-optional = {"matplotlib.pyplot", "bokeh", "dask", "pandas", "polars", "tqdm", "numba"}
+optional = {"matplotlib.pyplot", "dask", "pandas", "polars", "tqdm", "numba"}
+optional |= {"anywidget"}
 assert not optional & (set(sys.modules) - before)
 """
     subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", code], check=True)

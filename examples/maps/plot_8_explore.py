@@ -4,8 +4,6 @@ Three dimensions, and a page of images (interactive)
 
 Three ``components`` are drawn on 3-D axes. In a window, the thumbnails follow as you
 rotate, and pointing at a sample shows it and its true neighbors.
-
-This example needs Bokeh: ``pip install bokeh``.
 """
 
 import matplotlib.pyplot as plt

@@ -5,7 +5,7 @@ Topics in a set of texts (interactive)
 Pass ``texts``, and the map is cut into regions that are named by their most telling
 words. The texts here are the summaries of the functions in your copy of SciPy.
 
-This example needs pandas and Bokeh: ``pip install pandas bokeh``.
+This example needs pandas: ``pip install pandas``.
 """
 
 import importlib

@@ -16,7 +16,7 @@ from .coordinates import check_embedding
 from .features import unusual_values
 from .frames import group_frame, row_frame
 from .making import added_study, embedding_study, estimator_study
-from .maps import RowNeighbors, row_scores
+from .maps import Regions, RowNeighbors, row_scores
 from .scoring import Scoring
 from .study import NO_CLASSES, Arrows, Reading, Study
 from .targets import EPOCH, Classes, Target, Values, read_target
@@ -33,6 +33,7 @@ __all__ = [
     "Classes",
     "Column",
     "Reading",
+    "Regions",
     "RowNeighbors",
     "Scoring",
     "Study",

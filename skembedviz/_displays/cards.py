@@ -2,30 +2,22 @@
 
 from typing import Any, cast
 
-import numpy as np
-
 from .._analysis import Classes, Study, unusual_values
 from .._mpl import Card
 from .._scene import Scene, excerpt
-from .._utils import Array
+from .._utils import Array, check_positions
 
 MAX_CARDS = 200
 
 
-def check_positions(rows: Any, n_samples: int) -> Array:
-    """Return a position, some positions or a mask as positions from 0."""
-    found = np.atleast_1d(np.asarray(rows))
-    if found.dtype == bool and found.shape == (n_samples,):
-        found = np.flatnonzero(found)
-    if not 0 < found.size <= MAX_CARDS:
-        raise ValueError(f"rows must name 1 to {MAX_CARDS} rows; got {found.size:,}.")
-    is_valid = found.ndim == 1 and found.dtype.kind in "iu"
-    if not (is_valid and -n_samples <= found.min() and found.max() < n_samples):
-        raise IndexError(
-            f"rows must be row positions below {n_samples:,}, or a mask of that "
-            f"length; got {rows!r:.60}."
+def check_card_rows(rows: Any, n_samples: int) -> Array:
+    """Return the positions of some rows, if they are few enough for a sheet."""
+    positions = check_positions(rows, n_samples, "rows")
+    if not 0 < len(positions) <= MAX_CARDS:
+        raise ValueError(
+            f"rows must name 1 to {MAX_CARDS} rows; got {len(positions):,}."
         )
-    return found.astype(np.intp) % n_samples
+    return positions
 
 
 def plain_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:

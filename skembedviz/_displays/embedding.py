@@ -55,10 +55,10 @@ from .._utils import (
     format_count,
     n_rows,
 )
-from .._web import save_page, show_page
+from .._web import make_widget, save_page, show_page
 from ..metrics import QualityReport, RegionReport
 from .base import summary
-from .cards import check_positions, neighbor_cards, sample_cards
+from .cards import check_card_rows, neighbor_cards, sample_cards
 from .face import MapFace, display_of, state_of
 from .inputs import check_before_fit
 from .state import MapState
@@ -539,7 +539,7 @@ class EmbeddingDisplay(MapFace):
         matplotlib Figure
             A new figure. The map stays as it is.
         """
-        positions = check_positions(rows, n_rows(self.embedding))
+        positions = check_card_rows(rows, n_rows(self.embedding))
         state = state_of(self)
         cards = sample_cards(state.study, state.scene(), positions)
         return draw_samples(cards, state.options)
@@ -698,10 +698,10 @@ class EmbeddingDisplay(MapFace):
     ) -> None:
         """Save the map as one interactive page that works offline.
 
-        The page has names and thumbnails, search, a lasso, a card for each row with its
-        true neighbors, a choice of colors, and any rows from :meth:`add`. It needs the
-        extra ``html``, and shows two components. It takes 2,000,000 rows, or 100,000
-        with images, and stores neighbors for up to 100,000.
+        The page explains itself. It has names and thumbnails, filters that combine, a
+        table that sorts, a card for each row with its true neighbors, a choice of
+        colors, and any rows from :meth:`add`. It shows two components. It takes
+        2,000,000 rows, or 100,000 with images, and stores neighbors for up to 100,000.
 
         Parameters
         ----------
@@ -726,5 +726,35 @@ class EmbeddingDisplay(MapFace):
             A further text for each row, shown as typed.
         links : sequence of shape (n_samples,), default=None
             An http or https address for each row's card.
+
+        Warns
+        -----
+        UserWarning
+            If the page is too large for a cell: over 20 MB, or 8 MB in marimo. In Colab
+            and Databricks, which cannot take it, it is then not shown.
         """
         show_page(self._page(hover_text, links))
+
+    def widget(
+        self, *, hover_text: ColumnLike | None = None, links: ColumnLike | None = None
+    ) -> Any:
+        """Return the page as a notebook's widget, whose selection Python can read.
+
+        It needs the extra ``notebook``, and takes 1,000,000 rows.
+
+        Parameters
+        ----------
+        hover_text : sequence of shape (n_samples,), default=None
+            A further text for each row, shown as typed.
+        links : sequence of shape (n_samples,), default=None
+            An http or https address for each row's card.
+
+        Returns
+        -------
+        anywidget.AnyWidget
+            Its ``selection`` is the sorted list of the positions of this Display's rows
+            that pass the page's filters, and is empty while there is no filter. Set it
+            to positions or a mask, and the page selects those rows instead. For rows
+            from :meth:`add`, take the widget of the Display that ``add`` returned.
+        """
+        return make_widget(self._page(hover_text, links), n_rows(self.embedding))

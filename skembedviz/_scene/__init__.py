@@ -1,7 +1,7 @@
 """How a map looks, decided before there are axes or a page to show it on."""
 
 from .captions import score_lines
-from .class_colors import MAX_NAMED
+from .class_colors import MAX_NAMED, ClassColors
 from .coloring import Coloring, LegendEntry, Rows
 from .distortion import CurveScene, DistortionScene
 from .edges import Edges
@@ -10,25 +10,29 @@ from .extents import data_extent, is_within, natural_shape, padded_limits
 from .guests import options_over
 from .images import Images, ImageSource
 from .options import KEEP, MapOptions, Options
-from .page import MAX_DETAILED_ROWS, MEANINGS, PageScene, RowSet, joined_colorings
+from .page import MAX_DETAILED_ROWS, PageScene, RowSet, joined_colorings
 from .page_staging import check_page, page_scene, read_links, read_strings
 from .painting import check_named, paint
-from .palettes import PALETTE, Colors, default_palette
+from .palettes import GRAY, PALETTE, Colors, default_palette
 from .recall import RecallScene
 from .sampling import SAMPLE_SIZE, thinned
 from .scene import Scene
 from .staging import facet_scene, rows_scene, with_layers
+from .value_colors import FAINT, CountColors, ValueColors
 from .view import View
 
 __all__ = [
+    "FAINT",
+    "GRAY",
     "KEEP",
     "MAX_DETAILED_ROWS",
     "MAX_NAMED",
-    "MEANINGS",
     "PALETTE",
     "SAMPLE_SIZE",
+    "ClassColors",
     "Coloring",
     "Colors",
+    "CountColors",
     "CurveScene",
     "DistortionScene",
     "Edges",
@@ -42,6 +46,7 @@ __all__ = [
     "RowSet",
     "Rows",
     "Scene",
+    "ValueColors",
     "View",
     "check_named",
     "check_page",

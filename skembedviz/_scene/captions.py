@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from .._analysis import Regions
 from .._neighbors import Metric
 from .._utils import Array, format_count, format_share
 from ..metrics import GapReport, QualityReport, RegionReport
@@ -67,6 +68,12 @@ def cluster_lines(count: str, report: RegionReport | GapReport | None) -> list[s
     else:
         verdict = f"{sure} clusters lie apart in the input, and up to {most} may"
     return [f"{count} · {verdict}", *_column_lines(report.gaps)]
+
+
+def region_lines(regions: Regions) -> list[str]:
+    """Return the count of regions, and how many clusters the input makes of them."""
+    count = format_count(regions.labels.max() + 1, "region")
+    return cluster_lines(count, regions.report)
 
 
 def _column_lines(gaps: Mapping[str, Array]) -> list[str]:

@@ -13,9 +13,9 @@ from .._analysis import (
     find_column,
     row_scores,
 )
-from .._utils import Array, format_count
+from .._utils import Array
 from ..metrics import QualityReport
-from .captions import approximation_lines, cluster_lines, novelty_line
+from .captions import approximation_lines, novelty_line, region_lines
 from .class_colors import ClassColors, ShadedColors
 from .coloring import Coloring
 from .options import MapOptions
@@ -98,11 +98,12 @@ def _group_colors(
 ) -> Shown:
     """Return the regions or the clusters in their colors."""
     groups = study.groups(grouping, options.reading)
-    labels, report = study.regions(options.reading)
+    regions = study.regions(options.reading)
+    report = regions.report
     points = study.map.points(options.components)
     palette = contrasting_colors(points, groups.labels, len(groups.classes))
     of_y, shown = paint_both(target, groups, palette, options)
-    notes = cluster_lines(format_count(labels.max() + 1, "region"), report)
+    notes = region_lines(regions)
     if grouping == "cluster" and report and report.max_clusters != report.n_clusters:
         parts = cast(Array, report.max_cluster_labels)
         shown = ShadedColors(cast(ClassColors, shown), parts)

@@ -10,6 +10,7 @@ import numpy as np
 from .._analysis import RowNeighbors
 from .class_colors import ClassColors, PlainColor
 from .coloring import Coloring
+from .explanations import Explanation
 from .palettes import with_spare_colors
 from .scene import Scene
 from .value_colors import ValueColors
@@ -18,15 +19,6 @@ MAX_PAGE_ROWS = 2_000_000
 MAX_DETAILED_ROWS = 100_000  # with images; and for which neighbors are stored
 MAX_PAGE_CELLS = 20_000_000  # of ``data``
 MAX_PAGE_CHARACTERS = 100_000_000
-MEANINGS = {
-    "trustworthiness": "Are map neighbors near in the input? 1 is yes, 0.5 chance.",
-    "continuity": "Are input neighbors near on the map? 1 is yes, 0.5 chance.",
-    "recall": "The share of a row's nearest input neighbors that the map keeps.",
-    "novelty": "How far a row is from the fitted ones. Above 1 it is unlike any.",
-    "label agreement": "How far a row's input neighbors share its label, from 0 to 1.",
-    "region": "A patch of the map. The gaps between regions need not be real.",
-    "cluster": "A part that lies apart in the input too. Its shades may, as well.",
-}
 
 
 class RowSet(NamedTuple):
@@ -35,6 +27,9 @@ class RowSet(NamedTuple):
     scene: Scene
     colorings: dict[str, Coloring]  # by the name that a reader sees
     notes: dict[str, list[str]]  # on some of those
+    # The names of those that are the "first" on show, the "named" one, the "label",
+    # its "agreement", the "suggested" one and the "topics", as far as there are any.
+    roles: dict[str, str]
     neighbors: RowNeighbors | None
 
 
@@ -42,10 +37,27 @@ class PageScene(NamedTuple):
     """The map first, then each set that was added; and what the user gave for one."""
 
     sets: list[RowSet]
+    caption: str
+    about: list[Explanation]
+    name_source: str  # where the names of regions and clusters come from
     is_robust: bool
     hover_text: list[str] | None
     links: list[str] | None
     own: int  # the position of the set that those two are of
+
+    @property
+    def set_names(self) -> list[str]:
+        """What each set is called."""
+        return set_names([each.scene for each in self.sets])
+
+
+def set_names(scenes: Sequence[Scene]) -> list[str]:
+    """Return a different name for the map and for each set of added rows."""
+    names = ["map"]
+    for scene in scenes[1:]:
+        name = scene.title or "added"
+        names.append(f"{name} (set {len(names)})" if name in names else name)
+    return names
 
 
 def _joined_classes(

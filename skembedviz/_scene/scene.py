@@ -39,6 +39,8 @@ class Scene:
         By their value of ``color_by``: that of "y", and the one on show.
     color_by : str
         The name of the one on show.
+    color_notes : sequence of str
+        The lines of the caption that hold only under those colors.
     neighbors_of : callable or None
         From the position of a row to those of its input neighbors, if they are known.
     likeness : callable or None
@@ -63,6 +65,7 @@ class Scene:
     options: MapOptions
     title: str | None
     caption: list[str]
+    color_notes: Sequence[str] = ()
     images: ImageSource | None = None
     texts: Sequence[str] | None = None
     report: QualityReport | None = None

@@ -102,6 +102,7 @@ def rows_scene(view: View, base: Scene | None = None, is_panel: bool = False) ->
         options=options,
         title=None if title is None else str(title),
         caption=caption,
+        color_notes=shown.notes,
         images=images,
         texts=study.texts,
         report=report,

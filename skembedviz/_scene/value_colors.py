@@ -3,6 +3,7 @@
 import copy
 import datetime
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, cast
 
 import matplotlib as mpl
@@ -20,6 +21,7 @@ from .palettes import GRAY, RAMP, SCORE_RAMP, SECOND_RAMP, Colors, as_colormap, 
 FAINT = (0.8, 0.8, 0.8, 1.0)
 RANK_TICKS = (0, 0.5, 0.8, 0.9, 0.95, 0.99, 1)
 RECALL_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+SKEWED = 0.2  # of a scale; if four fifths of the values take less, they look alike
 
 
 def _date_ticks(low: float, high: float) -> dict[float, str]:
@@ -198,6 +200,31 @@ def color_values(target: Values, colors: Colors, given: Mapping) -> ValueColors:
         scale.set_cmap(scale.cmap.with_extremes(under=FAINT))
         return CountColors(target, scale)
     return ValueColors(target, _scale(colormap, Normalize(low, high), given))
+
+
+def colored_by_rank(coloring: ValueColors) -> ValueColors | None:
+    """Return a scale on which skewed values differ in color; None if they are not."""
+    values = coloring.target.values
+    values = np.sort(values[np.isfinite(values) & ~coloring.is_missing(slice(None))])
+    if len(values) < 20:
+        return None
+    least, low, high, most = np.quantile(values, [0, 0.1, 0.9, 1])
+    if not high - low < SKEWED * (most - least):
+        return None
+    knots = np.unique(np.quantile(values, np.linspace(0, 1, 65), method="nearest"))
+    ranks = values.searchsorted(knots) + values.searchsorted(knots, "right")
+    places = (ranks - ranks[0]) / (ranks[-1] - ranks[0])
+    # What lies beyond the ends, such as the zeros of a count, stays beyond them.
+    knots = np.r_[2 * least - most, knots, 2 * most - least]
+    places = np.r_[-1, places, 2]
+    functions = (
+        partial(np.interp, xp=knots, fp=places),
+        partial(np.interp, xp=places, fp=knots),
+    )
+    ranked = copy.copy(coloring)
+    norm = mcolors.FuncNorm(functions, least, most)
+    ranked.scale = ScalarMappable(norm, coloring.scale.cmap)
+    return ranked
 
 
 def color_score(

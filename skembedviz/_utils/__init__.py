@@ -22,6 +22,7 @@ from .progress import progress
 from .rows import (
     are_empty,
     are_equal,
+    check_positions,
     dense,
     is_constant,
     is_lazy,
@@ -86,6 +87,7 @@ __all__ = [
     "check_count",
     "check_fraction",
     "check_matrix",
+    "check_positions",
     "check_positive",
     "check_same_columns",
     "check_same_length",

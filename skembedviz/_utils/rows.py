@@ -16,6 +16,20 @@ def n_rows(X: Any, name: str = "X") -> int:
     return X.shape[0] if hasattr(X, "shape") else len(X)
 
 
+def check_positions(rows: Any, n_samples: int, name: str) -> Array:
+    """Return a position, some positions or a mask as positions from 0."""
+    found = np.atleast_1d(np.asarray(rows))
+    if found.size == 0 or (found.dtype == bool and found.shape == (n_samples,)):
+        return np.flatnonzero(found)
+    is_valid = found.ndim == 1 and found.dtype.kind in "iu"
+    if not (is_valid and -n_samples <= found.min() and found.max() < n_samples):
+        raise IndexError(
+            f"{name} must be row positions below {n_samples:,}, or a mask of that "
+            f"length; got {rows!r:.60}."
+        )
+    return found.astype(np.intp) % n_samples
+
+
 def is_lazy(X: object) -> TypeGuard[Any]:
     """Tell whether ``X`` is a Dask array, without importing Dask."""
     return hasattr(X, "__dask_graph__") and hasattr(X, "map_blocks")

@@ -1,48 +1,117 @@
 """All that the page's script is told of a scene."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from .._analysis import Classes, Target
-from .._scene import (
-    MAX_DETAILED_ROWS,
-    MEANINGS,
-    Coloring,
-    PageScene,
-    data_extent,
-    joined_colorings,
-)
+from .._analysis import Classes
+from .._scene import MAX_DETAILED_ROWS, PageScene, data_extent, joined_colorings
 from .._utils import format_share
-from .columns import page_column
+from .columns import class_column, color_column
 from .packing import packed, packed_codes, packed_strings
+from .ranks import alphabetical, natural, ranks_of
 from .sheets import image_sheets
 
 NO_ROW = 2**32 - 1
 
 
-def _joined_strings(page: PageScene, parts: Sequence[Sequence[str] | None]) -> Any:
+def _joined_strings(
+    page: PageScene, parts: Sequence[Sequence[str] | None]
+) -> list[str] | None:
     """Return the strings of all sets, empty for a set without; None if none has any."""
     if all(part is None for part in parts):
         return None
     strings: list[str] = []
     for each, part in zip(page.sets, parts, strict=True):
         strings += [""] * len(each.scene.points) if part is None else part
-    return packed_strings(strings)
+    return strings
 
 
-def _of_own_set(page: PageScene, strings: list[str] | None) -> Any:
+def _of_own_set(page: PageScene, strings: list[str] | None) -> list[str] | None:
     parts = [strings if i == page.own else None for i in range(len(page.sets))]
     return _joined_strings(page, parts)
 
 
-def _index(page: PageScene) -> Any:
+def _index_column(page: PageScene) -> dict[str, Any] | None:
+    """Return the index of the rows; None if it is their positions."""
     scenes = [each.scene for each in page.sets]
     if all(scene.index is None for scene in scenes):
         return None
-    keys = [range(len(s.points)) if s.index is None else s.index for s in scenes]
-    return _joined_strings(page, [[str(key) for key in own] for own in keys])
+    parts = [np.arange(len(s.points)) if s.index is None else s.index for s in scenes]
+    if all(part.dtype.kind in "iu" for part in parts):
+        values = np.concatenate(parts, dtype=float)
+        if np.abs(values).max() < 2**53:
+            return {"values": packed(values), "isNumber": True}
+    keys = [str(key) for part in parts for key in part]
+    ranks = ranks_of(keys, natural)
+    return {"texts": packed_strings(keys), "ranks": packed_codes(ranks)}
+
+
+def _text_columns(page: PageScene) -> list[dict[str, Any]]:
+    columns = {
+        "text": _joined_strings(page, [each.scene.texts for each in page.sets]),
+        "hover_text": _of_own_set(page, page.hover_text),
+    }
+    return [
+        {
+            "name": name,
+            "texts": packed_strings(texts),
+            "ranks": packed_codes(ranks_of(texts, alphabetical)),
+        }
+        for name, texts in columns.items()
+        if texts is not None
+    ]
+
+
+def _sets(page: PageScene) -> dict[str, Any]:
+    """Return where the rows of each set are, and which added ones are novel."""
+    names = page.set_names
+    sizes = [len(each.scene.points) for each in page.sets]
+    starts = np.cumsum([0, *sizes[:-1]]).tolist()
+    novel = [s.scene.novel + start for s, start in zip(page.sets, starts, strict=True)]
+    column = None
+    if len(names) > 1:
+        codes = np.arange(len(names)).repeat(sizes)
+        classes = Classes(names, codes, names, ordered=True)
+        column = {"name": "set", **class_column(classes)}
+    return {
+        "sets": [
+            {"name": name, "start": start, "size": size}
+            for name, start, size in zip(names, starts, sizes, strict=True)
+        ],
+        "setColumn": column,
+        "novel": packed_codes(np.concatenate(novel)),
+    }
+
+
+def _color_columns(page: PageScene, taken: set[str]) -> dict[str, Any]:
+    """Return the columns that have colors, and the positions of those with a role.
+
+    ``taken`` holds the names of the table's other columns.
+    """
+    host = page.sets[0]
+    colorings = joined_colorings(page.sets)
+    columns = []
+    for title, coloring in colorings.items():
+        name = title
+        while name in taken or (name != title and name in colorings):
+            name += " (column)"
+        is_first = title == host.roles["first"]
+        column = color_column(
+            coloring, host.scene.options.order if is_first else "auto"
+        )
+        source = (
+            f"The values of the column \u201c{name}\u201d, which came with the data."
+        )
+        if column.get("isGenerated"):
+            source = page.name_source
+        elif title == host.roles.get("suggested"):
+            source = host.notes[title][0]
+        notes = host.notes.get(title, [])
+        columns.append({"name": name, "notes": notes, "source": source, **column})
+    positions = {role: list(colorings).index(name) for role, name in host.roles.items()}
+    return {"columns": columns, **positions}
 
 
 def _neighbors(page: PageScene) -> dict[str, Any]:
@@ -53,10 +122,8 @@ def _neighbors(page: PageScene) -> dict[str, Any]:
         if sum(len(each.scene.points) for each in page.sets) > MAX_DETAILED_ROWS:
             note = f"This page has none, for it has over {MAX_DETAILED_ROWS:,} rows."
         return {"neighbors": None, "neighborNote": note}
-    rows, recall = (
-        np.vstack([each.rows for each in found]),
-        min(each.recall for each in found),
-    )
+    rows = np.vstack([each.rows for each in found])
+    recall = min(each.recall for each in found)
     distances = np.concatenate([each.distances for each in found])
     neighbors = {
         "k": rows.shape[1],
@@ -68,107 +135,39 @@ def _neighbors(page: PageScene) -> dict[str, Any]:
 
 
 def _places(page: PageScene) -> dict[str, Any]:
-    """Return the coordinates, about the middle and in units of the larger side."""
+    """Return the coordinates, about the middle and in units of the larger side.
+
+    The first view is of this ``size``, and all dots lie within the ``extent``.
+    """
     points = np.vstack([each.scene.points for each in page.sets])
     low, high = data_extent(points, page.is_robust)
     unit = (high - low).max() or 1
-    x, y = ((points - (low + high) / 2) / unit).astype(np.float32).T
-    size = np.maximum((high - low) / unit, 0.01).tolist()
-    return {"x": packed(x), "y": packed(y), "size": size}
-
-
-def _canvas() -> dict[str, Any]:
-    """Return a Bokeh plot of one image, which fills its element and pans and zooms."""
-    from bokeh.embed import json_item
-    from bokeh.models import WheelZoomTool
-    from bokeh.plotting import figure
-
-    zoom = WheelZoomTool(speed=1 / 400, maintain_focus=False)
-    plot = figure(
-        sizing_mode="stretch_both",
-        x_range=(-1, 1),
-        y_range=(-1, 1),
-        x_axis_type=None,
-        y_axis_type=None,
-        tools=["pan", zoom],
-        active_scroll=zoom,
-        toolbar_location=None,
-        min_border=0,
-        outline_line_color=None,
-        background_fill_color=None,
-        border_fill_color=None,
-        lod_threshold=None,
-    )
-    blank = {
-        "image": [np.zeros((1, 1), np.uint32)],
-        "x": [0],
-        "y": [0],
-        "dw": [1],
-        "dh": [1],
-    }
-    plot.image_rgba(source=blank, origin="top_left", **{name: name for name in blank})
-    return dict(json_item(plot))
-
-
-def _position(target: Target, colorings: Mapping[str, Coloring]) -> int | None:
-    """Return where the coloring of ``target`` is among those of its set."""
-    targets = [coloring.target for coloring in colorings.values()]
-    return next((i for i, own in enumerate(targets) if own is target), None)
-
-
-def make_manifest(page: PageScene) -> dict[str, Any]:
-    """Return the page's data, ready for JSON."""
-    host, scenes = page.sets[0], [each.scene for each in page.sets]
-    colorings, first = (
-        joined_colorings(page.sets),
-        _position(host.scene.coloring.target, host.colorings),
-    )
-    columns = [
-        page_column(
-            name,
-            coloring,
-            host.scene.options.order if i == first else "auto",
-            host.notes.get(name, []),
-        )
-        for i, (name, coloring) in enumerate(colorings.items())
-    ]
-    starts = np.cumsum([0, *(len(scene.points) for scene in scenes)]).tolist()
-    sets = [
-        {
-            "name": (scene.title or "added") if start else "map",
-            "start": start,
-            "size": len(scene.points),
-        }
-        for scene, start in zip(scenes, starts, strict=False)
-    ]
-    novel = [scene.novel + start for scene, start in zip(scenes, starts, strict=False)]
-    captions = [" · ".join(scene.caption) for scene in scenes]
-    captions[1:] = [
-        f"{own['name']}: {text}"
-        for own, text in zip(sets[1:], captions[1:], strict=True)
-    ]
-    texts = {
-        "text": _joined_strings(page, [scene.texts for scene in scenes]),
-        "hover_text": _of_own_set(page, page.hover_text),
-    }
-    groups = host.scene.groups
+    places = ((points - (low + high) / 2) / unit).astype(np.float32)
     return {
-        "plot": _canvas(),
-        "caption": " — ".join(filter(None, captions)),
-        "meanings": {
-            name: text for name, text in MEANINGS.items() if name in colorings
-        },
-        "sets": sets,
-        "columns": columns,
-        "first": first,
-        "named": _position(groups, host.colorings)
-        if isinstance(groups, Classes)
-        else None,
-        "texts": [{"name": name, "values": own} for name, own in texts.items() if own],
-        "links": _of_own_set(page, page.links),
-        "index": _index(page),
-        "novel": packed_codes(np.concatenate(novel)),
+        "x": packed(places[:, 0]),
+        "y": packed(places[:, 1]),
+        "size": np.maximum((high - low) / unit, 0.01).tolist(),
+        "extent": data_extent(places, robust=False).tolist(),
+    }
+
+
+def make_manifest(page: PageScene, is_linked: bool) -> dict[str, Any]:
+    """Return the page's data, ready for JSON. A widget's page ``is_linked`` to it."""
+    texts = _text_columns(page)
+    links = _of_own_set(page, page.links)
+    taken = {"index", *(column["name"] for column in texts)}
+    taken |= {"link"} if links else set()
+    taken |= {"set"} if len(page.sets) > 1 else set()
+    return {
+        "caption": page.caption,
+        "about": page.about,
+        "index": _index_column(page),
+        "texts": texts,
+        "links": links and packed_strings(links),
         "images": image_sheets(page.sets),
+        "linkedSet": page.own if is_linked else None,
+        **_sets(page),
+        **_color_columns(page, taken),
         **_places(page),
         **_neighbors(page),
     }

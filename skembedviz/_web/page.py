@@ -1,15 +1,12 @@
-"""A scene as one web page that works offline: in a file, a browser or a notebook."""
+"""A scene as one web page that works offline."""
 
 import errno
 import html
 import json
 import os
+import re
 import shutil
-import sys
-import tempfile
 import uuid
-import warnings
-import webbrowser
 from collections.abc import Callable
 from importlib import resources
 from pathlib import Path
@@ -18,39 +15,49 @@ from string import Template
 from .._scene import PageScene
 from .manifest import make_manifest
 
-SCRIPTS = ("data", "elements", "dots", "overlay", "panels", "main")  # in this order
+# The scripts become one module, in this order.
+SCRIPTS = (
+    *("data", "columns", "ranges", "words", "search", "sorting", "filters", "state"),
+    *("colors", "elements"),
+    *("camera", "raster", "dots", "room", "names", "thumbnails", "map", "tooltip"),
+    *("chips", "classes", "bar", "key", "detail", "list", "csv"),
+    *("gestures", "keyboard", "controls", "host", "main"),
+)
+STYLES = ("base", "map", "panels", "layout")
 FRAME = (
-    '<iframe title="An interactive map" style="width: 100%; height: 680px; border: 0" '
+    '<iframe title="An interactive map" style="width: 100%; height: 760px; border: 0" '
     'sandbox="allow-scripts allow-downloads allow-popups '
     'allow-popups-to-escape-sandbox" srcdoc="{}"></iframe>'
 )
 
 
-def _asset(name: str) -> str:
+def read_asset(name: str) -> str:
+    """Return one of the files that a page is made of."""
     return (resources.files(__package__) / "assets" / name).read_text("utf-8")
 
 
-def _bokeh_script() -> str:
-    try:
-        from bokeh.resources import Resources
-    except ImportError as error:
-        raise ImportError(
-            'A web page needs Bokeh, from the extra "html": pip install "bokeh>=3.8"'
-        ) from error
-    return "\n".join(Resources("inline", components=["bokeh"], log_level="warn").js_raw)
+def _bundle(names: tuple[str, ...], suffix: str) -> str:
+    """Return files as one, less their indents and the lines that are only a comment."""
+    source = "\n".join(read_asset(name + suffix) for name in names)
+    return re.sub(r"^\s*(?://.*\n\s*)*", "", source, flags=re.MULTILINE)
 
 
-def _render(make_page: Callable[[], PageScene]) -> str:
-    bokeh, page = _bokeh_script(), make_page()
+def _render(page: PageScene, is_linked: bool = False) -> str:
     # Without "<", nothing that a user wrote can end the element that holds it.
-    manifest = json.dumps(make_manifest(page)).replace("<", "\\u003c")
-    return Template(_asset("page.html")).substitute(
+    manifest = json.dumps(make_manifest(page, is_linked)).replace("<", "\\u003c")
+    return Template(read_asset("page.html")).substitute(
         title=html.escape(page.sets[0].scene.title or "Embedding"),
-        style=_asset("page.css"),
-        script="\n".join(_asset(f"{name}.js") for name in SCRIPTS),
-        bokeh=bokeh,
+        style=_bundle(STYLES, ".css"),
+        script=_bundle(SCRIPTS, ".js"),
         manifest=manifest,
     )
+
+
+def framed_page(page: PageScene, is_linked: bool = False) -> str:
+    """Return the page as an element for a notebook, which it cannot reach into."""
+    # On one line, for marimo joins the lines of what it is given.
+    source = html.escape(_render(page, is_linked)).replace("\n", "&#10;")
+    return FRAME.format(source)
 
 
 def save_page(make_page: Callable[[], PageScene], path: str | os.PathLike) -> None:
@@ -68,22 +75,7 @@ def save_page(make_page: Callable[[], PageScene], path: str | os.PathLike) -> No
     try:
         if target.exists():
             shutil.copymode(target, draft)
-        draft.write_text(_render(make_page), "utf-8")
+        draft.write_text(_render(make_page()), "utf-8")
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def show_page(make_page: Callable[[], PageScene]) -> None:
-    """Show the page under the cell of a notebook, or else in the browser."""
-    ipython = sys.modules.get("IPython")
-    if ipython is not None and hasattr(ipython.get_ipython(), "kernel"):
-        from IPython.display import display
-
-        frame = FRAME.format(html.escape(_render(make_page)))
-        display({"text/html": frame, "text/plain": "<An interactive map>"}, raw=True)
-        return
-    path = Path(tempfile.mkdtemp(prefix="skembedviz-"), "map.html")
-    save_page(make_page, path)
-    if not webbrowser.open(path.as_uri()):
-        warnings.warn(f"No browser was found. The page is at {path}.", stacklevel=3)

@@ -9,7 +9,7 @@ from importlib.metadata import version
 import matplotlib
 from threadpoolctl import threadpool_info
 
-from . import analysis, displays, jobs, projections, reports, tsne, verdicts  # noqa: F401
+from . import analysis, displays, jobs, pages, projections, reports, tsne, verdicts  # noqa: F401
 from .datasets import Datasets
 from .harness import CASES
 

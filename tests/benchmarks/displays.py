@@ -20,17 +20,8 @@ from sklearn.datasets import load_digits
 import skembedviz
 from skembedviz import EmbeddingDisplay, FastTSNE
 from skembedviz._mpl.hover import RowFinder
-from tests.browser import browser
 
 from .harness import case, measure, race, speedup, target
-
-# Each returns the milliseconds until the page has done its work and its layout.
-TIMED = "const t = performance.now(); {}; document.body.offsetWidth; "
-TIMED += "return performance.now() - t"
-HOVER = TIMED.format("""document.getElementById("map").dispatchEvent(new PointerEvent(
-    "pointermove", {clientX: arguments[0], clientY: arguments[1]}))""")
-SEARCH = TIMED.format("""const box = document.getElementById("search");
-    box.value = arguments[0]; box.dispatchEvent(new Event("input"))""")
 
 
 def blobs(n, n_classes=10, n_features=2):
@@ -212,37 +203,3 @@ def import_time(data):
     own, theirs = np.min([[seconds(code) for code in codes] for _ in range(9)], axis=0)
     print(f"\nImport: {own:.2f} s; the scikit-learn modules it needs, {theirs:.2f} s")
     target("ours over theirs", own / theirs, at_most=1.3)
-
-
-@case
-def pages(data):
-    X, (Z, y) = data.pca50(), blobs(10**6)
-    texts = (data.glosses() * 2)[:100_000]
-    show = EmbeddingDisplay.from_embedding
-    maps = {
-        "70,000 images": (show(X[:, :2], data.labels(), images=data.images()), 5, 55),
-        "70,000 images, with neighbors and regions": (
-            show(X[:, :2], data.labels(), X=X, images=data.images(), n_jobs=-1),
-            5,
-            55,
-        ),
-        "1 million rows with labels": (show(Z, y), 10, 25),
-        "100,000 texts": (show(Z[:100_000], texts=texts), 10, 25),
-    }
-    with tempfile.TemporaryDirectory() as folder, browser() as page:
-        path = Path(folder, "map.html")
-        for title, (display, seconds, megabytes) in maps.items():
-            print(f"\nsave_html, {title}")
-            target(
-                "seconds",
-                measure(partial(display.save_html, path)).seconds,
-                at_most=seconds,
-            )
-            target("MB on disk", path.stat().st_size / 1e6, at_most=megabytes)
-            load = measure(partial(page.open, path, display.embedding)).seconds
-            hover = np.median([page.run(HOVER, *page.place(row)) for row in range(21)])
-            query = "plant" if display.texts else "3"
-            search = np.median([page.run(SEARCH, query) for _ in range(5)])
-            print(f"  load {load:.2f} s, hover {hover:.1f} ms, search {search:.0f} ms")
-            if display.texts:
-                target("seconds to search", search / 1000, at_most=0.2)

@@ -1,7 +1,6 @@
 """Whatever was done to a Display, it ends as a fresh one with its final inputs."""
 
 import json
-import re
 import tempfile
 from pathlib import Path
 
@@ -73,10 +72,7 @@ def page_of(display):
     with tempfile.TemporaryDirectory() as folder:
         display.save_html(path := Path(folder, "map.html"))
         page = path.read_text("utf-8")
-    manifest = json.JSONDecoder().raw_decode(
-        page, re.search(r'\{"plot": ', page).start()
-    )[0]
-    return manifest | {"plot": None}  # whose ids Bokeh counts up
+    return json.JSONDecoder().raw_decode(page, page.index('{"caption": '))[0]
 
 
 class Session(RuleBasedStateMachine):

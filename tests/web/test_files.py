@@ -1,12 +1,7 @@
-"""Saving and showing a page, without a browser."""
+"""Saving a page, without a browser."""
 
 import re
 import stat
-import sys
-import webbrowser
-from pathlib import Path
-from types import SimpleNamespace
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -29,7 +24,8 @@ def test_permissions_stay_and_a_bad_path_is_named(tmp_path, Z):
     path = tmp_path / "map.html"
     path.touch(0o600)
     EmbeddingDisplay(Z).save_html(path)
-    assert stat.S_IMODE(path.stat().st_mode) == 0o600 and path.stat().st_size > 10**6
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert path.read_text("utf-8").endswith("</html>\n")
     for bad in (tmp_path / "nowhere" / "map.html", tmp_path):
         with pytest.raises(OSError, match=re.escape(f"'{bad}'")):
             EmbeddingDisplay(Z).save_html(bad)
@@ -68,26 +64,11 @@ def test_limits(tmp_path, n, params, words):
         display.save_html(tmp_path / "map.html")
 
 
-def test_without_bokeh(tmp_path, Z, monkeypatch):
-    monkeypatch.setitem(sys.modules, "bokeh.resources", None)
-    with pytest.raises(ImportError, match="pip install"):
-        EmbeddingDisplay(Z).save_html(tmp_path / "map.html")
-
-
-def test_show_opens_a_browser_or_else_fills_a_cell(Z, tmp_path, monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    monkeypatch.setattr(webbrowser, "open", opened := mock.Mock(return_value=False))
-    with pytest.warns(UserWarning, match="No browser"):
-        EmbeddingDisplay(Z).show()
-    assert Path(opened.call_args[0][0].removeprefix("file://")).stat().st_size > 10**6
-
-    shell, cell = SimpleNamespace(kernel=None), mock.Mock()
-    monkeypatch.setitem(
-        sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell)
-    )
-    monkeypatch.setitem(sys.modules, "IPython.display", SimpleNamespace(display=cell))
-    EmbeddingDisplay(Z).show()
-    frame = cell.call_args[0][0]["text/html"]
-    assert (
-        frame.startswith("<iframe") and frame.count("<") == 2 and opened.call_count == 1
-    )
+def test_a_page_of_600_texts_is_small(tmp_path):
+    rng = np.random.default_rng(0)
+    words = ["".join(word) for word in rng.choice(list("abcdefghij"), (2000, 7))]
+    texts = [" ".join(rng.choice(words, 12)) for _ in range(600)]
+    X = rng.normal(size=(600, 8))
+    display = EmbeddingDisplay.from_embedding(X[:, :2], X=X, texts=texts)
+    display.save_html(tmp_path / "map.html")
+    assert (tmp_path / "map.html").stat().st_size < 200_000

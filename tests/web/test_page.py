@@ -1,6 +1,4 @@
-"""The saved page, in a real browser where there is one."""
-
-import csv
+"""What the page shows, and moving about in it, in real browsers."""
 
 import numpy as np
 import pandas as pd
@@ -12,49 +10,24 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
 from skembedviz import EmbeddingDisplay
-from tests.browser import browser, has_browser
 from tests.helpers import assert_apart_and_inside, drawn, rows_of
+from tests.web.rows import GRID, TEXTS, X, listed, shop
 
 pytestmark = pytest.mark.integration
-TEXTS = [
-    "</script>",
-    "<img src=x onerror=console.error(1)>",
-    '=1+1, "$y" $&',
-    "$$a$$ 猫 &amp;",
-]
-GRID = np.indices((4, 3)).reshape(2, -1).T.astype(float)
-X = np.column_stack([GRID, np.random.default_rng(0).normal(size=12)])
-BOXES = "return arguments[0].map((e) => e.getBoundingClientRect().toJSON())"
-
-
-@pytest.fixture(scope="module")
-def page():
-    if not has_browser():
-        pytest.skip("needs chromium and chromedriver on the PATH")
-    with browser() as opened:
-        yield opened
-
-
-@pytest.fixture
-def visit(page, tmp_path):
-    def open_page(display, points=None, phone=False, dark=False, **params):
-        display.save_html(tmp_path / "map.html", **params)
-        points = display.embedding if points is None else points
-        page.open(tmp_path / "map.html", points, phone=phone, dark=dark)
-
-    yield open_page
-    page.assert_quiet()
-
-
-def color_by(page, name):
-    page.find("#color")[0].send_keys(name)
-    page.settle()
+ENTER, ESCAPE, RIGHT, DOWN = "\ue007", "\ue00c", "\ue014", "\ue015"
 
 
 def shows(page, row, color):
-    return np.allclose(
-        page.color(page.place(row)), 0.15 + 0.85 * np.array(color[:3]), atol=0.03
-    )
+    (seen,) = page.colors(page.places([row]))
+    return np.allclose(seen, 0.15 + 0.85 * np.array(color[:3]), atol=0.03)
+
+
+def span(page):
+    return np.ptp(page.places([0, 1]), axis=0).sum()
+
+
+def bboxes(page, selector):
+    return [Bbox.from_extents(*box) for box in page.boxes(selector)]
 
 
 def test_a_row_on_hover_and_on_its_card_as_typed(page, visit):
@@ -71,34 +44,27 @@ def test_a_row_on_hover_and_on_its_card_as_typed(page, visit):
     visit(display, hover_text=hover_text, links=[None, 'https://example.org/?"<'] * 6)
     assert page.driver.title == TEXTS[0] == page.texts("h1")[0]
     for row in (0, 1, 2, 11):
-        page.mouse("mouseMoved", page.place(row))
-        assert page.texts("#tooltip .text, #tooltip b") == [
-            TEXTS[row % 4],
-            TEXTS[3 - row % 4],
-            f"row {row}",
-        ]
+        page.point(page.place(row))
+        assert page.texts("#tooltip .text") == [TEXTS[row % 4], TEXTS[3 - row % 4]]
+        assert page.texts("#tooltip b") == [f"row {row}"]
     page.drag(page.place(11))
+    assert not page.find("#tooltip")
     nearest = np.argsort(cdist(X, X)[11])[1:11]
     assert page.texts("#card .neighbor .quiet") == [f"row {row}" for row in nearest]
     assert page.find("#spokes")[0].get_attribute("d").count("L") == 10
-    assert (
-        page.find("#card a")[0]
-        .get_attribute("href")
-        .startswith("https://example.org/?")
-    )
+    link = page.find("#card a")[0].get_attribute("href")
+    assert link.startswith("https://example.org/?")
     page.click("#card .neighbor")
     assert page.texts("#card h2")[0] == f"row {nearest[0]}"
 
 
 def test_hover_shows_the_dot_that_is_on_top(page, visit):
     Z, values = GRID.repeat(5, axis=0), np.random.default_rng(0).permutation(60) + 0.5
-    display = EmbeddingDisplay.from_embedding(Z, color_by=values, order="high")
-    visit(display)
+    visit(EmbeddingDisplay.from_embedding(Z, color_by=values, order="high"))
     for first in (0, 25, 55):
-        page.mouse("mouseMoved", page.place(first))
-        assert page.texts("#tooltip b") == [
-            f"row {first + values[first : first + 5].argmax()}"
-        ]
+        page.point(page.place(first))
+        on_top = first + values[first : first + 5].argmax()
+        assert page.texts("#tooltip b") == [f"row {on_top}"]
 
 
 def test_the_key_follows_the_colors_and_reset_restores_all(page, visit):
@@ -107,23 +73,18 @@ def test_the_key_follows_the_colors_and_reset_restores_all(page, visit):
     )
     visit(display)
     start = page.place(0)
-    assert page.texts("#key .label") == [*sorted(TEXTS), "missing (4)"] and shows(
-        page, 0, [0.62] * 3
-    )
-    page.find("#key .swatch")[-1].click()
-    page.settle()
-    assert shows(page, 0, (1, 1, 1))
-    color_by(page, "recall")
+    assert page.texts("#key .label") == [*sorted(TEXTS), "missing"]
+    page.choose("naming", "none")
+    page.choose("color", "recall")
     scale = display.plot(color_by="recall").colorbar_.mappable
     assert shows(page, 2, scale.to_rgba(display.report.sample_recall[2]))
     assert page.texts("#key h2") == ["recall"] and not page.find("#key .entry")
     assert "chance" in page.texts("#key .ticks span")
-    assert "age" in page.texts("#color")[0]
-    page.mouse("mouseWheel", page.place(4), deltaX=0, deltaY=-200)
+    page.wheel(page.place(4), -200)
     page.until(lambda: page.place(0)[0] < start[0] - 10)
     page.click("#reset")
     assert_allclose(page.place(0), start)
-    assert page.texts("#key h2") == ["label"] and shows(page, 0, [0.62] * 3)
+    assert page.texts("#key h2") == ["label"]
 
 
 @pytest.mark.parametrize(
@@ -139,10 +100,41 @@ def test_other_targets_have_the_colors_of_the_figure(page, visit, y, norm):
     style = {"norm": norm} if norm else {}
     display = drawn(EmbeddingDisplay.from_embedding(GRID, y, scatter_kwargs=style))
     visit(display)
-    assert shows(
-        page, 4, display.scatter_.get_facecolors()[list(rows_of(display)).index(4)]
+    colors = display.scatter_.get_facecolors()
+    assert shows(page, 4, colors[list(rows_of(display)).index(4)])
+    ticks = bboxes(page, "#key .ticks span")
+    assert len(ticks) >= (0 if y is None else 2)
+    assert_apart_and_inside(ticks, *bboxes(page, "#key"))
+
+
+def test_a_skewed_column_has_many_colors(page, visit):
+    Z = shop()[0].embedding
+    likes = np.random.default_rng(0).lognormal(0, 3, len(Z))
+    visit(EmbeddingDisplay(Z, data={"likes": likes}))
+    page.choose("color", "likes")
+    green = page.colors(page.places())[:, 1]
+    assert np.subtract(*np.percentile(green, [75, 25])) > 0.2
+    assert "by rank" in page.texts("#key .quiet")[0]
+
+
+def test_dark_colors_stand_out_from_the_ground(page, visit):
+    display = EmbeddingDisplay.from_embedding(
+        GRID, ["a", "b"] * 6, colors={"a": "black", "b": "navy"}
     )
-    assert len(page.texts("#key .ticks span")) >= (0 if y is None else 3)
+    visit(display, dark=True)
+    page.choose("naming", "none")
+    assert page.colors(np.array([[3, 3]])).max() < 0.2
+    assert page.colors(page.places()).max(axis=1).min() > 0.35
+
+
+def test_the_first_screen_explains_every_part_of_the_caption(page, visit, G):
+    texts = [f"word{row % 7}" for row in range(len(G))]
+    visit(EmbeddingDisplay.from_estimator(PCA(2), G, texts=texts))
+    terms = page.texts("#explanations b")
+    assert terms == ["300 texts", "Names", *page.texts("#caption")[0].split(" · ")]
+    for term, whole in zip(terms, page.texts("#explanations p"), strict=True):
+        assert len(whole) > len(term) + 20
+    assert page.boxes("#explanations")[0, 3] < page.boxes("#detail")[0, 3]
 
 
 def test_the_card_of_an_empty_row_says_why_it_has_no_neighbors(page, visit):
@@ -152,116 +144,106 @@ def test_the_card_of_an_empty_row_says_why_it_has_no_neighbors(page, visit):
     assert page.texts("#card p.quiet") == ["None: this row is empty."]
 
 
-def test_search_lasso_names_and_the_download(page, visit, tmp_path):
-    index = [f"-id{row}" for row in range(12)]
-    data = {
-        "@count": np.arange(12) - 5.5,
-        "big": 2**60 + np.arange(12),
-        "tags": [[1], [2, 3]] * 6,
-    }
-    display = EmbeddingDisplay(
-        GRID, y=["Ärger", "b"] * 6, texts=TEXTS * 3, data=data, index=index
-    )
-    visit(display)
-    found = [page.search(query) for query in ("猫", "äRGER", "id11", "nothing")]
-    assert found == ["3 matches", "6 matches", "1 match", "0 matches"]
-    page.click("#reset")
-    page.click("#names .name", "b")
-    assert page.texts("#count") == ["6 rows selected"]
-    page.click("#lasso")
-    margin = np.array([-20, 20])
-    (left, bottom), (right, top) = page.place(0) + margin, page.place(2) - margin
-    page.drag((left, bottom), (right, bottom), (right, top), (left, top))
-    assert page.texts("#selection .entry") == ["Ärger2", "b1"]
-    page.command(
-        "Browser.setDownloadBehavior", behavior="allow", downloadPath=str(tmp_path)
-    )
-    page.click("#selection button", "CSV")
-    page.until((tmp_path / "selection.csv").exists)
-    lines = list(
-        csv.DictReader((tmp_path / "selection.csv").read_text("utf-8-sig").splitlines())
-    )
-    assert [line["index"] for line in lines] == ["'-id0", "'-id1", "'-id2"]
-    assert [line["text"] for line in lines] == [*TEXTS[:2], f"'{TEXTS[2]}"]
-    assert [lines[1][name] for name in ("'@count", "big", "tags")] == [
-        "-4.5",
-        str(2**60 + 1),
-        "2, 3",
-    ]
-
-
 @pytest.mark.parametrize("form", [np.asarray, list])
 def test_each_row_has_its_own_image(page, visit, form):
     Z = np.indices((20, 15)).reshape(2, -1).T.astype(float)
     levels = (np.arange(300) * 7 % 200 + 30).astype(np.uint8)
-    visit(
-        EmbeddingDisplay(
-            Z, images=form(levels[:, None, None, None] * np.ones((6, 5, 3), np.uint8))
-        )
-    )
+    images = levels[:, None, None, None] * np.ones((6, 5, 3), np.uint8)
+    visit(EmbeddingDisplay(Z, images=form(images)))
     for row in (17, 299):
-        page.search(str(row))
-        page.click("#selection .grid button")
-        (box,) = page.run(BOXES, page.find("#card .image"))
-        assert_allclose(
-            page.color(np.array([box["x"], box["y"]]) + 58),
-            levels[row] / 255,
-            atol=0.01,
-        )
+        page.type("#search", str(row))
+        page.click(".pictures button")
+        middle = page.boxes("#card .image")[:, :2] + 58
+        assert_allclose(page.colors(middle), levels[row] / 255, atol=0.01)
     assert "without its input" in page.texts("#card .quiet")[0]
 
 
 @pytest.mark.parametrize("phone", [False, True])
-def test_names_and_thumbnails_keep_apart_and_zooming_brings_more(
+def test_names_and_thumbnails_keep_apart_and_block_no_gesture(
     page, visit, digits, digit_map, phone
 ):
     display = EmbeddingDisplay.from_embedding(
         digit_map, digits.target, X=digits.data, images=digits.images
     )
-    visit(display, phone=phone, dark=phone)
-    assert page.run("return document.documentElement.scrollWidth") == (
-        390 if phone else 1280
-    )
-    assert (page.color(np.array([3, 3])).max() < 0.2) == phone
+    visit(display, phone=phone)
+    assert page.run("return document.documentElement.scrollWidth <= innerWidth")
     assert sorted(page.texts("#names .name")) == list("0123456")
-    before, spot = page.place(0), page.place(0)
+    places = page.places()
+    covered = sum(box.count_contains(places) for box in bboxes(page, ".name"))
+    assert covered < 0.15 * len(places)
     for _ in range(2):
-        boxes = page.run(BOXES, page.find("#map, #names .name, #thumbnails .image"))
-        outer, *inner = (
-            Bbox.from_bounds(b["x"], b["y"], b["width"], b["height"]) for b in boxes
-        )
-        assert len(page.find("#thumbnails .image")) >= 3
-        assert_apart_and_inside(inner, outer)
-        width = np.ptp([page.place(0), page.place(1)], axis=0).sum()
+        assert len(page.find("#thumbnails .image")) >= 2
+        over = bboxes(page, "#names .name, #thumbnails .image")
+        assert_apart_and_inside(over, *bboxes(page, "#map"))
+        before, name = span(page), over[-1].get_points().mean(axis=0)
         if phone:
             page.touch(
-                *(spot + np.outer([1, -1], [0, gap]) for gap in range(25, 70, 5))
+                *(
+                    [np.add(name, [0, side * gap]) for gap in (4, 15, 25)]
+                    for side in (1, -1)
+                )
             )
         else:
-            page.mouse("mouseWheel", spot, deltaX=0, deltaY=-300)
-        page.until(
-            lambda width=width: (
-                np.ptp([page.place(0), page.place(1)], axis=0).sum() > 1.3 * width
-            )
-        )
-        page.settle()
-    page.click("#reset")
-    assert_allclose(page.place(0), before)
+            page.wheel(name, -300)
+        assert span(page) > 1.2 * before
+        page.click("#whole")
+        page.click("#zoom-in")
+
+
+def test_topics_stay_under_other_colors_and_zoom_has_limits(page, visit, G):
+    texts = np.where(G[:, 0] > 0, "oak tree", "river bank").tolist()
+    display = EmbeddingDisplay.from_embedding(
+        G[:, :2], X=G[:, :2], texts=texts, n_regions=2
+    )
+    visit(display)
+    names = page.texts(".name")
+    page.choose("color", "recall")
+    assert len(names) == 2 and page.texts(".name") == names
+    whole = span(page)
+    page.find("#surface")[0].send_keys("-" * 9)
+    page.settle()
+    assert span(page) == pytest.approx(whole / 2)
+    page.press("+" * 30)
+    assert span(page) == pytest.approx(4096 * whole, rel=1e-3)
+
+
+def test_the_keyboard_pans_zooms_opens_and_cancels(page, visit):
+    visit(shop()[0])
+    start = page.place(0)
+    page.drag(start - 14)  # on no dot; the map now has the focus
+    page.press(RIGHT)
+    assert_allclose(page.place(0), start - np.array([60, 0]), atol=0.01)
+    page.press("+" + ENTER)
+    assert page.find("#card")
+    page.press(ESCAPE + "0")
+    assert not page.find("#card")
+    assert_allclose(page.place(0), start)
+    page.press("/oak")
+    first, second = listed(page)[:2]
+    page.click("#list .open", str(first))
+    page.press(DOWN + ENTER)
+    assert page.texts("#card h2")[0] == f"row {second}"
+    page.press(ESCAPE * 2)
+    assert page.count() == 240
+    page.choose("color", "source")
+    page.click("#key .label", "web")
+    assert page.run("return document.activeElement.textContent") == "web"
 
 
 def test_tap_pan_and_lasso_by_touch(page, visit):
     visit(EmbeddingDisplay(GRID), phone=True)
-    page.drag(page.place(4) + 6, touch=True)
+    page.touch([page.place(4) + 6])
     assert page.texts("#card h2")[0] == "row 4"
     start = page.place(4)
-    page.drag(*(np.add(start, [step, 30]) for step in range(0, 61, 10)), touch=True)
+    page.touch([np.add(start, [step, 30]) for step in range(0, 61, 10)])
     assert page.place(4)[0] > start[0] + 30
     page.click("#lasso")
     corners = 30 * np.exp(0.5j * np.arange(13)).view(float).reshape(-1, 2)
     middle = page.place(4)
-    page.drag(*(middle + corners), touch=True)
+    page.touch(middle + corners)
     assert_allclose(page.place(4), middle)
-    assert page.texts("#count") == ["1 row selected"]
+    assert listed(page) == [4]
+    assert page.boxes("#list .open")[0, 3] < page.run("return innerHeight")
 
 
 @pytest.mark.parametrize("saved", ["map", "added"])
@@ -271,12 +253,11 @@ def test_added_rows_are_shown_over_their_map(page, visit, G, saved):
     added = display.add(new, ["new", True])
     points = np.vstack([display.embedding, added.embedding])
     visit(display if saved == "map" else added, points)
-    assert page.texts("#key .entry")[2:] == [
-        "new1",
-        "added rows2",
-        "unlike any fitted row2",
-    ]
-    assert_allclose(page.color(page.place(301)), display.colors_[True][:3], atol=0.02)
+    assert page.texts("#key .entry")[:2] == ["added rows2", "unlike any fitted row2"]
+    assert page.texts("#key .entry")[-1] == "new1"
+    page.choose("naming", "none")
+    (color,) = page.colors(page.places([301]))
+    assert_allclose(color, display.colors_[True][:3], atol=0.02)
     page.drag(page.place(300))
     assert page.texts("#card h2")[0] == "added row 0"
     assert page.texts("#card .neighbor .quiet")[0] == f"row {cdist(new, G)[0].argmin()}"

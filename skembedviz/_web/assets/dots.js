@@ -1,143 +1,114 @@
-// The rows as dots. They are painted into one image for Bokeh to show, because its
-// own markers take seconds for a million. Each pixel remembers the row on top of it.
+// The rows as dots: the selected ones lit, and the others faint below them.
 
 const OPACITY = 0.85;
-const LEVELS = 1024;
+const LEVELS = 1024; // in the order of drawing, as Python has them
+const MAX_SMOOTH_DOTS = 40000; // more are stamped roughly while the view moves
 
-// The rows from the bottom up: gray ones, then by value if that matters, else
-// shuffled; added rows last.
-function drawingOrder(column) {
-  const rows = Uint32Array.from({ length: nRows }, (_, row) => row);
-  for (let i = nRows - 1, seed = 1; i > 0; i--) {
-    seed = (seed * 48271) % 2147483647;
-    const j = seed % (i + 1);
-    const row = rows[i];
-    rows[i] = rows[j];
-    rows[j] = row;
+// So that no class hides another.
+function shuffled(rows) {
+  const order = rows.slice();
+  for (let i = order.length - 1, seed = 1; i > 0; i--) {
+    seed = (Math.imul(seed, 1664525) + 1013904223) | 0;
+    const j = Math.floor(((seed >>> 0) / 2 ** 32) * (i + 1));
+    const row = order[i];
+    order[i] = order[j];
+    order[j] = row;
   }
-  const firstAdded = data.sets[0].size;
-  const levelOf = (row) => column.levels[column.colors[row]] + (row >= firstAdded) * LEVELS;
-  const starts = new Uint32Array(2 * LEVELS + 1);
-  for (let row = 0; row < nRows; row++) starts[levelOf(row) + 1]++;
-  for (let level = 1; level < starts.length; level++) starts[level] += starts[level - 1];
-  const order = new Uint32Array(nRows);
-  for (const row of rows) order[starts[levelOf(row)]++] = row;
   return order;
 }
 
-// The offsets of a disc's pixels in an image of this width, and their opacities.
-function disc(radius, width, opacity, hole = -1) {
-  const [offsets, covers] = [[], []];
-  const reach = Math.ceil(radius);
-  for (let dy = -reach; dy <= reach; dy++) {
-    for (let dx = -reach; dx <= reach; dx++) {
-      const distance = Math.hypot(dx, dy);
-      const cover = Math.min(radius + 0.5 - distance, distance + 0.5 - hole, 1);
-      if (cover > 0.1) {
-        offsets.push(dy * width + dx);
-        covers.push(cover * opacity);
-      }
-    }
+const shuffledRows = shuffled(drawnRows);
+
+// The dots of a coloring from the bottom up: gray ones, then by value if that matters.
+// They lie in that order in memory too, which makes a frame several times faster.
+function stackOf(column) {
+  const levels = new Uint16Array(nRows);
+  for (let row = 0; row < nRows; row++) levels[row] = column.levels[column.colors[row]];
+  const rows = countingSort(shuffledRows, levels, LEVELS);
+  const palette = Int32Array.from(paletteOf(column), asPixel);
+  const stack = emptyLayer(rows.length);
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    stack.x[i] = data.x[row];
+    stack.y[i] = data.y[row];
+    stack.pixels[i] = palette[column.colors[row]];
   }
-  return { offsets: Int32Array.from(offsets), covers: Float32Array.from(covers) };
+  const firstColored = column.hasBackdrop ? rows.findIndex((row) => levels[row] > 0) : 0;
+  return { ...stack, rows, nGray: firstColored < 0 ? rows.length : firstColored };
 }
 
-class Raster {
-  // It reaches `margin` pixels past the view, so that no dot needs cutting.
-  constructor(view) {
-    this.zoom = Math.min(devicePixelRatio, 2);
-    this.margin = Math.ceil(24 * this.zoom);
-    this.width = Math.ceil(view.width * this.zoom) + 2 * this.margin;
-    this.height = Math.ceil(view.height * this.zoom) + 2 * this.margin;
-    this.pixels = new Uint8ClampedArray(4 * this.width * this.height);
-    this.owners = new Int32Array(this.width * this.height).fill(-1);
-  }
+function emptyLayer(n) {
+  return {
+    rows: new Uint32Array(n), x: new Float32Array(n), y: new Float32Array(n), pixels: new Int32Array(n),
+    inView: new Uint32Array(n), centers: new Int32Array(n), nInView: 0,
+  };
+}
 
-  pixelAt(x, y) {
-    const [column, line] = [Math.floor(x * this.zoom), Math.floor(y * this.zoom)];
-    return (line + this.margin) * this.width + column + this.margin;
+// The dots of a stack by how they look.
+function layersOf(stack, mask) {
+  const [FAINT, GRAY, LIT, ADDED] = [0, 1, 2, 3];
+  const { rows, nGray } = stack;
+  const kinds = new Uint8Array(rows.length);
+  const sizes = new Uint32Array(4);
+  for (let i = 0; i < rows.length; i++) {
+    if (!mask[rows[i]]) kinds[i] = FAINT;
+    else if (rows[i] >= nFitted) kinds[i] = ADDED;
+    else kinds[i] = i < nGray ? GRAY : LIT;
+    sizes[kinds[i]]++;
   }
-
-  disc(radius, opacity, hole = -1) {
-    return disc(radius * this.zoom, this.width, opacity, hole * this.zoom);
-  }
-
-  stamp(center, { offsets, covers }, color, row) {
-    const { pixels, owners } = this;
-    const red = color >> 16, green = (color >> 8) & 255, blue = color & 255;
-    for (let i = 0; i < offsets.length; i++) {
-      const pixel = center + offsets[i], at = 4 * pixel, cover = covers[i];
-      const opacity = cover + (pixels[at + 3] / 255) * (1 - cover);
-      const share = cover / opacity;
-      pixels[at] += share * (red - pixels[at]);
-      pixels[at + 1] += share * (green - pixels[at + 1]);
-      pixels[at + 2] += share * (blue - pixels[at + 2]);
-      pixels[at + 3] = 255 * opacity;
-      if (share >= 0.5) owners[pixel] = row;
+  const layers = [...sizes].map((size) => (size === rows.length ? stack : emptyLayer(size)));
+  if (!layers.includes(stack)) {
+    sizes.fill(0);
+    for (let i = 0; i < rows.length; i++) {
+      const layer = layers[kinds[i]];
+      const at = sizes[kinds[i]]++;
+      layer.rows[at] = rows[i];
+      layer.x[at] = stack.x[i];
+      layer.y[at] = stack.y[i];
+      layer.pixels[at] = stack.pixels[i];
     }
   }
+  return { faint: layers[FAINT], gray: layers[GRAY], lit: layers[LIT], added: layers[ADDED] };
+}
 
-  // The row on top at this place, or else at the nearest one within `reach`; or -1.
-  rowAt(x, y, reach) {
-    const center = this.pixelAt(x, y), most = Math.floor(reach * this.zoom);
-    let [found, nearest] = [-1, most ** 2 + 1];
-    for (let dy = -most; dy <= most; dy++) {
-      for (let dx = -most; dx <= most; dx++) {
-        const row = this.owners[center + dy * this.width + dx] ?? -1;
-        if (row >= 0 && dx * dx + dy * dy < nearest) [found, nearest] = [row, dx * dx + dy * dy];
-      }
-    }
-    return found;
+function paintDots(raster, frame, layers, isMoving) {
+  const { faint, gray, lit, added } = layers;
+  const colors = theme();
+  raster.clear(colors.ground);
+  for (const layer of Object.values(layers)) raster.locate(layer, frame);
+  const nInView = faint.nInView + gray.nInView + lit.nInView + added.nInView;
+  const isRough = isMoving && nInView > MAX_SMOOTH_DOTS;
+  const radiusFor = (n) => clamp(0.042 * Math.sqrt(frame.width * frame.height) * n ** -0.3, 0.5, 5);
+  const radius = radiusFor(nInView);
+
+  const paint = ({ inView, centers, rows, pixels, nInView }, disc, color) => {
+    const pixel = color === undefined ? 0 : asPixel(color); // no pixel is 0, for all are opaque
+    for (let i = 0; i < nInView; i++) raster.stamp(centers[i], disc, pixel || pixels[inView[i]], rows[inView[i]]);
+  };
+  paint(faint, raster.disc(radius, { opacity: OPACITY, isRough }), colors.faint);
+  paint(gray, raster.disc(radius, { opacity: 0.5, isRough }));
+  // Few colored rows among many others are larger, or they would be lost.
+  const litRadius = Math.min(radiusFor(lit.nInView), Math.max(2 * radius, 4));
+  paint(lit, raster.disc(litRadius, { opacity: OPACITY, isRough }));
+  const addedRadius = Math.max(0.8 * radiusFor(added.nInView), radius);
+  paint(added, raster.disc(addedRadius + 1, { isRough }), colors.ink);
+  paint(added, raster.disc(addedRadius, { isRough }));
+  const ring = raster.disc(9, { hole: 7, isRough });
+  for (let i = 0; i < added.nInView; i++) {
+    if (isNovel[added.rows[added.inView[i]]]) raster.stamp(added.centers[i], ring, asPixel(colors.alert), -1);
   }
 }
 
-// The rows that are in view and not hidden, from the bottom up.
-function rowsInView(view) {
-  const { order, hidden, column } = state;
-  const isShown = new Uint8Array(nRows);
-  for (let row = 0; row < nRows; row++) {
-    const x = view.x(row), y = view.y(row);
-    isShown[row] = x >= 0 && x < view.width && y >= 0 && y < view.height;
-    if (hidden.size && hidden.has(column.codes[row])) isShown[row] = 0;
-  }
-  return order.filter((row) => isShown[row]);
-}
-
-function paintDots(view, rows) {
-  const raster = new Raster(view);
-  const { column, selected } = state;
-  const side = Math.sqrt(view.width * view.height);
-  const radiusFor = (n) => Math.min(Math.max(0.042 * side * n ** -0.3, 0.5), 5);
-  const radius = radiusFor(rows.length);
-  const isDark = matchMedia("(prefers-color-scheme: dark)").matches;
-  const [ink, faint] = isDark ? [0xeceef1, 0x3c4048] : [0x1b1d21, 0xdcdee2];
-  const centerOf = (row) => raster.pixelAt(view.x(row), view.y(row));
-
-  let lit = rows;
-  if (selected) {
-    const dot = raster.disc(radius, OPACITY);
-    for (const row of rows) if (!selected[row]) raster.stamp(centerOf(row), dot, faint, row);
-    lit = rows.filter((row) => selected[row]);
-  }
-  // Few colored rows among many gray ones are larger, or they would be lost.
-  const isGray = (row) => column.hasBackdrop && column.levels[column.colors[row]] === 0;
-  const nColored = column.hasBackdrop ? lit.filter((row) => !isGray(row)).length : lit.length;
-  const litRadius = Math.min(radiusFor(nColored), Math.max(2 * radius, 3));
-  const [dot, grayDot] = [raster.disc(litRadius, OPACITY), raster.disc(radius, 0.5)];
-  const addedRadius = Math.max(radiusFor(nRows - data.sets[0].size) * 0.8, radius);
-  const [added, outline] = [raster.disc(addedRadius, 1), raster.disc(addedRadius + 1, 1)];
-  for (const row of lit) {
-    const center = centerOf(row), color = column.palette[column.colors[row]];
-    if (row < data.sets[0].size) {
-      raster.stamp(center, isGray(row) ? grayDot : dot, color, row);
-    } else {
-      raster.stamp(center, outline, ink, row);
-      raster.stamp(center, added, color, row);
+// About `most` of the lit dots that are in the frame, evenly through their order.
+function sampleInView({ gray, lit, added }, frame, most) {
+  const step = Math.ceil((gray.nInView + lit.nInView + added.nInView) / most);
+  const sample = [];
+  for (const { rows, inView, nInView } of [gray, lit, added]) {
+    for (let i = 0; i < nInView; i += step) {
+      const row = rows[inView[i]];
+      const x = frame.x(row), y = frame.y(row);
+      if (x >= 0 && x < frame.width && y >= 0 && y < frame.height) sample.push({ row, x, y });
     }
   }
-  const [ring, novel] = [raster.disc(9, 1, 7), new Set(data.novel)];
-  if (novel.size) {
-    for (const row of lit) if (novel.has(row)) raster.stamp(centerOf(row), ring, 0xe8283f, row);
-  }
-  return { raster, lit };
+  return sample;
 }

@@ -1,0 +1,61 @@
+// The panel that explains the map, or else shows the card of the pinned row.
+
+const CARD_TEXT = 700; // characters, before "Show all"
+
+function explanation([term, meaning]) {
+  return element("p", {}, element("b", {}, term), " ", meaning);
+}
+
+function showAbout() {
+  const named = namedColumn();
+  const names = named ? [["Names", named.source]] : [];
+  const [dots, ...numbers] = data.about;
+  byId("explanations").replaceChildren(...[dots, ...names, ...numbers].map(explanation));
+}
+
+function neighborLine(row, place) {
+  const about = [...textColumns, labelColumn, namedColumn()].map((column) => column && cellOf(column, row)).find(Boolean);
+  const text = element("span", { className: "label" }, shortened(about ?? "", 90), " ",
+    element("span", { className: "quiet" }, titleOf(row)));
+  const properties = { className: "plain entry neighbor", key: `neighbor ${place}`, onclick: () => goTo(row) };
+  return element("button", properties, imageOf(row, 36) ?? swatchOf(row), text);
+}
+
+function cardTexts(row) {
+  const texts = element("div", { className: "texts" }, ...textsOf(row, CARD_TEXT));
+  if (textColumns.some((column) => column.texts[row].length > CARD_TEXT)) {
+    texts.append(element("button", { onclick: () => refill(texts, textsOf(row, Infinity)) }, "Show all"));
+  }
+  return texts;
+}
+
+function cardOf(row) {
+  const href = data.links?.[row];
+  const neighbors = neighborsOf(row);
+  const note = data.neighbors && !neighbors.length ? "None: this row is empty." : data.neighborNote;
+  const close = element("button", { className: "close", key: "close", ariaLabel: "Close the card", onclick: closeCard }, "×");
+  return [
+    element("div", { className: "heading" }, element("h2", {}, titleOf(row)), close),
+    imageOf(row, 116),
+    cardTexts(row),
+    ...remarksOn(row),
+    factsOf(row, [labelColumn, suggestedColumn, ...colorColumns]),
+    href && element("a", { href, target: "_blank", rel: "noopener noreferrer" }, shortened(href, 40)),
+    element("h2", {}, "Nearest in the input"),
+    note && quiet(note),
+    ...neighbors.map(neighborLine),
+  ];
+}
+
+function showCard(changed) {
+  const row = state.pinned;
+  const hadFocus = byId("card").contains(document.activeElement);
+  refill(byId("card"), row < 0 ? [] : cardOf(row));
+  byId("card").hidden = row < 0;
+  byId("about").hidden = row >= 0;
+  if (changed.has("pinned")) byId("detail").scrollTop = 0;
+  if (hadFocus && row < 0) surface.focus({ preventScroll: true });
+}
+
+watch(["naming", "color"], showAbout);
+watch(["pinned", "color", "selection", "isDark"], showCard);

@@ -1,0 +1,69 @@
+// Ranges of numbers and of dates, as a reader types them.
+
+const DATE = /^(\d{4})(?:-(\d\d?)(?:-(\d\d?)(?:[ T](\d\d?)(?::(\d\d)(?::(\d\d))?)?)?)?)?$/i;
+const HALF_A_MS = 0.5 / MS_PER_DAY;
+
+function daysOf([year, month = 1, day = 1, hour = 0, minute = 0, second = 0]) {
+  const moment = new Date(Date.UTC(2000, 0, 1));
+  moment.setUTCFullYear(year, month - 1, day);
+  return moment.setUTCHours(hour, minute, second) / MS_PER_DAY;
+}
+
+// The least and the greatest value that a text stands for: "2024-03" is all of March.
+// Null if it is no value of this column.
+function spanOf(column, text) {
+  if (column.isDate) {
+    const parts = text.match(DATE)?.slice(1).filter(Boolean).map(Number);
+    if (!parts) return null;
+    const start = daysOf(parts);
+    const exists = new Date(start * MS_PER_DAY).getUTCMonth() + 1 === (parts[1] ?? 1);
+    const end = daysOf([...parts.slice(0, -1), parts.at(-1) + 1]);
+    return exists ? [start - HALF_A_MS, end - HALF_A_MS] : null;
+  }
+  const number = text.trim() ? Number(text.replace("−", "-")) : NaN;
+  if (Number.isNaN(number)) return null;
+  // A column of 32-bit numbers holds 0.3 as a slightly larger one.
+  const value = column.values instanceof Float32Array ? Math.fround(number) : number;
+  return [value, value];
+}
+
+function maskOfNumbers(column, test) {
+  const values = numbersOf(column);
+  const mask = new Uint8Array(nRows);
+  for (let row = 0; row < nRows; row++) mask[row] = test(values[row]) ? 1 : 0;
+  return mask;
+}
+
+// The values from `low` to `high`, which are texts; an empty one leaves its end open.
+function boundsOf(column, low, high) {
+  return [low ? spanOf(column, low)?.[0] : -Infinity, high ? spanOf(column, high)?.[1] : Infinity];
+}
+
+function maskOfRange(column, low, high) {
+  const [least, most] = boundsOf(column, low, high);
+  return maskOfNumbers(column, (value) => value >= least && value <= most);
+}
+
+// The rows that meet "5", "2..5", "<5", "<=5", ">5" or ">=5".
+function maskOfComparison(column, text) {
+  if (text.includes("..")) return maskOfRange(column, ...text.split(".."));
+  const [, sign, rest] = text.match(/^([<>]?=?)(.*)$/s);
+  const [least, most] = spanOf(column, rest) ?? [NaN, NaN];
+  const tests = {
+    "<": (value) => value < least,
+    "<=": (value) => value <= most,
+    ">": (value) => value > most,
+    ">=": (value) => value >= least,
+  };
+  return maskOfNumbers(column, tests[sign] ?? ((value) => value >= least && value <= most));
+}
+
+// A value as text, with no more digits than it takes to tell it from one `step` away.
+function roundedText(column, value, step) {
+  if (column.isDate) {
+    const unit = step >= 0.1 ? 1 : 1 / 86400;
+    return dateText(Math.round(value / unit) * unit);
+  }
+  const unit = 10 ** Math.round(Math.log10(step));
+  return String(unit ? Number((Math.round(value / unit) * unit).toPrecision(15)) : value);
+}
