@@ -70,3 +70,20 @@ def show_labels(y, **params):
 def row_colors(display):
     order = np.argsort(np.asarray(display.scatter_.get_offsets())[:, 0])
     return display.scatter_.get_facecolors()[order, :3]
+
+
+def topic_map(**params):
+    """Return a map of four fields of texts, each of which has three kinds."""
+    from skembedviz import EmbeddingDisplay
+
+    kinds = np.arange(12).repeat(40)
+    fields = kinds // 3
+    Z = 40.0 * np.column_stack(np.divmod(fields, 2)) + 8 * np.eye(3)[kinds % 3, :2]
+    Z += np.random.default_rng(0).normal(size=Z.shape)
+    words = np.array(["oak", "ship", "cat", "law"])[fields]
+    texts = [
+        f"{word}, kind{kind}" if row % 2 else word
+        for row, (word, kind) in enumerate(zip(words, kinds, strict=True))
+    ]
+    params = {"n_regions": 4} | params
+    return EmbeddingDisplay.from_embedding(Z, X=Z, texts=texts, **params)

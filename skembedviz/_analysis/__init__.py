@@ -15,12 +15,15 @@ from .columns import (
 from .coordinates import check_embedding
 from .features import unusual_values
 from .frames import group_frame, row_frame
+from .groups import finer_counts
 from .making import added_study, embedding_study, estimator_study
 from .maps import Regions, RowNeighbors, row_scores
+from .renaming import finer_names, named_groups
 from .scoring import Scoring
 from .study import NO_CLASSES, Arrows, Reading, Study
 from .targets import EPOCH, Classes, Target, Values, read_target
 from .texts import read_texts
+from .words import StopWords, read_stop_words
 
 __all__ = [
     "BUILT_IN",
@@ -36,6 +39,7 @@ __all__ = [
     "Regions",
     "RowNeighbors",
     "Scoring",
+    "StopWords",
     "Study",
     "Target",
     "Values",
@@ -46,9 +50,13 @@ __all__ = [
     "embedding_study",
     "estimator_study",
     "find_column",
+    "finer_counts",
+    "finer_names",
     "group_frame",
     "index_of",
     "is_name",
+    "named_groups",
+    "read_stop_words",
     "read_target",
     "read_texts",
     "row_frame",

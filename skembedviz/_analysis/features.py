@@ -50,6 +50,10 @@ class Effect(NamedTuple):
     def __str__(self) -> str:
         return f"{self.feature} {'high' if self.size > 0 else 'low'}"
 
+    def in_full(self) -> str:
+        """Return the effect with its size."""
+        return f"{self} (d={self.size:+.1f})"
+
 
 def _as_numbers(column: ColumnLike) -> Array | None:
     if declared_classes(column):
@@ -210,12 +214,12 @@ def _largest_effects(
 def telling_features(
     tables: Sequence[Features], groups: Array, n_groups: int
 ) -> list[list[Effect]]:
-    """Return the largest effects of each group, among the columns of all tables."""
+    """Return the largest effects of each group in each table, the largest first."""
     found: list[list[Effect]] = [[] for _ in range(n_groups)]
     for table in tables:
         effects = _largest_effects(table, groups, n_groups)
         found = [own + more for own, more in zip(found, effects, strict=True)]
-    return [sorted(own, key=lambda e: -abs(e.size))[:N_TELLING] for own in found]
+    return [sorted(own, key=lambda e: -abs(e.size)) for own in found]
 
 
 def unusual_values(

@@ -16,9 +16,11 @@ from .._utils import (
     declared_classes,
     exact_array,
 )
-from .columns import SCORES
+from .columns import GROUPINGS, SCORES
 from .coordinates import check_embedding
+from .descriptions import describe_classes, describe_named
 from .maps import row_scores
+from .renaming import named_groups
 from .study import Reading, Study
 from .targets import Classes
 
@@ -109,11 +111,13 @@ class _RowColumns:
         if name == "novelty":
             return study.map.novelty().values
         if name == "region":
-            return study.regions(self.reading).labels
+            if self.reading.region_names is None:
+                return study.regions(self.reading).labels
+            return named_groups(study, "region", self.reading).labels
         if name == "cluster":
             return study.cluster_labels(self.reading)
         if name == "region_name":
-            regions = study.groups("region", self.reading)
+            regions = named_groups(study, "region", self.reading).classes()
             return np.array([*regions.names, None])[regions.codes]
         scores, suggested = study.agreement(self.target)
         if name == "label_agreement":
@@ -193,36 +197,13 @@ def group_frame(
 
     ``by`` is "y" or one of ``GROUPINGS``, or else the name of some other ``groups``.
     """
-    import pandas as pd
-
     study.check()
-    if groups is None:
-        found = study.target(reading) if by == "y" else study.groups(by, reading)
-        if not isinstance(found, Classes):
-            raise ValueError(
-                'by="y" needs classes: pass y, and y_type="categorical" if it looks '
-                "continuous."
-            )
-        groups = found
-    present = groups.present.tolist()
-    all_effects = study.contents(None).effects(groups.labels, len(groups.classes))
-    effects = [all_effects[code] for code in present]
-    typical = study.typical_rows(groups.labels, reading)
-    columns: dict[str, Any] = {
-        "name": [groups.names[code] for code in present],
-        "size": groups.counts[present],
-        "sets_apart": [
-            ", ".join(f"{effect} (d={effect.size:+.1f})" for effect in own[:3])
-            for own in effects
-        ],
-        "effect_sizes": [dict(own) for own in effects],
-        "typical_row": [typical[code] for code in present],
-    }
-    if study.texts is not None:
-        columns["typical_text"] = [study.texts[typical[code]] for code in present]
-    if by == "region" and (report := study.regions(reading).report):
-        columns["cohesion"] = report.cohesion
-        if report.cluster_labels is not None:
-            columns["cluster"] = report.cluster_labels[columns["typical_row"]]
-    keys = [groups.classes[code] for code in present]
-    return pd.DataFrame(columns, index=pd.Index(keys, name=by, tupleize_cols=False))
+    if by in GROUPINGS:
+        return describe_named(study, reading, named_groups(study, by, reading), by)
+    found = groups or study.target(reading)
+    if not isinstance(found, Classes):
+        raise ValueError(
+            'by="y" needs classes: pass y, and y_type="categorical" if it looks '
+            "continuous."
+        )
+    return describe_classes(study, reading, found, by)

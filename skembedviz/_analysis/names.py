@@ -1,103 +1,118 @@
-"""A name for each region or cluster, and what sets each group apart."""
+"""A name for each region or cluster, which says what most of its rows are."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from string import ascii_lowercase
+from typing import NamedTuple
 
 import numpy as np
 
 from .._utils import Array
-from .features import (
-    MIN_EFFECT,
-    N_TELLING,
-    Effect,
-    Features,
-    effect_sizes,
-    telling_features,
-)
-from .targets import Classes, Target
-from .words import Analyzer, telling_words, word_features
+from .contents import Contents
+from .features import MIN_EFFECT, Effect
+from .targets import Classes
+from .topics import Topic
 
 MAX_NAME = 30  # characters, past which a name takes no third word
-MAX_WORDS = 3
+MAX_PARTS = 3
+MOST = 0.5
+LEAST_COVERAGE = 0.1  # by words; short texts on one topic share few
+MIXED = "mixed: "
+NO_TEXT = "no text"
+COMPONENT = re.compile(r"(?i)(x|pca?|\w*svd|component|dim|emb\w*)[ _]?\d+")
 
 
-@dataclass(frozen=True, eq=False)
-class Contents:
-    """What is known of the rows besides their places, by which groups are told."""
+class Name(NamedTuple):
+    """The text of a name, and what it claims of a row. A number claims nothing."""
 
-    texts: Sequence[str] | None
-    analyzer: Analyzer | None  # None is ours
-    target: Target
-    tables: Sequence[Features]
-
-    def _words(self, groups: Array, n_groups: int) -> list[list[str]]:
-        if self.texts is None:
-            return [[] for _ in range(n_groups)]
-        return telling_words(self.texts, groups, n_groups, self.analyzer)
-
-    def _majority_classes(self, groups: Array, n_groups: int) -> list[str | None]:
-        """Return the class of over half the labeled rows of each group, if any."""
-        target = self.target
-        if not isinstance(target, Classes) or not target.classes:
-            return [None] * n_groups
-        known = (groups >= 0) & (target.codes < len(target.classes))
-        counts = np.zeros((n_groups, len(target.classes)))
-        np.add.at(counts, (groups[known], target.codes[known]), 1)
-        return [
-            target.names[row.argmax()] if row.max() > row.sum() / 2 else None
-            for row in counts
-        ]
-
-    def names(self, groups: Array, n_groups: int, noun: str) -> list[str]:
-        """Return a different name for each group; -1 in ``groups`` is none."""
-        words = self._words(groups, n_groups)
-        classes = self._majority_classes(groups, n_groups)
-        is_named = all(own or name for own, name in zip(words, classes, strict=True))
-        tables = [t for t in self.tables if t.is_named and not is_named]
-        effects = telling_features(tables, groups, n_groups)
-        names: list[str] = []
-        for group in range(n_groups):
-            features = [str(e) for e in effects[group] if abs(e.size) >= MIN_EFFECT]
-            if words[group]:
-                name = _first_unused(words[group], MAX_WORDS, names)
-            elif majority := classes[group]:
-                name = majority
-            elif features:
-                name = _first_unused(features, 2, names)
-            else:  # among other names, a bare number would pass for one
-                name = f"{noun} {group}" if any(classes) or any(words) else str(group)
-            names.append(name)
-        return _told_apart(names)
-
-    def effects(self, groups: Array, n_groups: int) -> list[list[Effect]]:
-        """Return the words of each group if it has any, else its telling features."""
-        words = self._words(groups, n_groups)
-        tables = [] if all(words) else self.tables
-        effects = telling_features(tables, groups, n_groups)
-        if self.texts is not None and any(words):
-            terms = list(dict.fromkeys(term for own in words for term in own))
-            table = word_features(self.texts, terms, self.analyzer)
-            sizes = effect_sizes(table.matrix, groups, n_groups)
-            for group, own in enumerate(words):
-                effects[group] = [
-                    Effect(term, float(sizes[group, terms.index(term)]))
-                    for term in own[:N_TELLING]
-                ] or effects[group]
-        return effects
+    text: str
+    words: Sequence[str] = ()  # that it has one of them
+    classes: Sequence[int] = ()  # that it is of one of them
+    effects: Sequence[Effect] = ()  # that it lies on that side in each
+    is_empty: bool = False  # that it has no text
 
 
-def _first_unused(terms: list[str], most: int, taken: list[str]) -> str:
-    """Join the best terms; with a later one in the last place, if that is taken."""
-    n = min(most, len(terms))
+def _is_empty(contents: Contents, rows: Array) -> Array:
+    texts = contents.texts or ()
+    return np.array([not texts[row].strip() for row in rows.tolist()], dtype=bool)
+
+
+def coverage(name: Name, contents: Contents, rows: Array) -> float:
+    """Return the share of these rows that a name is true of; NaN without a claim."""
+    if name.words and contents.texts is not None:
+        terms = (contents.reader.terms(contents.texts[row]) for row in rows.tolist())
+        return float(np.mean([not own.isdisjoint(name.words) for own in terms]))
+    if name.classes and isinstance(contents.target, Classes):
+        return float(np.isin(contents.target.codes[rows], name.classes).mean())
+    if name.effects:
+        sides = [contents.rows_with(effect)[rows] for effect in name.effects]
+        return float(np.all(sides, axis=0).mean())
+    return float(_is_empty(contents, rows).mean()) if name.is_empty else np.nan
+
+
+def _first_unused(terms: Sequence[str], taken: Sequence[Name]) -> list[str]:
+    """Return the best terms; with a later one in the last place, if that is taken."""
+    n = min(MAX_PARTS, len(terms))
     while n > 1 and len(", ".join(terms[:n])) > MAX_NAME + 10 * (n == 2):
         n -= 1
-    used = [set(name.split(", ")) for name in taken]
+    used = [set(name.words) for name in taken]
     for last in terms[n - 1 :]:
         if {*terms[: n - 1], last} not in used:
-            return ", ".join([*terms[: n - 1], last])
-    return ", ".join(terms[:n])
+            return [*terms[: n - 1], last]
+    return list(terms[:n])
+
+
+def _by_words(
+    topic: Topic, parts: Sequence[Name], n_rows: int, taken: Sequence[Name]
+) -> Name | None:
+    """Name a group by its words or, if those cover little, by its largest ``parts``."""
+    if len(topic.texts) < min(MOST * n_rows, 50):
+        return None
+    words = _first_unused(topic.words, taken) if topic.words else []
+    share = topic.coverage(words) if words else 0.0
+    of_parts = list(dict.fromkeys(part.words[0] for part in parts if part.words))
+    if share < MOST and len(of_parts) > MAX_PARTS:
+        words = _first_unused(of_parts, ())
+        return Name(MIXED + ", ".join(words), words)
+    prefix = MIXED if share < LEAST_COVERAGE else ""
+    return Name(prefix + ", ".join(words), words) if words else None
+
+
+def _by_classes(contents: Contents, rows: Array, most: int) -> Name | None:
+    """Name a group by the classes that make up over half of its labeled rows."""
+    target = contents.target
+    if not isinstance(target, Classes) or not target.classes:
+        return None
+    counts = np.bincount(target.codes[rows], minlength=len(target.classes) + 1)[:-1]
+    largest = np.argsort(-counts, kind="stable")[:most]
+    are_enough = np.cumsum(counts[largest]) > MOST * counts.sum()
+    if not are_enough.any():
+        return None
+    codes = largest[: are_enough.argmax() + 1].tolist()
+    prefix = MIXED if len(codes) > 1 else ""
+    return Name(prefix + ", ".join(target.names[code] for code in codes), classes=codes)
+
+
+def _by_features(
+    contents: Contents, effects: Sequence[Effect], rows: Array, taken: Sequence[Name]
+) -> Name | None:
+    """Name a group by one or two features that hold for most of its rows."""
+
+    def holds(*some: Effect) -> bool:
+        return coverage(Name("", effects=some), contents, rows) > MOST
+
+    strong = [e for e in effects if abs(e.size) >= MIN_EFFECT]
+    true = [e for e in strong if not contents.is_lack(e) and holds(e)]
+    true = [e for e in true if not COMPONENT.fullmatch(e.feature)] or true
+    if not true:
+        return None
+    first, *others = true
+    pairs = [[first, e] for e in others if len(f"{first}, {e}") <= MAX_NAME + 10]
+    choices = [pair for pair in pairs if holds(*pair)] or [[first]]
+    used = [set(map(str, name.effects)) for name in taken]
+    chosen = next((c for c in choices if set(map(str, c)) not in used), choices[0])
+    return Name(", ".join(map(str, chosen)), effects=chosen)
 
 
 def _told_apart(names: list[str]) -> list[str]:
@@ -111,3 +126,35 @@ def _told_apart(names: list[str]) -> list[str]:
         suffix = f" ({ascii_lowercase[letter]}{rounds or ''})"
         result.append(name + suffix if uses[name] > 1 else name)
     return result if len(set(result)) == len(result) else _told_apart(result)
+
+
+def name_groups(
+    contents: Contents,
+    groups: Array,
+    noun: str,
+    parts: Sequence[Sequence[Name]] | None = None,
+) -> list[Name]:
+    """Return a different name for each group; -1 in ``groups`` is none.
+
+    ``parts`` has the names of the parts of each, from the largest.
+    """
+    n_groups = int(groups.max()) + 1
+    topics = contents.topics(groups, n_groups)
+    effects = None  # which take a pass over all columns, and are often not needed
+    found: list[Name] = []
+    for group, topic in enumerate(topics):
+        rows = np.flatnonzero(groups == group)
+        name = _by_words(topic, parts[group] if parts else (), len(rows), found)
+        name = name or _by_classes(contents, rows, 1)
+        if name is None and contents.texts and _is_empty(contents, rows).mean() > MOST:
+            name = Name(NO_TEXT, is_empty=True)
+        if name is None:
+            effects = effects or contents.named_effects(groups, n_groups)
+            name = _by_features(contents, effects[group], rows, found)
+            if name is None or COMPONENT.fullmatch(name.effects[0].feature):
+                name = _by_classes(contents, rows, MAX_PARTS) or name
+        found.append(name or Name(""))
+    # Among other names, a bare number would pass for one.
+    prefix = f"{noun} " if any(name.text and not name.effects for name in found) else ""
+    texts = [name.text or f"{prefix}{group}" for group, name in enumerate(found)]
+    return [n._replace(text=t) for n, t in zip(found, _told_apart(texts), strict=True)]

@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -32,6 +32,7 @@ from .._utils import (
 from ..metrics import MIN_EVIDENCE, Agreement, GapReport, judge_groups, label_agreement
 from .added import AddedMap
 from .columns import check_data, check_lengths
+from .contents import Contents
 from .features import (
     Features,
     column_spreads,
@@ -40,11 +41,11 @@ from .features import (
     variance_note,
 )
 from .maps import Map, Regions
-from .names import Contents
 from .origin import Origin
 from .results import Results
 from .targets import Classes, Target, read_target
 from .texts import is_raw_text, read_texts
+from .words import StopWords, WordReader
 
 TEXT_REGIONS = 30  # asked for where there are texts, so that an even blob has topics
 ROWS_PER_TEXT_REGION = 25
@@ -62,6 +63,8 @@ class Reading(NamedTuple):
     n_regions: int | str = "auto"
     y_type: str = "auto"
     display_labels: Mapping | Sequence | None = None
+    region_names: Mapping | Callable | None = None
+    stop_words: StopWords = None
 
 
 class Arrows(NamedTuple):
@@ -71,7 +74,7 @@ class Arrows(NamedTuple):
     vectors: Array  # how far a row moves as each grows by one standard deviation
 
 
-def _key_of(target: Target) -> tuple | None:
+def key_of(target: Target) -> tuple | None:
     """Return a key that classes share only if each row has the same one."""
     if not isinstance(target, Classes):
         return None
@@ -214,11 +217,14 @@ class Study:
             own = (None if is_distances else numeric_columns(self.given)) or own
         return [table for table in (own, numeric_columns(self.data, own)) if table]
 
-    def contents(self, target: Target) -> Contents:
+    def contents(self, reading: Reading) -> Contents:
         """Return all that the groups of these rows can be told by."""
-        vectorizer = self.vectorizer if self.given_texts is None else None
-        analyzer = None if vectorizer is None else vectorizer.analyzer
-        return Contents(self.texts, analyzer, target, self.tables)
+        reader = WordReader()
+        if self.vectorizer is not None and self.given_texts is None:
+            reader = WordReader(self.vectorizer.analyzer)
+            reader = reader.with_stop_words(self.vectorizer.stop_words)
+        reader = reader.with_stop_words(reading.stop_words)
+        return Contents(self.texts, reader, self.target(reading), self.tables)
 
     @cached_property
     def n_empty(self) -> int:
@@ -265,7 +271,7 @@ class Study:
             graph = self.map.reference.graph
             clusters = where = None
         return self.results.once(
-            ("gaps", where, _key_of(groups), tuple(groups.classes)),
+            ("gaps", where, key_of(groups), tuple(groups.classes)),
             lambda: judge_groups(
                 graph, groups.classes, groups.labels, self.column_names, clusters
             ),
@@ -282,25 +288,9 @@ class Study:
             )
         return report.cluster_labels
 
-    def groups(self, grouping: str, reading: Reading) -> Classes:
-        """Return the regions or the clusters, with their names."""
-        if grouping == "cluster":
-            labels = self.cluster_labels(reading)
-        else:
-            labels = self.regions(reading).labels
-        n = int(labels.max()) + 1
-        target = self.target(reading)
-        class_names = tuple(target.names) if isinstance(target, Classes) else None
-        where = frozenset(reading.components), reading.n_regions
-        names = self.results.once(
-            ("names", grouping, *where, _key_of(target), class_names),
-            lambda: self.contents(target).names(labels, n, grouping),
-        )
-        return Classes(list(range(n)), labels % (n + 1), names, is_generated=True)
-
     def has_agreement(self, target: Target) -> bool:
         """Tell whether ``agreement`` has been computed."""
-        return ("agreement", _key_of(target)) in self.results
+        return ("agreement", key_of(target)) in self.results
 
     def agreement(self, target: Target) -> Agreement:
         """Return what each row's neighbors say of its class."""
@@ -308,7 +298,7 @@ class Study:
             raise ValueError(NO_CLASSES)
         self.map.matrix_for("Label agreement")
         return self.results.once(
-            ("agreement", _key_of(target)),
+            ("agreement", key_of(target)),
             lambda: label_agreement(self.map.reference.graph, target.labels),
         )
 

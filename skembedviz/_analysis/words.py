@@ -1,56 +1,47 @@
-"""The words that tell one group of texts from the others, in any script."""
+"""Cutting a text into the words that carry its meaning, in any script."""
 
-import math
-import re
+import html
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import islice
-from typing import TypeAlias
+from functools import lru_cache
+from typing import NamedTuple, Self, TypeAlias
 
-import numpy as np
-import scipy.sparse as sp
+import regex
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from .._utils import Array, sample_groups
-from .features import Features
-
-TEXTS_PER_GROUP = 400  # from which its words are chosen
-MAX_LENGTH = 1000  # characters of each that are read for it
-N_WORDS = 8
-MAX_WORD = 20  # characters
-PHRASE_BONUS = 1.5  # "united states" says more than "united", if about as frequent
+MAX_WORD = 64  # characters
 # Scripts without spaces between words, each with the lengths that words tend to have.
 UNSPACED = {
     "\u3400-\u9fff\uf900-\ufaff": (2, 3, 4),  # Chinese characters
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff": (4, 5, 6, 7),  # Thai and others
 }
-CHINESE = re.compile(f"[{next(iter(UNSPACED))}]")
-PARTICLES = re.compile("[的了是在和与也就都而及或]")  # Chinese, and part of few words
-HIRAGANA = "\u3040-\u309f"  # in Japanese, mostly grammar
+CHINESE = regex.compile(f"[{next(iter(UNSPACED))}]")
+UNSPACED_RUN = regex.compile("(" + "|".join(f"[{own}]+" for own in UNSPACED) + ")")
+PARTICLES = regex.compile(
+    "[的了是在和与也就都而及或]"
+)  # Chinese, and part of few words
 STOP_WORDS = ENGLISH_STOP_WORDS | set(
-    """especially usually used having use using like just don does did got typically
-    really make makes""".split()  # noqa: SIM905
+    """especially usually used having use using like just does did got typically really
+    make makes let e.g i.e""".split()  # noqa: SIM905
 )
+MARKUP = regex.compile(r"(?is)<(script|style)\b.*?</\1>|</?[a-z][^<>]*>|<!--.*?-->")
+ADDRESS = regex.compile(r"https?://|www\.|\w@[\w-]+\.\w")
+# From one of Unicode's word boundaries to the next, or any sign but a hyphen.
+SEGMENT = regex.compile(r"(?w)\b\w.*?\b(?:(?:\+\+|#)(?!\w))?|[^-]")
+CLITIC = regex.compile(r"'(?:s|d|m|ll|re|ve)$|^(?:[cdjlmnst]|qu|un|\w{1,2}ll)'")
 
 Analyzer: TypeAlias = Callable[[str], Iterable[str]]
+StopWords: TypeAlias = Iterable[str] | Analyzer | None
 
 
-@cache
-def _token_pattern() -> re.Pattern:
-    """Return a pattern whose groups are: a run of each unspaced script, a word."""
-    # Python does not count vowel signs as letters, which would cut up Hindi words.
-    marks = "".join(
-        c for c in map(chr, range(0x300, 0x1E00)) if unicodedata.category(c)[0] == "M"
-    )
-    runs = "|".join(f"([{script}]+)" for script in UNSPACED)
-    letter = rf"[^\W_{''.join(UNSPACED)}{HIRAGANA}]"
-    return re.compile(rf"{runs}|({letter}+(?:[{marks}]+{letter}*)*)|[^\s-]")
+def _normal(text: str) -> str:
+    return unicodedata.normalize("NFC", text.lower()).replace("\u2019", "'")
 
 
-def _pieces(run: str, lengths: Sequence[int]) -> Iterator[str]:
+def _pieces(run: str) -> Iterator[str]:
     """Yield what may be the words of a run of text that has no spaces."""
+    chinese, others = UNSPACED.values()
+    lengths = chinese if CHINESE.match(run) else others
     for part in PARTICLES.split(run):
         if 0 < len(part) < lengths[0]:
             yield part
@@ -58,110 +49,91 @@ def _pieces(run: str, lengths: Sequence[int]) -> Iterator[str]:
             yield from (part[i : i + n] for i in range(len(part) - n + 1))
 
 
-def _have_one_stem(a: str, b: str) -> bool:
+def _meaningful(segment: str) -> str:
+    """Return the word in a segment; an empty one for a sign, a number or grammar."""
+    word = CLITIC.sub("", segment)
+    is_grammar = word in STOP_WORDS or segment.endswith("n't")
+    has_letter = any(map(str.isalpha, word))
+    return word if 1 < len(word) <= MAX_WORD and has_letter and not is_grammar else ""
+
+
+@lru_cache(maxsize=2**16)
+def _words_between_spaces(chunk: str) -> tuple[str, ...]:
+    """Return its words, with an empty one wherever a phrase cannot run on."""
+    words: list[str] = []
+    if address := ADDRESS.search(chunk):
+        if "@" in address[0] or not address.start():
+            return ("",)
+        return (*_words_between_spaces(chunk[: address.start()]), "")
+    for position, part in enumerate(UNSPACED_RUN.split(chunk)):
+        if position % 2 == 0:
+            words += map(_meaningful, SEGMENT.findall(part))
+        else:
+            words += (word for piece in _pieces(part) for word in ("", piece, ""))
+    return tuple(words)
+
+
+def have_one_stem(a: str, b: str) -> bool:
+    """Tell whether two words start so alike that they are likely forms of one."""
     if a[:3] != b[:3]:  # as for nearly all pairs, which this settles sooner
         return False
     n = min(max(min(len(a), len(b)) - 1, 3), 5)  # "city" and "cities" share three
     return a[:n] == b[:n]
 
 
-def words_of(text: str) -> Iterator[str]:
-    """Yield the words of ``text`` that carry meaning, and each two that adjoin."""
-    last = ""
-    text = unicodedata.normalize("NFC", text.lower())
-    for match in _token_pattern().findall(text):
-        word = match[-1]
-        if 1 < len(word) <= MAX_WORD and word not in STOP_WORDS and not word.isdigit():
-            yield word
-            if last and not _have_one_stem(last, word):
-                yield f"{last} {word}"
-            last = word
-            continue
+class WordReader(NamedTuple):
+    """How the terms of a text are found: by our rules, or a user's ``analyzer``."""
+
+    analyzer: Analyzer | None = None
+    stop_words: frozenset[str] = frozenset()  # lowercase
+
+    def with_stop_words(self, given: StopWords) -> Self:
+        """Return this reader with more stop words, or with another analyzer."""
+        if callable(given):
+            return type(self)(given)
+        more = frozenset(map(_normal, given or ()))
+        return self._replace(stop_words=self.stop_words | more)
+
+    def _own_terms(self, text: str, limit: int | None) -> Iterator[str]:
+        """Yield the words outside markup and links, and each two that adjoin."""
+        if "<" in text or "&" in text:
+            text = html.unescape(MARKUP.sub(" . ", text[: limit and 20 * limit]))
         last = ""
-        if not word and any(match):
-            for run, lengths in zip(match[:-1], UNSPACED.values(), strict=True):
-                yield from _pieces(run, lengths)
+        for chunk in _normal(text[:limit]).split():
+            for word in _words_between_spaces(chunk):
+                if word and word not in self.stop_words:
+                    yield word
+                    if last and not have_one_stem(last, word):
+                        yield f"{last} {word}"
+                    last = word
+                else:
+                    last = ""
+
+    def terms(self, text: str, limit: int | None = None) -> set[str]:
+        """Return the terms in the first ``limit`` characters of a text."""
+        if self.analyzer is None:
+            return set(self._own_terms(text, limit)) - self.stop_words
+        words = self.analyzer(text[:limit])
+        terms = set() if isinstance(words, str | None) else set(words)
+        if isinstance(words, str | None) or not all(isinstance(t, str) for t in terms):
+            raise TypeError(
+                "A function given as stop_words must return the words of a text, as a "
+                f"list of strings; got {words!r:.60}."
+            )
+        return {t for t in terms if t.strip() and _normal(t) not in self.stop_words}
 
 
-def _bonus(word: str) -> float:
-    """Return by how much a term is favored over its parts."""
-    if " " in word:
-        return PHRASE_BONUS
-    is_unspaced = any(_token_pattern().findall(word + " .")[0][:-1])
-    return 1 + len(word) / 8 if is_unspaced else 1.0
-
-
-def _are_alike(a: str, b: str) -> bool:
-    """Tell whether two words are forms of one, or pieces of one run of text."""
-    if CHINESE.match(a):
-        return bool(set(a) & set(b))
-    if _bonus(a) > 1:
-        return any(a[i : i + 3] in b for i in range(len(a) - 2))
-    return _have_one_stem(a, b)
-
-
-def without_repeats(terms: Iterable[str]) -> Iterator[str]:
-    """Yield the terms that have no word like one of an earlier term."""
-    used: list[str] = []
-    for term in terms:
-        if not any(_are_alike(a, b) for a in term.split() for b in used):
-            used += term.split()
-            yield term
-
-
-def telling_words(
-    texts: Sequence[str], groups: Array, n_groups: int, analyzer: Analyzer | None
-) -> list[list[str]]:
-    """Return the most telling terms of each group; -1 in ``groups`` is none.
-
-    A term tells by how often it is in the group, times the logarithm of how much more
-    often that is than elsewhere: its part in the Kullback-Leibler divergence.
-    """
-    has_text = np.fromiter(map(bool, texts), bool, len(texts))
-    groups = np.where(has_text, groups, -1)
-    rows = sample_groups(groups, TEXTS_PER_GROUP, np.random.default_rng(0))
-    terms: list[list[str]] = [[] for _ in range(n_groups)]
-    for row, group in zip(rows.tolist(), groups[rows].tolist(), strict=True):
-        terms[group] += set((analyzer or words_of)(texts[row][:MAX_LENGTH]))
-    counts = [Counter(own) for own in terms]
-    sizes = np.bincount(groups[rows], minlength=n_groups)
-    overall = Counter[str]()
-    for own in counts:
-        overall.update(own)
-
-    are_most = np.bincount(groups + 1, minlength=n_groups + 1)[1:] > has_text.sum() / 2
-
-    def ranked(own: Counter[str], size: int, is_most: bool) -> list[str]:
-        # A rare word may tell a small group apart, but it is no name for most of a map.
-        least = min(max(2, (0.15 if is_most else 0.02) * size), size)
-        merits = {}
-        for term, count in own.items():
-            if count >= least and term.strip() and term not in STOP_WORDS:
-                share = count / size
-                elsewhere = (overall[term] - count + 1) / (len(rows) - size + 1)
-                if size == len(rows):  # there is no other group
-                    elsewhere = 1 / (size + 1)
-                if share > 1.5 * elsewhere:
-                    merits[term] = share * math.log(share / elsewhere) * _bonus(term)
-        return sorted(merits, key=lambda term: (-merits[term], term))
-
-    return [
-        list(islice(without_repeats(ranked(own, size, is_most)), N_WORDS))
-        for own, size, is_most in zip(counts, sizes.tolist(), are_most, strict=True)
-    ]
-
-
-def word_features(
-    texts: Sequence[str], words: Sequence[str], analyzer: Analyzer | None
-) -> Features:
-    """Return, as columns of 0 and 1, which of the ``texts`` have each word."""
-    column_of = {word: column for column, word in enumerate(words)}
-    columns = []
-    ends = [0]
-    for text in texts:
-        found = column_of.keys() & (analyzer or words_of)(text)
-        columns += sorted(column_of[word] for word in found)
-        ends.append(len(columns))
-    entries = np.ones(len(columns)), columns, ends
-    matrix = sp.csr_array(entries, shape=(len(texts), len(words)))
-    return Features(matrix, list(words))
+def read_stop_words(given: StopWords) -> Sequence[str] | Analyzer | None:
+    """Return ``stop_words`` in a form that can be read again, or raise."""
+    if given is None or callable(given):
+        return given
+    if isinstance(given, str) and given == "english":  # which are always left out
+        return ()
+    is_collection = isinstance(given, Iterable) and not isinstance(given, str)
+    words = tuple(given) if is_collection else ()
+    if not (is_collection and all(isinstance(word, str) for word in words)):
+        raise TypeError(
+            "stop_words must be a list of words, or a function from a text to its "
+            f"words; got {given!r:.60}."
+        )
+    return words

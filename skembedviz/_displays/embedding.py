@@ -14,6 +14,7 @@ from .._analysis import (
     GROUPINGS,
     Classes,
     Scoring,
+    StopWords,
     added_study,
     check_lengths,
     embedding_study,
@@ -402,6 +403,8 @@ class EmbeddingDisplay(MapFace):
         thumbnail_size: float | str = KEEP,
         hover: bool = KEEP,
         edges: bool = KEEP,
+        region_names: Mapping | Callable | None = KEEP,
+        stop_words: StopWords = KEEP,
         scatter_kwargs: dict | None = KEEP,
         image_kwargs: dict | None = KEEP,
         text_kwargs: dict | None = KEEP,
@@ -467,6 +470,15 @@ class EmbeddingDisplay(MapFace):
             Whether to draw a line between each two classes, regions or clusters that
             input neighbors link. Its width shows their "links", and its style the
             verdict: see :func:`~skembedviz.metrics.gap_report`.
+        region_names : dict or callable, default=None
+            Your own names for regions: a dict by a region's number or by our name for
+            it, or a function that is given each region's line of :meth:`describe`
+            once. None keeps our name. Regions of one name become one, under the lowest
+            of their numbers; ``region_report_`` keeps them as they were found. A dict
+            is dropped, with a warning, when the regions change.
+        stop_words : list of str or callable, default=None
+            Words to keep out of names, beside the English ones that always are. Or a
+            function from a text to its words, which are then taken as they come.
         scatter_kwargs : dict, default=None
             Keywords of :meth:`matplotlib.axes.Axes.scatter`. Values given per row
             are in the order of the rows. A density takes "alpha", "zorder" and
@@ -642,7 +654,9 @@ class EmbeddingDisplay(MapFace):
             "typical_row", the position of the row nearest to the group's others
             (among 300 of a larger group). An effect size is Cohen's d against all
             other rows; for a word, that of having it. Texts add "typical_text", and
-            regions their "cohesion" and the "cluster" of that row.
+            regions their "cohesion" and the "cluster" of that row. Our own names add
+            "coverage", the share of the rows that the name is true of. A region's
+            "parent" names the group that holds it when there are a quarter as many.
         """
         check_choice(by, "by", ("auto", "y", *GROUPINGS))
         state = state_of(self)

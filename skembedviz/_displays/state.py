@@ -110,6 +110,8 @@ class MapState:
             self._images = value
         else:
             self._study = self.study.changed(name, value)
+        if name in ("embedding", "X", "metric", "texts"):
+            self._drop_names(name)
 
     def view(self, options: MapOptions | None = None) -> View:
         """Return what a scene is made from; by default with the last options."""
@@ -151,7 +153,22 @@ class MapState:
         options = self.options.updated(**changes)
         check_dimensions(ax, options)
         scene = self.scene(options, is_panel=self.panel is not None)
+        if changes.get("region_names", KEEP) is KEEP and options.region_names is None:
+            self._drop_names("n_regions or components")
         self.draw(scene, self.own_axes(ax), self.panel)
+
+    def _drop_names(self, cause: str) -> None:
+        """Forget a dict of names, which would now be those of other regions."""
+        if (
+            isinstance(self._options.region_names, Mapping)
+            and self._options.region_names
+        ):
+            warnings.warn(
+                f"region_names is dropped: with a change of {cause}, the regions are "
+                "other ones.",
+                stacklevel=4,
+            )
+            self._options = self._options.updated(region_names=None)
 
     def draw(self, scene: Scene, ax: Axes | None, panel: Panel | None) -> None:
         """Draw a ``scene`` of this state, and its added rows over it.

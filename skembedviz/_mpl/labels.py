@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -15,11 +15,11 @@ from matplotlib.transforms import Bbox, IdentityTransform
 from matplotlib.typing import ColorType
 
 from .._analysis import Classes
-from .._scene import MAX_NAMED, Coloring, Scene
+from .._scene import MAX_NAMED, ZOOM_SLACK, Scene
 from .._utils import Array
 from .keywords import merged
 from .label_places import LabelLayout
-from .screen import Layer, axes_side, rows_in_view, to_pixels
+from .screen import Layer, axes_side, rows_in_view, rows_within, to_pixels
 from .style import MIN_FONT_SIZE, background, draw_with_halo, ink, legible, literal
 
 LINE_LENGTH = 16  # characters of a name that we gave, past which it takes two lines
@@ -28,17 +28,21 @@ BOX_PAD = 0.15  # of the font size, around a name in a box
 MANY_POINTS = 10_000  # among more, a halo is too little to set a name off
 
 
-def _label_colors(
-    ax: Axes, target: Classes, coloring: Coloring
-) -> dict[int, ColorType]:
+def _label_colors(ax: Axes, scene: Scene, target: Classes) -> dict[int, ColorType]:
     """Return, by code, the color of the name of each class that gets one."""
-    codes = target.largest(MAX_NAMED).tolist()
-    if target.counts[-1] and not target.is_generated:
-        codes.append(len(target.classes))
-    colors = {code: coloring.class_color(code) for code in codes}
+    if target is scene.groups:
+        codes = target.largest(MAX_NAMED).tolist()
+        if target.counts[-1] and not target.is_generated:
+            codes.append(len(target.classes))
+        holders = codes
+    else:  # finer topics, each in the color of its region
+        codes, rows = np.unique(target.codes, return_index=True)
+        holders = cast(Classes, scene.groups).codes[rows]
+        codes = target.present.tolist()
+    colors = zip(codes, map(scene.coloring.class_color, holders), strict=False)
     return {
         code: ink(ax, 0.85) if color is None else legible(color, ax)
-        for code, color in colors.items()
+        for code, color in colors
     }
 
 
@@ -65,12 +69,19 @@ class ClassLabels(Layer):
     def __init__(self, ax: Axes, scene: Scene, target: Classes, style: Mapping) -> None:
         super().__init__()
         self.set_zorder(10)
-        self.scene, self.target = scene, target
-        colors = _label_colors(ax, target, scene.coloring)
-        self.texts: dict[int, Text] = {}
+        self.scene = scene
+        self.style = merged({}, style, Text)
         self.leaders: list[Line2D] = []
         self.halo = background(ax)
-        style = merged({}, style, Text)
+        self.n_topics = 0  # of the finer level on show, if any
+        self._name(ax, target)
+
+    def _name(self, ax: Axes, target: Classes) -> None:
+        """Make the texts for these classes."""
+        scene, style = self.scene, self.style
+        self.target = target
+        self.texts: dict[int, Text] = {}
+        colors = _label_colors(ax, scene, target)
         # One or two characters get lost among the points unless they are on a badge.
         is_short = all(len(target.name(code)) <= 2 for code in colors)
         scale = 1.25 if is_short else 1.1
@@ -136,8 +147,22 @@ class ClassLabels(Layer):
             half += to_pixels(renderer, BOX_PAD * float(text.get_fontsize()))
         return np.full(2, half.max()) if self.has_badges else half
 
+    def _follow_zoom(self) -> None:
+        """Name the finest level that has about as many topics in view as regions."""
+        scene = self.scene
+        if not scene.finer:
+            return
+        regions = cast(Classes, scene.groups)
+        in_view = rows_within(self.axes, scene.points[scene.sample], self.axes.bbox)
+        room = ZOOM_SLACK * len(regions.classes) * len(scene.sample)
+        n_topics = max((n for n in scene.finer if n * len(in_view) <= room), default=0)
+        if n_topics != self.n_topics:
+            self.n_topics = n_topics
+            self._name(self.axes, scene.finer[n_topics]() if n_topics else regions)
+
     def _lay_out(self, renderer: RendererBase) -> None:
         ax = self.axes
+        self._follow_zoom()
         rows, xy = rows_in_view(ax, self.scene)
         codes = self.target.codes[rows]
         layout = LabelLayout(xy, ax.bbox, self.obstacles(renderer))

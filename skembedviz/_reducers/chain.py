@@ -8,7 +8,11 @@ import scipy.sparse as sp
 from sklearn.base import BaseEstimator
 from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
-from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
+from sklearn.feature_extraction.text import (
+    ENGLISH_STOP_WORDS,
+    CountVectorizer,
+    HashingVectorizer,
+)
 
 from .._utils import (
     Array,
@@ -32,7 +36,8 @@ class Vectorizer(NamedTuple):
     """The raw texts that a Pipeline reads, and how it cuts them into words."""
 
     texts: ColumnLike
-    analyzer: Callable[[str], list[str]] | None  # None if it counts characters
+    analyzer: Callable[[str], list[str]] | None  # None unless the user made one
+    stop_words: frozenset[str]
 
 
 def _as_vectorizer(step: BaseEstimator, X: Any) -> Vectorizer | None:
@@ -47,7 +52,16 @@ def _as_vectorizer(step: BaseEstimator, X: Any) -> Vectorizer | None:
     if not is_vectorizer or step.input != "content":
         return None
     counts_words = step.analyzer not in ("char", "char_wb")
-    return Vectorizer(X, step.build_analyzer() if counts_words else None)
+    is_custom = (
+        callable(step.analyzer)
+        or step.tokenizer is not None
+        or step.preprocessor is not None
+        or step.token_pattern != CountVectorizer().token_pattern
+    )
+    analyzer = step.build_analyzer() if counts_words and is_custom else None
+    return Vectorizer(
+        X, analyzer, ENGLISH_STOP_WORDS | (step.get_stop_words() or set())
+    )
 
 
 class Chain:

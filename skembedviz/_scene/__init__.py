@@ -16,7 +16,7 @@ from .painting import check_named, paint
 from .palettes import GRAY, PALETTE, Colors, default_palette
 from .recall import RecallScene
 from .sampling import SAMPLE_SIZE, thinned
-from .scene import Scene
+from .scene import ZOOM_SLACK, Scene
 from .staging import facet_scene, rows_scene, with_layers
 from .value_colors import FAINT, CountColors, ValueColors
 from .view import View
@@ -29,6 +29,7 @@ __all__ = [
     "MAX_NAMED",
     "PALETTE",
     "SAMPLE_SIZE",
+    "ZOOM_SLACK",
     "ClassColors",
     "Coloring",
     "Colors",

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .._analysis import Regions
+from .._analysis import Reading, Study, named_groups
 from .._neighbors import Metric
 from .._utils import Array, format_count, format_share
 from ..metrics import GapReport, QualityReport, RegionReport
@@ -70,10 +70,13 @@ def cluster_lines(count: str, report: RegionReport | GapReport | None) -> list[s
     return [f"{count} · {verdict}", *_column_lines(report.gaps)]
 
 
-def region_lines(regions: Regions) -> list[str]:
+def region_lines(study: Study, reading: Reading) -> list[str]:
     """Return the count of regions, and how many clusters the input makes of them."""
-    count = format_count(regions.labels.max() + 1, "region")
-    return cluster_lines(count, regions.report)
+    labels, report = study.regions(reading)
+    if reading.region_names is not None:
+        labels = named_groups(study, "region", reading).labels
+    n_regions = np.count_nonzero(np.bincount(labels + 1)[1:])
+    return cluster_lines(format_count(int(n_regions), "region"), report)
 
 
 def _column_lines(gaps: Mapping[str, Array]) -> list[str]:

@@ -1,5 +1,7 @@
 """From ``color_by`` to the colors on show, and what the caption must say of them."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -11,6 +13,9 @@ from .._analysis import (
     Study,
     Target,
     find_column,
+    finer_counts,
+    finer_names,
+    named_groups,
     row_scores,
 )
 from .._utils import Array
@@ -97,13 +102,13 @@ def _group_colors(
     study: Study, grouping: str, target: Target, options: MapOptions
 ) -> Shown:
     """Return the regions or the clusters in their colors."""
-    groups = study.groups(grouping, options.reading)
+    groups = named_groups(study, grouping, options.reading).classes()
     regions = study.regions(options.reading)
     report = regions.report
     points = study.map.points(options.components)
     palette = contrasting_colors(points, groups.labels, len(groups.classes))
     of_y, shown = paint_both(target, groups, palette, options)
-    notes = region_lines(regions)
+    notes = region_lines(study, options.reading)
     if grouping == "cluster" and report and report.max_clusters != report.n_clusters:
         parts = cast(Array, report.max_cluster_labels)
         shown = ShadedColors(cast(ClassColors, shown), parts)
@@ -149,6 +154,13 @@ def choose_colors(
         shown = Shown({"y": of_y, name: coloring}, name, target, notes)
     if shown.groups is None and _shows_topics(study) and name != "y" and not is_facet:
         # The topics stay named under other colors, as the classes of y would.
-        shown = shown._replace(groups=study.groups("region", options.reading))
+        topics = named_groups(study, "region", options.reading)
+        shown = shown._replace(groups=topics.classes())
     check_named(shown.groups, options)
     return shown
+
+
+def finer_levels(study: Study, options: MapOptions) -> dict[int, Callable[[], Classes]]:
+    """Return, by its number of topics, a function that finds each finer level."""
+    counts = finer_counts(study, options.reading)
+    return {n: partial(finer_names, study, options.reading, n) for n in counts}

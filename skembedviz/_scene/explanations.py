@@ -95,12 +95,12 @@ def explain_caption(lines: Sequence[str], prefix: str = "") -> list[Explanation]
     return explanations
 
 
-def name_source(study: Study, scene: Scene) -> str:
-    """Say where the names of regions and clusters come from."""
+def _our_names(study: Study, scene: Scene) -> str:
     if study.texts is not None:
         return (
             "Words that are far more common in that part of the map than elsewhere. "
-            "They were found by counting, and not every text there has them."
+            "They were found by counting, and not every text there has them. Zoom in "
+            "for finer ones."
         )
     grounds = []
     if isinstance(scene.target, Classes):
@@ -110,3 +110,11 @@ def name_source(study: Study, scene: Scene) -> str:
     if not grounds:
         return "The parts of the map are only numbered, from the largest."
     return f"Each part of the map is named by {', or else by '.join(grounds)}."
+
+
+def name_source(study: Study, scene: Scene) -> str:
+    """Say where the names of regions and clusters come from."""
+    ours = _our_names(study, scene)
+    if scene.options.region_names:
+        return f"The author of this map gave names to regions. As for any other: {ours}"
+    return ours

@@ -3,7 +3,7 @@
 import dataclasses
 import difflib
 import enum
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, Self
@@ -12,7 +12,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.colors import to_rgba
 
-from .._analysis import BUILT_IN, Reading
+from .._analysis import BUILT_IN, Reading, StopWords, read_stop_words
 from .._utils import check_choice, check_count, check_positive
 from ..metrics import check_n_regions
 from .palettes import Colors
@@ -68,6 +68,8 @@ class MapOptions(Options):
     color_by: Any = "auto"
     order: str = "auto"
     n_regions: int | str = "auto"
+    region_names: Mapping | Callable | None = None
+    stop_words: StopWords = None
     loadings: int = 0
     y_type: str = "auto"
     display_labels: Mapping | Sequence | None = None
@@ -94,6 +96,14 @@ class MapOptions(Options):
             )
         check_choice(self.order, "order", ("auto", "random", "high", "low"))
         check_n_regions(self.n_regions)
+        if hasattr(self.region_names, "items"):  # such as a column of ``describe``
+            object.__setattr__(self, "region_names", dict(self.region_names.items()))  # type: ignore[union-attr]
+        elif not (self.region_names is None or callable(self.region_names)):
+            raise TypeError(
+                "region_names must be a dict from region to name, or a function of a "
+                f"region's line in describe(); got {self.region_names!r:.60}."
+            )
+        object.__setattr__(self, "stop_words", read_stop_words(self.stop_words))
         check_count(self.loadings, "loadings", least=0)
         check_choice(self.y_type, "y_type", ("auto", "categorical", "continuous"))
         check_choice(self.legend, "legend", ("auto", "on_data", "side", False))
@@ -130,6 +140,16 @@ class MapOptions(Options):
         mpl.colormaps.get_cmap(self.image_kwargs.get("cmap", "gray"))
         to_rgba(self.image_kwargs.get("edgecolor", "none"))
 
+    def updated(self, **changes: Any) -> Self:
+        """Return the changed options. A dict of names is for one set of regions."""
+        new = super().updated(**changes)
+        is_kept = changes.get("region_names", KEEP) is KEEP
+        if is_kept and isinstance(self.region_names, Mapping):
+            are_same = set(new.components) == set(self.components)
+            if not (are_same and new.n_regions == self.n_regions):
+                return dataclasses.replace(new, region_names=None)
+        return new
+
     @property
     def built_in(self) -> str | None:
         """``color_by`` if it is one of ``BUILT_IN``; None for a column."""
@@ -140,7 +160,12 @@ class MapOptions(Options):
     def reading(self) -> Reading:
         """The options that a study needs."""
         return Reading(
-            self.components, self.n_regions, self.y_type, self.display_labels
+            self.components,
+            self.n_regions,
+            self.y_type,
+            self.display_labels,
+            self.region_names,
+            self.stop_words,
         )
 
     def resolved_kind(self, n_samples: int) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._analysis import RowNeighbors
+from .._analysis import Classes, RowNeighbors
 from .class_colors import ClassColors, PlainColor
 from .coloring import Coloring
 from .explanations import Explanation
@@ -40,6 +40,7 @@ class PageScene(NamedTuple):
     caption: str
     about: list[Explanation]
     name_source: str  # where the names of regions and clusters come from
+    finer: dict[int, Classes]  # levels of topics below the regions, by their number
     is_robust: bool
     hover_text: list[str] | None
     links: list[str] | None

@@ -13,6 +13,7 @@ from .._utils import (
     column_names,
 )
 from .captions import region_lines
+from .choosing import finer_levels
 from .explanations import (
     explain_caption,
     explain_dots,
@@ -97,7 +98,7 @@ def _caption(study: Study, scene: Scene) -> list[str]:
     """Return the lines of a caption that hold whichever colors a reader chooses."""
     lines = [line for line in scene.caption if line not in scene.color_notes]
     if study.has_regions(scene.options.reading):
-        lines += region_lines(study.regions(scene.options.reading))
+        lines += region_lines(study, scene.options.reading)
     return lines
 
 
@@ -124,11 +125,15 @@ def page_scene(
         prefix = "" if scene.base is None else f"{name}: "
         captions += [prefix + " · ".join(lines)] if lines else []
         about += explain_caption(lines, prefix)
+    levels = {}
+    if is_small and "topics" in sets[0].roles:
+        levels = finer_levels(views[0].study, views[0].options)
     return PageScene(
         sets=sets,
         caption=" — ".join(captions),
         about=about,
         name_source=name_source(views[0].study, scenes[0]),
+        finer={count: find() for count, find in levels.items()},
         is_robust=views[own].options.limits == "robust",
         hover_text=hover_text,
         links=links,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._analysis import ROW_SCORES, SCORES, Arrows, Target
+from .._analysis import ROW_SCORES, SCORES, Arrows, Classes, Target
 from .._utils import Array
 from ..metrics import QualityReport
 from .coloring import Coloring
@@ -19,6 +19,7 @@ from .likeness import Likeness
 from .options import MapOptions
 from .sampling import thinned
 
+ZOOM_SLACK = 1.2  # topics of a finer level in view, for each region of the whole map
 MAX_STANDING_OUT = 10_000  # rows that are drawn as markers over a density
 
 
@@ -41,6 +42,8 @@ class Scene:
         The name of the one on show.
     color_notes : sequence of str
         The lines of the caption that hold only under those colors.
+    finer : dict of int to callable
+        For topics, each finer level by its number of topics: a function that finds it.
     neighbors_of : callable or None
         From the position of a row to those of its input neighbors, if they are known.
     likeness : callable or None
@@ -66,6 +69,7 @@ class Scene:
     title: str | None
     caption: list[str]
     color_notes: Sequence[str] = ()
+    finer: dict[int, Callable[[], Classes]] = field(default_factory=dict)
     images: ImageSource | None = None
     texts: Sequence[str] | None = None
     report: QualityReport | None = None

@@ -17,7 +17,7 @@ from .captions import (
     score_lines,
     variance_labels,
 )
-from .choosing import choose_colors
+from .choosing import choose_colors, finer_levels
 from .edges import Edges, find_edges
 from .guests import as_guest
 from .images import ImageSource
@@ -93,7 +93,7 @@ def rows_scene(view: View, base: Scene | None = None, is_panel: bool = False) ->
         novel = np.flatnonzero(novelty.values > 1)
         caption.append(novelty_line(len(novel), len(points), "fitted"))
         caption += approximation_lines("novelty", novelty.neighbor_recall)
-    return Scene(
+    scene = Scene(
         points=points,
         target=target,
         groups=shown.groups,
@@ -115,6 +115,9 @@ def rows_scene(view: View, base: Scene | None = None, is_panel: bool = False) ->
         novel=novel,
         neighbors_of=partial(study.map.listed_neighbors, components=components),
     )
+    if scene.grouping == "region":
+        return dataclasses.replace(scene, finer=finer_levels(study, options))
+    return scene
 
 
 def with_layers(scene: Scene, added: Sequence[View], below: Sequence[Scene]) -> Scene:

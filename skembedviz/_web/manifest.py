@@ -1,12 +1,18 @@
 """All that the page's script is told of a scene."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from .._analysis import Classes
-from .._scene import MAX_DETAILED_ROWS, PageScene, data_extent, joined_colorings
+from .._scene import (
+    MAX_DETAILED_ROWS,
+    ZOOM_SLACK,
+    PageScene,
+    data_extent,
+    joined_colorings,
+)
 from .._utils import format_share
 from .columns import class_column, color_column
 from .packing import packed, packed_codes, packed_strings
@@ -114,6 +120,24 @@ def _color_columns(page: PageScene, taken: set[str]) -> dict[str, Any]:
     return {"columns": columns, **positions}
 
 
+def _finer_topics(page: PageScene) -> list[dict[str, Any]]:
+    """Return the levels of names, each with the largest share of rows that it suits."""
+    n_added = sum(len(each.scene.points) for each in page.sets[1:])
+    levels = []
+    for count, topics in page.finer.items():
+        regions = cast(Classes, page.sets[0].colorings["region"].target)
+        codes = np.pad(topics.codes, (0, n_added), constant_values=len(topics.names))
+        levels.append(
+            {
+                "name": "topic",
+                "share": ZOOM_SLACK * len(regions.classes) / count,
+                "codes": packed_codes(codes),
+                "names": packed_strings(topics.names),
+            }
+        )
+    return levels
+
+
 def _neighbors(page: PageScene) -> dict[str, Any]:
     """Return the neighbors of each row, and what a reader must know of them."""
     found = [each.neighbors for each in page.sets if each.neighbors is not None]
@@ -165,6 +189,7 @@ def make_manifest(page: PageScene, is_linked: bool) -> dict[str, Any]:
         "texts": texts,
         "links": links and packed_strings(links),
         "images": image_sheets(page.sets),
+        "finerTopics": _finer_topics(page),
         "linkedSet": page.own if is_linked else None,
         **_sets(page),
         **_color_columns(page, taken),

@@ -22,6 +22,7 @@ from ._recall import InputNeighbors as InputNeighbors
 from ._recall import area_above_chance as area_above_chance
 from ._recall import neighbor_recall_curve
 from ._recall import neighborhood_sizes as neighborhood_sizes
+from ._regions import MAX_REGIONS as MAX_REGIONS
 from ._regions import RegionTree as RegionTree
 from ._regions import check_n_regions as check_n_regions
 from ._regions import region_report

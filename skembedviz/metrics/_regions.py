@@ -157,6 +157,11 @@ class RegionTree:
         places = self.points[self.landmarks]
         return self._of_rows(halve_largest(places, regions, n_regions))
 
+    def cohesion(self, labels: Array) -> Array:
+        """Return, by region, the share of its rows' input neighbors that lie in it."""
+        assert self.graph is not None
+        return _cohesion(self.graph, labels)
+
     def report(self, labels: Array, names: Sequence[str] | None) -> RegionReport:
         """Return the report on some of its ``labels``; ``names`` are of the columns."""
         assert self.graph is not None
@@ -171,7 +176,7 @@ class RegionTree:
             n_regions=int(labels.max()) + 1,
             exact=len(self.drawn) <= MAX_EVIDENCE,
             region_labels=labels,
-            cohesion=_cohesion(self.graph, labels),
+            cohesion=self.cohesion(labels),
             gaps=gaps,
             **cluster_fields(self.clusters),
         )

@@ -18,7 +18,7 @@ from ._clusters import Clusters
 from ._patches import are_adjacent
 
 # By the input alone, all that is nondescript would be one region over most of the map.
-MAP_WEIGHT = 2
+MAP_WEIGHT = 0.2
 SLIVER = 1 / 3  # of an island; a smaller part that a gap cuts off is no region
 
 

@@ -166,7 +166,7 @@ def test_pages(table, tmp_path):
     )
     assert list(own) == ["", *DRAWABLE]
     for name in DRAWABLE:
-        assert own[name]["entries"] == expected[name]["entries"], name
+        assert own[name] == expected[name], name
     ids = json.loads(zlib.decompress(base64.b64decode(own["id"]["names"]["packed"])))
     assert ids[:3] == [str(2**60 + row) for row in range(3)]
 

@@ -1,14 +1,16 @@
 """How often the verdicts are right, beside HDBSCAN, on the shapes of ``shapes.py``."""
 
 import numpy as np
-from sklearn.cluster import HDBSCAN
+from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_mutual_info_score
 
+from skembedviz import FastTSNE
 from skembedviz.metrics import region_report
 
 from .analysis import tsne
+from .datasets import sentence_vectors
 from .harness import case, target
 from .shapes import HELD_OUT, TUNING
 
@@ -93,3 +95,20 @@ def region_classes(data):
         theirs = adjusted_mutual_info_score(y, hdbscan(X))
         print(f"  {name}: {np.round(found, 3)}; HDBSCAN on the first, {theirs:.3f}")
         target("mean", np.mean(found), at_least=least)
+
+
+@case
+def topics(data):
+    files = [5, 8, 13, 15, 17, 18, 19, 20, 21, 23, 26, 27]  # of concrete things
+    y, glosses = data.topics(), data.glosses()
+    rows = np.concatenate([np.flatnonzero(y == file)[:400] for file in files])
+    X, y = sentence_vectors([glosses[row] for row in rows]), y[rows]
+    ours, theirs = [], []
+    for seed in range(5):
+        Z = FastTSNE(metric="cosine", random_state=seed, n_jobs=-1).fit_transform(X)
+        report = region_report(X, Z, n_regions=12, metric="cosine", n_jobs=-1)
+        ours.append(adjusted_mutual_info_score(y, report.region_labels))
+        labels = KMeans(12, random_state=seed).fit_predict(X)
+        theirs.append(adjusted_mutual_info_score(y, labels))
+    print(f"\n12 regions of 12 topics; k-means in the input has {np.mean(theirs):.3f}")
+    target("adjusted mutual information", np.mean(ours), at_least=0.59)

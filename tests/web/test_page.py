@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
 from skembedviz import EmbeddingDisplay
-from tests.helpers import assert_apart_and_inside, drawn, rows_of
+from tests.helpers import assert_apart_and_inside, drawn, rows_of, topic_map
 from tests.web.rows import GRID, TEXTS, X, listed, shop
 
 pytestmark = pytest.mark.integration
@@ -261,3 +261,13 @@ def test_added_rows_are_shown_over_their_map(page, visit, G, saved):
     page.drag(page.place(300))
     assert page.texts("#card h2")[0] == "added row 0"
     assert page.texts("#card .neighbor .quiet")[0] == f"row {cdist(new, G)[0].argmin()}"
+
+
+def test_zooming_in_brings_finer_topics(page, visit):
+    display = topic_map(region_names={1: "<b>Mine</b>"})
+    visit(display)
+    assert sorted(page.texts(".name")) == sorted(display.describe()["name"])
+    page.wheel(page.place(0), -400)
+    page.until(
+        lambda: len(page.texts(".name")) and "kind0" in " ".join(page.texts(".name"))
+    )

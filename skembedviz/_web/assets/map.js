@@ -17,7 +17,8 @@ function boxOfTools() {
 function layOut(frame) {
   const sample = sampleInView(drawn.layers, frame, MAX_SAMPLE);
   const room = new Room(frame, [boxOfTools()]);
-  drawn.names = placeNames(sample, room);
+  const nInView = Object.values(drawn.layers).reduce((sum, layer) => sum + layer.nInView, 0);
+  drawn.names = placeNames(sample, room, nInView / drawnRows.length);
   drawn.thumbnails = placeThumbnails(sample, room);
   for (const box of [...drawn.names, ...drawn.thumbnails]) box.anchor = frame.onMap([box.x, box.y]);
 }

@@ -40,23 +40,29 @@ function bestBox(dots, size, all, nDots, room) {
   return best;
 }
 
-function nameElement(column, code) {
-  const text = shortened(column.names[code], 40);
-  const own = column === state.color ? cssColorOfClass(column, code) : null;
+// The column to name when this share of the rows is in view. Topics get finer.
+function levelOf(column, share) {
+  if (column !== colorColumns[data.topics]) return column;
+  return data.finerTopics.findLast((level) => share <= level.share) ?? column;
+}
+
+function nameElement(column, code, row) {
+  const text = shortened(column.names[code], 48);
+  const own = namedColumn() === state.color ? cssColorOfRow(row) : null;
   const className = text.length <= 2 ? "name short" : "name"; // lost without a badge
   return element("span", { className, own, dir: "auto" }, text);
 }
 
 // Name the largest classes of the sample. Returns the boxes, each with its element.
-function placeNames(sample, room) {
-  const column = namedColumn();
+function placeNames(sample, room, shareInView) {
+  const column = namedColumn() && levelOf(namedColumn(), shareInView);
   byId("names").replaceChildren();
   if (!column || !sample.length) return [];
   const least = state.selection.isFiltered ? Math.max(sample.length / 50, 3) : 1; // stray matches get no name
   const groups = groupBy(sample, (dot) => column.codes[dot.row])
     .filter(([code, dots]) => column.names[code]?.trim() && dots.length >= least)
     .slice(0, MAX_NAMES);
-  const names = groups.map(([code]) => nameElement(column, code));
+  const names = groups.map(([code, dots]) => nameElement(column, code, dots[0].row));
   byId("names").append(...names);
   const sizes = names.map((name) => ({ width: name.offsetWidth, height: name.offsetHeight }));
   const all = new Tally(sample);

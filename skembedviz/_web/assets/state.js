@@ -50,7 +50,7 @@ function setFilter(id, filter, changes = {}) {
   update({ filters, ...changes });
 }
 
-const classFilterId = (column) => `classes ${allColumns.indexOf(column)}`;
+const classFilterId = (column) => `classes ${[...allColumns, ...data.finerTopics].indexOf(column)}`;
 const rangeFilterId = (column) => `range ${allColumns.indexOf(column)}`;
 
 // Keep one class alone, or all again if it is alone already.
