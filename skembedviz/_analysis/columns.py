@@ -26,6 +26,7 @@ from .texts import read_texts
 SCORES = ("trustworthiness", "continuity", "recall")  # of a report
 ROW_SCORES = ("novelty", "label_agreement")
 GROUPINGS = ("region", "cluster")
+DENSITY = "input_density"  # which gives way to a column of that name
 BUILT_IN = ("auto", "y", *GROUPINGS, *SCORES, *ROW_SCORES)  # values of ``color_by``
 
 
@@ -75,6 +76,12 @@ def check_data(data: Any, n_samples: int, of: str) -> None:
 def is_name(key: Any) -> bool:
     """Tell whether ``key`` names a column, and is not one."""
     return isinstance(key, str | int | np.integer)
+
+
+def asks_for_density(key: Any, data: Any, X: Any) -> bool:
+    """Tell whether ``key`` names our measure of density, and no user's column."""
+    is_taken = any(DENSITY in (column_names(table) or []) for table in (data, X))
+    return is_name(key) and key == DENSITY and not is_taken
 
 
 class Column(NamedTuple):
@@ -146,7 +153,7 @@ def find_column(
     if is_plain and not isinstance(key, str) and 0 <= key < X.shape[1]:
         column = X.tocsr()[:, [key]] if is_sparse(X) else X[:, key]
         return Column(f"x{key}", as_column(column), True)
-    options = [*known, *(BUILT_IN if argument == "color_by" else ())]
+    options = [*known, *((*BUILT_IN, DENSITY) if argument == "color_by" else ())]
     close = difflib.get_close_matches(str(key), options, 1)
     hint = f"Did you mean {close[0]!r}?" if close else f"There are {options[-20:]}."
     raise ValueError(f"{argument}={key!r} is no column of data or of X. {hint}")

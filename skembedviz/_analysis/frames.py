@@ -16,7 +16,7 @@ from .._utils import (
     declared_classes,
     exact_array,
 )
-from .columns import GROUPINGS, SCORES
+from .columns import DENSITY, GROUPINGS, SCORES
 from .coordinates import check_embedding
 from .descriptions import describe_classes, describe_named
 from .maps import row_scores
@@ -159,6 +159,7 @@ def _by_name(
     readers |= _data_columns(study, list(readers))
     for feature in column_names(study.given) or []:
         readers.setdefault(feature, lambda key=feature: _by_position(study.given[key]))
+    readers.setdefault(DENSITY, study.density)
     for name in names:  # all of them first, for a column may take long to compute
         if not isinstance(name, Hashable) or name not in readers:
             known = [str(each) for each in readers]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from .._neighbors import (
     Metric,
     NeighborGraph,
@@ -10,10 +12,12 @@ from .._neighbors import (
     RecordedSearch,
     check_metric_input,
     check_rows,
+    true_distances,
 )
-from .._utils import Matrix, MatrixLike, are_equal
+from .._utils import Array, Matrix, MatrixLike, are_equal
 from ..metrics import N_VOTERS, Novelty
 
+DENSITY_NEIGHBORS = 10
 GRAPH_NEIGHBORS = N_VOTERS  # the most that any reader of the graph needs
 
 
@@ -67,6 +71,18 @@ class Reference:
         if recorded is not None and not are_equal(recorded.X, X):
             recorded = None
         return NeighborGraph.of(X, self.search, GRAPH_NEIGHBORS, recorded=recorded)
+
+    @cached_property
+    def density(self) -> Array:
+        """How many times nearer each row's neighbors are than those of a usual row."""
+        self.matrix_for("input_density")
+        distinct, places = self.graph.distinct  # for copies would be infinitely dense
+        values = np.full(self.graph.X.shape[0], np.nan)
+        if distinct.k:
+            nearest = distinct.found.distances[:, :DENSITY_NEIGHBORS]
+            radii = true_distances(nearest, self.metric).mean(axis=1)
+            values[self.graph.order] = (np.median(radii) / radii)[places]
+        return values
 
     @cached_property
     def novelty(self) -> Novelty:

@@ -15,14 +15,18 @@ from .._utils import (
     check_count,
     check_matrix,
     fixed_seed,
+    make_rng,
     n_rows,
+    sample_rows,
+    stays_on_disk,
     take_rows,
 )
-from ..metrics import QualityReport, quality_report, score_new_rows
+from ..metrics import QualityReport, extend_to_stream, quality_report, score_new_rows
 from .coordinates import check_embedding
 
 MAX_EXACT_REPORT = 10_000  # rows
 MIN_SAMPLED_ROWS = 100
+STREAM_ROWS = 100_000  # that are read of a Dask array which stays on disk
 
 
 def _finite_part(
@@ -96,6 +100,8 @@ class Scoring:
         """Score the finite points, if there are enough and scores are wanted."""
         if X is None or self.n_neighbors is None:
             return None
+        if stays_on_disk(X) and metric != "precomputed" and len(points) > STREAM_ROWS:
+            return self._report_on_sample(X, points, metric)
         X, points, rows = _finite_part(X, points, metric)
         if len(points) < 3:
             return None
@@ -116,6 +122,14 @@ class Scoring:
             sample_indices=rows[report.sample_indices],
             input_neighbors=rows[report.input_neighbors],
         )
+
+    def _report_on_sample(
+        self, X: MatrixLike, points: Array, metric: Metric
+    ) -> QualityReport | None:
+        """Score the rows of a Dask array by their neighbors within a sample of it."""
+        rows = sample_rows(len(points), STREAM_ROWS, make_rng(self.random_state))
+        report = self.report(take_rows(X, rows), points[rows], metric)
+        return report and extend_to_stream(report, rows, len(points))
 
     def report_of_added(
         self,

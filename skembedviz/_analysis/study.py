@@ -31,7 +31,7 @@ from .._utils import (
 )
 from ..metrics import MIN_EVIDENCE, Agreement, GapReport, judge_groups, label_agreement
 from .added import AddedMap
-from .columns import check_data, check_lengths
+from .columns import DENSITY, check_data, check_lengths
 from .contents import Contents
 from .features import (
     Features,
@@ -287,6 +287,15 @@ class Study:
                 'rows to judge which gaps are real. Use "region".'
             )
         return report.cluster_labels
+
+    def density(self) -> Array:
+        """Return how dense the input is at each row; 1 is usual."""
+        if self.base is not None:
+            raise ValueError(
+                "input_density is of the fitted rows: ask their map for it."
+            )
+        self.map.matrix_for(DENSITY)
+        return self.map.reference.density
 
     def has_agreement(self, target: Target) -> bool:
         """Tell whether ``agreement`` has been computed."""

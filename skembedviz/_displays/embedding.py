@@ -435,7 +435,9 @@ class EmbeddingDisplay(MapFace):
             - "auto": "region" with ``texts`` and no ``y``, else "y".
 
             Anything else is a column of ``data`` or ``X`` (of an array, its
-            position), or one value for each row.
+            position), or one value for each row. If no column has that name,
+            "input_density" is how many times nearer a row's 10 input neighbors are than
+            is usual: t-SNE draws tight and loose groups alike.
         order : {"auto", "random", "high", "low"}, default="auto"
             Which values are drawn on top. "auto" is the worst of a score, the
             highest of a column that is mostly zero, and otherwise "random".
@@ -676,7 +678,8 @@ class EmbeddingDisplay(MapFace):
         columns : sequence of str, default=None
             The columns to return, each computed if it has not been, so that the
             result does not depend on earlier calls. They are those below, or of a
-            frame ``X``; "recall" is then of every row. None gives all that are at hand.
+            frame ``X``, or "input_density"; "recall" is then of every row.
+            None gives all that are at hand.
 
         Returns
         -------

@@ -9,6 +9,7 @@ from .._analysis import (
     NO_CLASSES,
     SCORES,
     Classes,
+    asks_for_density,
     check_data,
     check_lengths,
     find_column,
@@ -48,7 +49,8 @@ def check_before_fit(
     target = read_target(y, options.y_type, options.display_labels)
     name = options.built_in
     if name is None:
-        find_column(options.color_by, data, X, n)
+        if not asks_for_density(options.color_by, data, X):
+            find_column(options.color_by, data, X, n)
     elif name not in GROUPINGS and (texts is None or y is not None):
         paint(target, n, options)
         check_named(target, options)

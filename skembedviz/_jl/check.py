@@ -28,13 +28,14 @@ from .._utils import (
     is_lazy,
     listed_attributes,
     make_rng,
+    map_lazily,
     progress,
     unchanged_on_error,
 )
 from ..exceptions import DistortionError, DistortionWarning
 from ..metrics import DistortionReport, QualityReport, Queries, extend_to_stream
 from .diagnosis import failure_message, no_reduction_message, recall_message
-from .inputs import map_lazily, validate_rows
+from .inputs import validate_rows
 from .projection import JLProjection, jl_bound
 from .recall import RecallTrials, measure_recall, output_of
 from .search import Trial

@@ -1,13 +1,12 @@
 """Taking in arrays that may be larger than memory."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from .._utils import MatrixLike, check_container, dense, is_lazy, output_dtype
+from .._utils import MatrixLike, check_container, check_lazy_shape, is_lazy
 
 
 def validate_rows(
@@ -20,11 +19,7 @@ def validate_rows(
     """
     check_container(X, "X")
     if is_lazy(X):
-        if X.ndim != 2 or np.isnan(X.shape).any():
-            raise ValueError(
-                f"X must be a 2-D Dask array of known shape; got {X.shape}. For an "
-                "unknown length, call X.compute_chunk_sizes()."
-            )
+        check_lazy_shape(X)
         return validate_data(estimator, X, reset=reset, skip_check_array=True)
     with np.errstate(over="ignore", invalid="ignore"):
         return validate_data(
@@ -34,18 +29,3 @@ def validate_rows(
             accept_sparse="csr",
             ensure_all_finite=read or not isinstance(X, np.memmap),
         )
-
-
-def map_lazily(function: Callable, X: Any, n_columns: int) -> Any:
-    """Return the Dask array that applies ``function`` to each chunk of rows."""
-    X = X.rechunk({1: -1})
-    meta: Any = np.empty((0, n_columns), dtype=output_dtype(X))
-
-    def apply(chunk: Any) -> Any:
-        return (
-            dense(function(chunk)).astype(meta.dtype, copy=False)
-            if chunk.shape[0]
-            else meta
-        )
-
-    return X.map_blocks(apply, chunks=(X.chunks[0], (n_columns,)), meta=meta)

@@ -29,12 +29,13 @@ from .._utils import (
     jl_min_dim,
     listed_attributes,
     make_rng,
+    map_lazily,
     output_dtype,
     slices,
     unchanged_on_error,
 )
 from . import hashing
-from .inputs import map_lazily, validate_rows
+from .inputs import validate_rows
 
 KINDS = ("auto", "gaussian", "uniform", "orthogonal", "sparse")
 CHEAP_ENTRIES = 2**23  # 64 MB of axes, which a QR makes in about a second

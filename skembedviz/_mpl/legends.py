@@ -133,6 +133,7 @@ def _add_colorbar(
     colorbar.set_label(coloring.label, **literal([coloring.label]))
     if ticks := coloring.ticks():
         colorbar.set_ticks(list(ticks), labels=list(ticks.values()))
+        colorbar.minorticks_off()
     if coloring.chance is not None:
         cax.axhline(coloring.chance, color=ink(ax), linewidth=1.2, clip_on=False)
     return colorbar

@@ -4,6 +4,7 @@ from .euclidean import EuclideanSpace, squared_norms
 from .graph import NeighborGraph, lacks_direction
 from .index import METHODS, NeighborIndex, Neighbors, has_approximate_search
 from .inputs import check_metric_input, check_new_rows, check_rows
+from .landmarks import landmark_axes
 from .metric import EUCLIDEAN_METRICS, METRICS, Metric, TunedMetric, check_metric
 from .neighborhoods import are_among, compare_neighborhoods
 from .nested import shared_neighbors
@@ -45,6 +46,7 @@ __all__ = [
     "in_own_units",
     "is_recording",
     "lacks_direction",
+    "landmark_axes",
     "make_space",
     "paired_spaces",
     "record",

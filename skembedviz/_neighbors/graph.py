@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .._utils import Array, Matrix, are_empty, slices
-from .index import NeighborIndex, Neighbors
+from .index import NeighborIndex, Neighbors, wants_approximation
 from .metric import Metric
 from .pairwise import STANDARDIZED_METRICS
 from .recording import RecordedSearch
@@ -86,7 +86,7 @@ class NeighborGraph:
         return isinstance(self._start, RecordedSearch) and self._serves(self._start)
 
     def _serves(self, recorded: RecordedSearch) -> bool:
-        may_miss = self.index.approximates(self.search.method, len(self))
+        may_miss = wants_approximation(self.search.method, len(self), len(self))
         return recorded.nearest.shape[1] > self.k and (recorded.is_exact or may_miss)
 
     def _from_record(self, recorded: RecordedSearch) -> Neighbors | None:

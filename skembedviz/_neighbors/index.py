@@ -10,6 +10,7 @@ import numpy as np
 from .._utils import (
     Array,
     Matrix,
+    is_sparse,
     run_blocks,
     sample_rows,
     single_threaded_blas,
@@ -22,13 +23,17 @@ from .metric import EUCLIDEAN_METRICS, Metric
 from .neighborhoods import are_among
 from .postings import Postings
 from .probing import Probe, rows_per_task
+from .pruned import PrunedPostings
 from .ranks import Block, Buffers, rows_per_block
 from .spaces import Space, make_space
+from .ties import TIE
 
 METHODS = ("auto", "exact", "approximate")
 MAX_EXACT_SEARCH = 15_000  # rows, up to which "auto" is exact, and about as fast
 CHECKED_ROWS = 512  # on which an approximate search measures its recall
 MIN_RECALL = 0.95  # that is promised
+OTHER_ROWS_MARGIN = 4
+PRUNED_RECALL = 0.96  # each further hundredth of which costs half as much again
 TARGET_RECALL = 0.98  # which leaves room for the chance of the sample, and more
 
 # A function of a block's neighbors and distances, whose result replaces the latter.
@@ -48,9 +53,23 @@ class Neighbors(NamedTuple):
     has_twin: Array | None = None  # whether a row's nearest is at distance zero
 
 
+class Plan(NamedTuple):
+    """An approximate search, and how far it looks: in probes, or in effort."""
+
+    search: Cells | PrunedPostings | None  # None where the exact one costs less
+    reach: int
+    recall: float = 1.0  # of pruned postings, on the rows that the reach was chosen by
+
+
 def has_approximate_search(metric: Metric) -> bool:
     """Tell whether rows can be put in cells under ``metric``."""
     return metric in (*EUCLIDEAN_METRICS, "cosine", "hellinger")
+
+
+def wants_approximation(method: str, n_indexed: int, n_rows: int) -> bool:
+    """Tell whether a search for so many rows among so many may miss neighbors."""
+    is_large = n_indexed > MAX_EXACT_SEARCH and n_indexed * n_rows > MAX_EXACT_SEARCH**2
+    return method == "approximate" or (method == "auto" and is_large)
 
 
 def _search(
@@ -79,6 +98,12 @@ def _probe(
     return probe.nearest(n_probes)
 
 
+def _prune(
+    rows: Array, postings: PrunedPostings, source: EuclideanSpace | None, effort: int
+) -> tuple[Array, Array]:
+    return postings.nearest(rows, source, effort)
+
+
 def _reduced(
     rows: Array, search: Callable, reduce: Reduce | None, *arguments: Any
 ) -> tuple[Array, Array, Array]:
@@ -91,17 +116,23 @@ class NeighborIndex:
     """The rows ``X[order]``, to be searched under ``metric``; ties go by that order.
 
     It is built at the first query, and keeps ``X`` without a copy. For queries alone,
-    which bring their own distances, a "precomputed" ``X`` may be None.
+    which bring their own distances, a "precomputed" ``X`` may be None. Sparse rows are
+    searched exactly whatever the method, unless it ``may_prune`` their postings.
     """
 
-    def __init__(self, X: Matrix | None, order: Array, metric: Metric) -> None:
+    def __init__(
+        self, X: Matrix | None, order: Array, metric: Metric, may_prune: bool = False
+    ) -> None:
         self.X = cast(Matrix, X)
         self.order = order
         self.metric = metric
+        self.may_prune = may_prune
+        self._plans: dict[int, Plan] = {}
         self._part_of: tuple[NeighborIndex, Array] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {k: v for k, v in vars(self).items() if k not in ("space", "copies")}
+        kept = {k: v for k, v in vars(self).items() if k not in ("space", "copies")}
+        return kept | {"_plans": {}}
 
     @cached_property
     def space(self) -> Space:
@@ -115,6 +146,12 @@ class NeighborIndex:
     def copies(self) -> Copies:
         """The test for copies of its rows."""
         return Copies(self.space)
+
+    def forget(self) -> None:
+        """Free all that was built, which is built again if it is needed."""
+        kept = self.__getstate__()
+        vars(self).clear()
+        vars(self).update(kept)
 
     def among(self, places: Array) -> "NeighborIndex":
         """Return an index of the rows at these places, with the same distances."""
@@ -162,6 +199,93 @@ class NeighborIndex:
         search = (function, reduce, *arguments)
         return self._run(tasks, search, n_jobs, verbose)
 
+    def _count_probes(
+        self,
+        cells: Cells,
+        homes: Array,
+        checked: Array,
+        source: EuclideanSpace | None,
+        k: int,
+        n_jobs: int | None,
+    ) -> tuple[int, Array]:
+        """Return the probes that meet ``TARGET_RECALL`` of some rows' true neighbors.
+
+        Those are found by probing all cells, and are returned too.
+        """
+        space = cast(EuclideanSpace, self.space)
+        shared = space, source, k, Buffers(), cells, homes, len(cells) - 1
+        tasks = [checked[part] for part in slices(len(checked), CHECKED_ROWS // 2)]
+        results = run_blocks(_probe, tasks, *shared, n_jobs=n_jobs)
+        true = np.concatenate([found for found, _ in results])
+        with single_threaded_blas():
+            sample = (source or space).coarse.matrix[checked]
+            needed = cells.probes_to_find(sample, homes[checked], true)
+        return int(np.quantile(needed, TARGET_RECALL, method="higher")), true
+
+    def _probing_plan(
+        self, k: int, rng: np.random.Generator, n_jobs: int | None
+    ) -> Plan:
+        cells = Cells(cast(EuclideanSpace, self.space), rng, n_jobs)
+        checked = sample_rows(len(self.order), CHECKED_ROWS, rng)
+        # Other rows lie less well in the cells, so it is as if each needed more.
+        k = min(OTHER_ROWS_MARGIN * k, len(self.order) - 1)
+        n_probes, _ = self._count_probes(cells, cells.labels, checked, None, k, n_jobs)
+        return Plan(cells, n_probes)
+
+    def _pruning_plan(
+        self, k: int, rng: np.random.Generator, n_jobs: int | None
+    ) -> Plan:
+        postings = PrunedPostings(cast(EuclideanSpace, self.space), k)
+        checked = sample_rows(len(self.order), CHECKED_ROWS, rng)
+        # Sparse rows have many ties, of which any is a true neighbor.
+        reach = self.neighbors_of(checked, k, n_jobs).distances[:, -1:] * (1 + TIE)
+        effort = 1
+        while postings.is_worthwhile(effort):
+            recall = np.mean(postings.nearest(checked, None, effort)[1] <= reach)
+            if recall >= PRUNED_RECALL:
+                return Plan(postings, effort, float(recall))
+            effort += (effort + 1) // 2
+        return Plan(None, 0)
+
+    def _follow(
+        self,
+        plan: Plan,
+        source: EuclideanSpace | None,
+        k: int,
+        reduce: Reduce | None,
+        n_jobs: int | None,
+        verbose: bool,
+        homes: Array | None = None,
+    ) -> Neighbors:
+        """Search for every row of ``source``, or else of the index, as planned."""
+        if plan.search is None:
+            return self._exact(source, k, reduce, n_jobs, verbose)
+        if isinstance(plan.search, PrunedPostings):
+            rows = np.arange(len(source or self.space))
+            tasks = [rows[part] for part in slices(len(rows), 512)]
+            search: tuple = (_prune, reduce, plan.search, source, plan.reach)
+            return self._run(tasks, search, n_jobs, verbose)._replace(
+                recall=plan.recall
+            )
+        cells = plan.search
+        if homes is None:
+            homes = cells.locate(cast(EuclideanSpace, source), n_jobs)
+        by_cell = np.argsort(homes, kind="stable")
+        n_tasks = math.ceil(len(homes) / rows_per_task(len(self.order), k, plan.reach))
+        search = (
+            _probe,
+            reduce,
+            self.space,
+            source,
+            k,
+            Buffers(),
+            cells,
+            homes,
+            plan.reach,
+        )
+        found = self._run(np.array_split(by_cell, n_tasks), search, n_jobs, verbose)
+        return found._replace(by_cell=by_cell)
+
     def _approximate(
         self,
         source: EuclideanSpace | None,
@@ -171,42 +295,26 @@ class NeighborIndex:
         n_jobs: int | None,
         verbose: bool,
     ) -> Neighbors:
-        """Search for every row of ``source``, or else of the index, in a few cells.
-
-        A sample of rows probes all cells first, which finds its true neighbors. The
-        other rows probe as many as it took to meet ``TARGET_RECALL`` of those.
-        """
-        space = cast(EuclideanSpace, self.space)
-        cells = Cells(space, rng, n_jobs)
+        """Search for every row of ``source``, or else of the index, in a few cells."""
+        cells = Cells(cast(EuclideanSpace, self.space), rng, n_jobs)
         homes = cells.labels if source is None else cells.locate(source, n_jobs)
-        shared, n_others = (space, source, k, Buffers(), cells, homes), len(cells) - 1
-
         checked = sample_rows(len(homes), CHECKED_ROWS, rng)
-        tasks = [checked[part] for part in slices(len(checked), CHECKED_ROWS // 2)]
-        results = run_blocks(_probe, tasks, *shared, n_others, n_jobs=n_jobs)
-        true = np.concatenate([found for found, _ in results])
-        with single_threaded_blas():
-            sample = (source or space).coarse.matrix[checked]
-            needed = cells.probes_to_find(sample, homes[checked], true)
-        n_probes = int(np.quantile(needed, TARGET_RECALL, method="higher"))
-
-        by_cell = np.argsort(homes, kind="stable")
+        n_probes, true = self._count_probes(cells, homes, checked, source, k, n_jobs)
         while True:  # once, unless rounding hides which centers are the nearest
-            n_tasks = math.ceil(len(homes) / rows_per_task(len(space), k, n_probes))
-            tasks = np.array_split(by_cell, n_tasks)
-            search = (_probe, reduce, *shared, n_probes)
-            found = self._run(tasks, search, n_jobs, verbose)
+            plan = Plan(cells, n_probes)
+            found = self._follow(plan, source, k, reduce, n_jobs, verbose, homes)
             recall = float(are_among(true, found.indices[checked]).mean())
-            if recall >= MIN_RECALL or n_probes == n_others:
-                return found._replace(recall=recall, by_cell=by_cell)
-            n_probes = min(2 * n_probes + 1, n_others)
+            if recall >= MIN_RECALL or n_probes == len(cells) - 1:
+                return found._replace(recall=recall)
+            n_probes = min(2 * n_probes + 1, len(cells) - 1)
 
     def approximates(self, method: str, n_rows: int) -> bool:
-        """Tell whether a search for this many rows looks into some cells only."""
-        space, n = self.space, len(self.order)
-        is_large = n > MAX_EXACT_SEARCH and n * n_rows > MAX_EXACT_SEARCH**2
-        is_wanted = method == "approximate" or (method == "auto" and is_large)
-        return is_wanted and isinstance(space, EuclideanSpace) and not space.is_sparse
+        """Tell whether a search for this many rows is an approximate one."""
+        space = self.space
+        is_able = isinstance(space, EuclideanSpace) and (
+            self.may_prune or not space.is_sparse
+        )
+        return is_able and wants_approximation(method, len(self.order), n_rows)
 
     def query(
         self,
@@ -225,6 +333,23 @@ class NeighborIndex:
         if rng is None or not (self.approximates(method, n) and source.suits_float32):
             return self._exact(source, k, None, n_jobs, verbose)
         return self._approximate(source, k, None, rng, n_jobs, verbose)
+
+    def query_each(
+        self, X: Matrix, k: int, *, method: str, n_jobs: int | None = None
+    ) -> Neighbors:
+        """Return the ``k`` nearest to other rows, whatever their batch.
+
+        How far an approximate search looks is settled once, on the index's own rows.
+        """
+        source: Any = self.space.with_rows(X)
+        source.prepare()
+        is_wanted = k < len(self.order) and self.approximates(method, len(self.order))
+        if not (is_wanted and (source.suits_float32 or is_sparse(self.X))):
+            return self._exact(source, k, None, n_jobs, False)
+        if k not in self._plans:
+            make = self._pruning_plan if is_sparse(self.X) else self._probing_plan
+            self._plans[k] = make(k, np.random.default_rng(0), n_jobs)
+        return self._follow(self._plans[k], source, k, None, n_jobs, False)
 
     def neighbors_of(self, rows: Array, k: int, n_jobs: int | None = None) -> Neighbors:
         """Return the exact ``k`` nearest to some rows of the index, less themselves."""
@@ -273,10 +398,12 @@ class NeighborIndex:
         """Return the ``k`` nearest to every row of the index, less itself.
 
         An approximate search finds the true neighbors of a sample first, and then
-        looks as far as it must to meet ``TARGET_RECALL`` of those. Sparse rows are
-        always searched exactly.
+        looks as far as it must to meet ``TARGET_RECALL`` of those.
         """
         n = len(self.order)
         if not self.approximates(method, n):
             return self._exact(None, k, reduce, n_jobs, verbose)
+        if is_sparse(self.X):
+            plan = self._pruning_plan(k, rng, n_jobs)
+            return self._follow(plan, None, k, reduce, n_jobs, verbose)
         return self._approximate(None, k, reduce, rng, n_jobs, verbose)

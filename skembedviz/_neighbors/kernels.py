@@ -253,6 +253,91 @@ def fill_from_postings(
         spans[i, 1] = n
 
 
+@kernel(fastmath=REORDERED_SUMS)
+def shortlist_by_products(
+    factors: tuple, scratch: tuple, rows: Array, budget: int, shortlists: Array
+) -> None:
+    """List the rows that seem nearest to each, by ``budget`` of its largest products.
+
+    The postings of each column fall in absolute value. ``products`` has a zero for each
+    row of the space, and is left so.
+    """
+    (a_values, a_columns, a_starts), (b_values, b_rows, b_starts), norms = factors
+    products, met, merits = scratch
+    for i in range(len(rows)):
+        first, last, high = a_starts[rows[i]], a_starts[rows[i] + 1], 0.0
+        for p in range(first, last):
+            if b_starts[a_columns[p]] < b_starts[a_columns[p] + 1]:
+                high = max(high, abs(a_values[p] * b_values[b_starts[a_columns[p]]]))
+        low = high * 2.0**-16
+        for _ in range(8):  # bisect for the least product that the budget affords
+            least, count = np.sqrt(low) * np.sqrt(high), 0
+            for p in range(first, last):
+                q, beyond = b_starts[a_columns[p]], b_starts[a_columns[p] + 1]
+                while q < beyond:
+                    middle = (q + beyond) // 2
+                    if abs(a_values[p] * b_values[middle]) >= least:
+                        q = middle + 1
+                    else:
+                        beyond = middle
+                count += q - b_starts[a_columns[p]]
+            low, high = (least, high) if count > budget else (low, least)
+
+        n = 0
+        for p in range(first, last):
+            start = b_starts[a_columns[p]]
+            for q in range(start, min(b_starts[a_columns[p] + 1], start + budget)):
+                product, j = a_values[p] * b_values[q], np.uint64(b_rows[q])
+                if abs(product) < low:
+                    break
+                met[n] = j  # without a branch, which could not be foreseen
+                n += products[j] == 0
+                products[j] = products[j] + product or SMALLEST
+        low, high = np.inf, -np.inf
+        for slot in range(n):
+            j = np.uint64(met[slot])
+            merit = merits[slot] = 2 * products[j] - norms[j]
+            low, high, products[j] = min(low, merit), max(high, merit), 0.0
+
+        room = shortlists.shape[1]
+        for _ in range(16 * (n > room)):  # bisect for the merit that fills the room
+            least, count = (low + high) / 2, 0
+            for slot in range(n):
+                count += merits[slot] >= least
+            low, high = (least, high) if count > room else (low, least)
+            if room - room // 8 <= count <= room:
+                break
+        n_listed = 0
+        for slot in range(n):
+            if merits[slot] >= high:
+                shortlists[i, n_listed % room], n_listed = met[slot], n_listed + 1
+        for slot in range(n):
+            if n_listed < room and low <= merits[slot] < high:
+                shortlists[i, n_listed], n_listed = met[slot], n_listed + 1
+
+
+@kernel(fastmath=REORDERED_SUMS)
+def listed_products(
+    A: tuple, rows: Array, B: tuple, listed: Array, line: Array, out: Array
+) -> None:
+    """Compute the product of each ``A[rows[i]]`` with the rows ``listed[i]`` of ``B``.
+
+    -1 is no row. ``line`` has a zero for each column, and is left so.
+    """
+    (a_values, a_columns, a_starts), (b_values, b_columns, b_starts) = A, B
+    for i in range(len(rows)):
+        for p in range(a_starts[rows[i]], a_starts[rows[i] + 1]):
+            line[a_columns[p]] = a_values[p]
+        for slot in range(listed.shape[1]):
+            j, total = listed[i, slot], 0.0
+            if j >= 0:
+                for q in range(np.uint64(b_starts[j]), np.uint64(b_starts[j + 1])):
+                    total += line[np.uint64(b_columns[q])] * b_values[q]
+            out[i, slot] = total
+        for p in range(a_starts[rows[i]], a_starts[rows[i] + 1]):
+            line[a_columns[p]] = 0.0
+
+
 @kernel()
 def cut_ties(nested: tuple, sizes: Array, is_tied: Array) -> None:
     """Lower the ``cuts`` of a ``Nested`` where a neighborhood ends within a tie.

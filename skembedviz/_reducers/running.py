@@ -16,6 +16,7 @@ from .._utils import (
     is_constant,
     n_rows,
     noting_compilation,
+    probed_rows,
     working_time,
 )
 from .adapters import adapt, takes_anything
@@ -52,13 +53,16 @@ def fresh_clone(estimator: BaseEstimator) -> BaseEstimator:
 
 
 def as_numbers(X: Any) -> Matrix | None:
-    """Return ``X`` as a matrix if it is a table of finite numbers, else None."""
+    """Return ``X`` as a matrix if it is a table of finite numbers, else None.
+
+    Of a Dask array that stays on disk, some rows stand for all.
+    """
     if len(getattr(X, "shape", (0, 0))) != 2:
         return None
     if isinstance(X, list | tuple) and X and isinstance(X[0], str):
         return None
     try:
-        return check_matrix(X, "X")
+        return check_matrix(probed_rows(X), "X")
     except (ValueError, TypeError):
         return None
 

@@ -12,6 +12,7 @@ from .._analysis import (
     Classes,
     Study,
     Target,
+    asks_for_density,
     find_column,
     finer_counts,
     finer_names,
@@ -26,7 +27,7 @@ from .coloring import Coloring
 from .options import MapOptions
 from .painting import check_named, paint, paint_both
 from .palettes import contrasting_colors
-from .value_colors import color_score
+from .value_colors import color_density, color_score
 
 
 class Shown(NamedTuple):
@@ -134,12 +135,21 @@ def _column_colors(
     return Shown({"y": of_y, name: shown}, name, groups, notes)
 
 
+def _density_colors(study: Study, target: Target, options: MapOptions) -> Shown:
+    coloring = color_density(study.density(), options.colors, options.scatter_kwargs)
+    notes = approximation_lines("colors", study.map.reference.graph.found.recall)
+    of_y = paint_both(target, coloring.target, None, options)[0]
+    return Shown({"y": of_y, coloring.label: coloring}, coloring.label, target, notes)
+
+
 def choose_colors(
     study: Study, target: Target, options: MapOptions, is_facet: bool = False
 ) -> Shown:
     """Return what ``color_by`` asks for, or raise if it cannot be shown."""
     name = _colored_by(study, options)
-    if name is None:
+    if asks_for_density(options.color_by, study.data, study.given):
+        shown = _density_colors(study, target, options)
+    elif name is None:
         shown = _column_colors(study, target, options, is_facet)
     elif name in GROUPINGS:
         shown = _group_colors(study, name, target, options)

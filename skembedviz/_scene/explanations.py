@@ -31,6 +31,8 @@ PLAIN_WORDS = {
     r"fit [\d.]+ m?s": "The time that it took to make the map.",
     r"scored by their neighbors .*": "An added row is compared only with the rows that "
     "the map was made from.",
+    r"scored among \S+ random rows": "The data was too large to read: neighbors were "
+    "sought within a sample. Among all rows, fewer would be kept.",
     r"scored by cosine.*": "Rows count as alike by the proportions of their numbers, "
     "whatever their size.",
     r"scored against .*": "Likeness was measured after that step of preparation.",

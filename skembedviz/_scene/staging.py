@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from .._analysis import GROUPINGS, Classes, Study, Target, check_lengths
-from .._utils import format_count
+from .._utils import format_count, stays_on_disk
 from .captions import (
     approximation_lines,
     cluster_lines,
@@ -31,7 +31,7 @@ def _likeness(study: Study, images: ImageSource | None) -> Likeness | None:
     """Return the input distances by which usual rows are told, as far as known."""
     if images is None:
         return None
-    X = study.map.matrix
+    X = None if stays_on_disk(study.X) else study.map.matrix
     if X is not None and not (study.base and study.metric == "precomputed"):
         return partial(input_distances, X, study.metric)
     return None if images.in_memory(0) is None else partial(pixel_distances, images)
@@ -48,9 +48,12 @@ def _input_notes(study: Study, components: Sequence[int]) -> list[str]:
     elif report is not None:
         origin = study.input_origin
         notes += reference_lines(origin and origin.reference_name, study.metric)
-    if report is not None and study.n_empty:
+    if report is not None and report.n_searched is not None:
+        notes.append(f"scored among {report.n_searched:,} random rows")
+    is_read = report is not None and not stays_on_disk(study.X)
+    if is_read and study.n_empty:
         notes[-1] += f" · {format_count(study.n_empty, 'empty row')}"
-    if report is not None and study.base is None and study.variance_note:
+    if is_read and study.base is None and study.variance_note:
         notes.append(study.variance_note)
     if n_left_out := study.n_samples - len(study.map.drawn_rows):
         notes.append(f"{format_count(n_left_out, 'row')} without coordinates left out")

@@ -21,6 +21,7 @@ from .palettes import GRAY, RAMP, SCORE_RAMP, SECOND_RAMP, Colors, as_colormap, 
 FAINT = (0.8, 0.8, 0.8, 1.0)
 RANK_TICKS = (0, 0.5, 0.8, 0.9, 0.95, 0.99, 1)
 RECALL_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+LEAST_DENSITY_RANGE = 1.5  # times as dense as usual, and as sparse
 SKEWED = 0.2  # of a scale; if four fifths of the values take less, they look alike
 
 
@@ -140,6 +141,14 @@ class NoveltyColors(ScoreColors):
         return {0: "0", 0.5: "0.5", 1: "1", 1.5: "1.5", 2: "≥ 2"}
 
 
+class DensityColors(ValueColors):
+    """How many times as dense as usual the input is, on a logarithmic scale."""
+
+    def ticks(self) -> dict[float, str]:
+        low, high = self.scale.get_clim()
+        return {low: f"{low:.2g}× (loose)", 1: "usual", high: f"{high:.2g}× (tight)"}
+
+
 class CountColors(ValueColors):
     """A number that is zero in most rows, such as a gene's count. Those are faint."""
 
@@ -225,6 +234,18 @@ def colored_by_rank(coloring: ValueColors) -> ValueColors | None:
     norm = mcolors.FuncNorm(functions, least, most)
     ranked.scale = ScalarMappable(norm, coloring.scale.cmap)
     return ranked
+
+
+def color_density(values: Array, colors: Colors, given: Mapping) -> DensityColors:
+    """Color the rows by their density. An even one must not fill the whole scale."""
+    known = values[np.isfinite(values) & (values > 0)]
+    low, high = np.quantile(np.append(known, 1), [0.02, 0.98])
+    norm = mcolors.LogNorm(
+        min(low, 1 / LEAST_DENSITY_RANGE), max(high, LEAST_DENSITY_RANGE)
+    )
+    colormap = as_colormap(colors)
+    colormap = colormap if colormap is not None and is_ramp(colormap) else RAMP
+    return DensityColors(Values(values, "input density"), _scale(colormap, norm, given))
 
 
 def color_score(

@@ -1,8 +1,10 @@
 """The t-SNE estimator."""
 
+import copy
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any, Self
+from numbers import Real
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import (
@@ -36,20 +38,25 @@ from .._utils import (
     check_choice,
     check_container,
     check_count,
+    check_lazy_shape,
     check_matrix,
     check_positive,
     count_threads,
     dense,
+    is_lazy,
     is_sparse,
     make_rng,
-    output_dtype,
+    map_lazily,
     progress,
     sample_rows,
     single_threaded_blas,
+    slices,
+    take_rows,
     thread_pool,
     unchanged_on_error,
 )
 from .affinities import Edges, usable_perplexity
+from .anchor import LINEAR_SPREAD, SPARE_AXES, Anchor, linear_map
 from .fingerprints import fingerprints
 from .initialization import principal_components, starting_map
 from .neighbors import (
@@ -57,12 +64,19 @@ from .neighbors import (
     find_affinities,
     graph_neighbors,
     is_graph,
-    squared_distances,
 )
-from .optimizer import EARLY_STEPS, Objective, descend, part_collapsed
-from .placement import N_NEIGHBORS, place
+from .optimizer import Objective, descend, part_collapsed
+from .placement import LaidOut
+from .sampling import Sample, draw_distinct, first_of_each
+from .schedule import FULL_STEPS, MAX_PLAIN_ROWS, Phase, plain_phases, quick_phases
 
+BLOCK_VALUES = 2**23  # of the rows that are placed at a time
 MAX_FACTOR = 1e15  # on a force; beyond it a step would overflow float32
+
+
+def _is_on_disk(X: Any) -> bool:
+    is_table = isinstance(X, np.memmap) and X.ndim == 2 and len(X) > 0
+    return is_table or is_lazy(X)
 
 
 class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -86,10 +100,17 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     early_exaggeration : float, default=12.0
         The factor on the attraction in the first 250 steps, or in the first third
         of fewer than 750.
+    exaggeration : float, default=1.0
+        The factor on the attraction after that. About 4 draws groups as tight as UMAP.
+    global_weight : float, default=0.0
+        From 0, plain t-SNE, to 1, a linear map: how hard each step pulls the rows
+        toward their places by landmark MDS, which keeps large distances. At 0.5, far on
+        the map is far in the input, and nearly as many neighbors are kept.
     learning_rate : float or "auto", default="auto"
-        "auto" is ``n_samples / (4 * exaggeration)`` in each phase.
+        "auto" is ``n_samples / (4 * exaggeration)`` in each phase. On over 5,000 rows
+        it takes longer steps, and a third of ``max_iter`` reaches the same divergence.
     max_iter : int, default=750
-        The steps of both phases together.
+        The most steps, of all phases together. More bring a map nearer to rest.
     metric : str or callable, default="euclidean"
         Any of :func:`sklearn.metrics.pairwise_distances`, or "precomputed": a
         distance matrix, or a sparse graph such as
@@ -98,16 +119,20 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     metric_params : dict, default=None
         Keywords of the metric, such as ``{"p": 3}`` for "minkowski".
     neighbors : {"auto", "exact", "approximate"}, default="auto"
-        How :meth:`fit` searches. An approximate search is for Euclidean and cosine
-        distances between dense rows; it checks itself on a sample, and looks further
-        until it finds at least 95% of the true neighbors. "auto" is exact up to 15,000
-        rows. Sparse rows, and :meth:`transform`, are always searched exactly.
+        How :meth:`fit` and :meth:`transform` search. An approximate search is for
+        Euclidean and cosine distances; it checks itself on a sample of the training
+        rows, and looks further until it finds at least 95% of the true neighbors.
+        "auto" is exact among up to 15,000 rows.
     init : {"pca", "random"} or array-like, default="pca"
         The starting map; an array has shape (n_samples, n_components). With a
         precomputed matrix "pca" uses the distances as features, and with a sparse
         graph it is "random". An array that is wider than a finished map is scaled down.
     max_samples : int, default=None
-        Lay out this many random rows, and place the rest with :meth:`transform`.
+        Lay out this many random rows, and place the rest with :meth:`transform`. Of a
+        Dask array or a memmap, only those rows and a few blocks are then in memory.
+    warm_start : bool, default=False
+        Whether a further fit starts from the last map, in place of ``init`` and the
+        early phase. Each row starts where :meth:`transform` puts it.
     n_jobs : int, default=None
         Number of threads; None is 1 outside a :func:`joblib.parallel_config`
         context, and -1 is all cores. It does not change the map.
@@ -156,6 +181,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         *,
         perplexity: float = 30.0,
         early_exaggeration: float = 12.0,
+        exaggeration: float = 1.0,
+        global_weight: float = 0.0,
         learning_rate: float | str = "auto",
         max_iter: int = 750,
         metric: str | Callable = "euclidean",
@@ -163,6 +190,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         neighbors: str = "auto",
         init: str | MatrixLike = "pca",
         max_samples: int | None = None,
+        warm_start: bool = False,
         n_jobs: int | None = None,
         random_state: Seed = None,
         verbose: bool = False,
@@ -170,6 +198,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         self.n_components = n_components
         self.perplexity = perplexity
         self.early_exaggeration = early_exaggeration
+        self.exaggeration = exaggeration
+        self.global_weight = global_weight
         self.learning_rate = learning_rate
         self.max_iter = max_iter
         self.metric = metric
@@ -177,6 +207,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         self.neighbors = neighbors
         self.init = init
         self.max_samples = max_samples
+        self.warm_start = warm_start
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
@@ -197,9 +228,16 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         check_positive(self.perplexity, "perplexity")
         check_positive(self.early_exaggeration, "early_exaggeration")
         check_positive(self.learning_rate, "learning_rate", also=("auto",))
+        check_positive(self.exaggeration, "exaggeration")
+        weight = self.global_weight
+        if isinstance(weight, bool) or not (
+            isinstance(weight, Real) and 0 <= weight <= 1
+        ):
+            raise ValueError(f"global_weight must be from 0 to 1; got {weight!r}.")
+        check_choice(self.warm_start, "warm_start", (True, False))
         check_count(self.max_iter, "max_iter")
         check_count(self.max_samples, "max_samples", least=2, also=(None,))
-        for name in ("learning_rate", "early_exaggeration"):
+        for name in ("learning_rate", "early_exaggeration", "exaggeration"):
             if not isinstance(value := getattr(self, name), str) and value > MAX_FACTOR:
                 raise ValueError(
                     f"{name} must be at most {MAX_FACTOR:g}; got {value!r}."
@@ -237,49 +275,78 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             return check_metric_input(X, self.metric, allow_graph=True)
         return check_matrix(X, "X", finite=finite)
 
-    def _start(self, X: Matrix, kept: Array, rng: np.random.Generator) -> Array:
+    def _sample(self, X: Any, prints: Array | None, rng: np.random.Generator) -> Sample:
+        """Return the distinct rows, or some. Without ``prints``, no more are read."""
+
+        def read(rows: Array) -> Matrix:
+            return self._in_memory(take_rows(X, rows), X)
+
+        if prints is None:
+            sample = draw_distinct(read, X.shape[0], cast(int, self.max_samples), rng)
+        else:
+            kept = first_of_each(prints)
+            if len(kept) > 1 and is_graph(X, self.metric):
+                kept = np.arange(
+                    len(prints)
+                )  # copies may be all that a row is linked to
+            kept = kept[sample_rows(len(kept), self.max_samples, rng)]
+            sample = Sample(
+                kept, X if len(kept) == len(prints) else X[kept], prints[kept]
+            )
+        if len(sample.positions) == 1:
+            raise ValueError(
+                "X is constant: all its rows are equal, so there is nothing to lay out."
+            )
+        return sample
+
+    def _start(
+        self,
+        sample: Sample,
+        n_rows: int,
+        linear: Array | None,
+        rng: np.random.Generator,
+    ) -> Array:
+        kept, rows, _ = sample
         given, is_named = None, isinstance(self.init, str)
         if not is_named:
             given = dense(check_matrix(self.init, "init")).astype(float)
-            if given.shape != (X.shape[0], self.n_components):
+            if given.shape != (n_rows, self.n_components):
                 raise ValueError(
-                    f"init must have shape {(X.shape[0], self.n_components)}; got "
+                    f"init must have shape {(n_rows, self.n_components)}; got "
                     f"{given.shape}."
                 )
             given = given[kept]
-        elif self.init == "pca" and not is_graph(X, self.metric):
+        elif self.init == "pca" and linear is not None:
+            given = linear[:, : self.n_components]
+        elif self.init == "pca" and not is_graph(rows, self.metric):
             if self.metric == "precomputed":
-                X = X[:, kept[sample_rows(len(kept), 256, rng)]]
+                rows = rows[:, kept[sample_rows(len(kept), 256, rng)]]
             given = principal_components(
-                X[kept],
+                rows,
                 self.n_components,
                 self.metric == "cosine",
                 int(rng.integers(2**31)),
             )
         return starting_map(given, len(kept), self.n_components, rng, rescale=is_named)
 
-    def _rows_to_lay_out(
-        self, X: Matrix, prints: Array, rng: np.random.Generator
-    ) -> Array:
-        """Return the positions of the distinct rows, or of a sample of them."""
-        distinct = np.sort(np.unique(prints, return_index=True)[1])
-        if len(distinct) == 1:
+    def _warm_places(self, last: Self, sample: Sample) -> Array:
+        """Return where the ``last`` fit puts the rows, as a starting map."""
+        if last.embedding_.shape[1] != self.n_components:
             raise ValueError(
-                "X is constant: all its rows are equal, so there is nothing to lay out."
+                f"warm_start needs the n_components of the last fit, which was "
+                f"{last.embedding_.shape[1]}; got {self.n_components}."
             )
-        if is_graph(
-            X, self.metric
-        ):  # in which copies may be all that a row is linked to
-            distinct = np.arange(X.shape[0])
-        return distinct[sample_rows(len(distinct), self.max_samples, rng)]
+        places = last._laid_out.place(sample.rows, self.n_jobs, sample.prints)
+        places -= places.mean(axis=0)
+        return np.pad(places, ((0, 0), (0, self.n_components == 1))).astype(np.float32)
 
-    def _affinities(self, X: Matrix, rng: np.random.Generator) -> Affinities:
+    def _affinities(
+        self, X: Matrix, index: NeighborIndex, rng: np.random.Generator
+    ) -> Affinities:
         wanted = max(int(3 * self.perplexity), 1)
-        rows: NeighborIndex | Neighbors = self._index
+        rows: NeighborIndex | Neighbors = index
         if is_graph(X, self.metric):
-            rows = graph_neighbors(X, self._kept, wanted, own=True)
-        elif self.metric == "precomputed":
-            rows = NeighborIndex(X, self._kept, self.metric)
+            rows = graph_neighbors(X, index.order, wanted, own=True)
         found = find_affinities(
             rows,
             self._metric,
@@ -301,51 +368,149 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             )
         return found
 
-    def _optimize(self, P: Edges, y: Array, rng: np.random.Generator) -> None:
+    def _phases(self, n_rows: int, is_warm: bool, is_random: bool) -> list[Phase]:
+        early = None if is_warm else float(self.early_exaggeration)
+        late = float(self.exaggeration)
+        if n_rows <= MAX_PLAIN_ROWS or self.learning_rate != "auto":
+            return plain_phases(self.max_iter, early, late)
+        return quick_phases(self.max_iter, early, late, is_random)
+
+    def _optimize(
+        self,
+        P: Edges,
+        y: Array,
+        phases: list[Phase],
+        linear: Array | None,
+        rng: np.random.Generator,
+    ) -> None:
+        """Move ``y`` in place; at a ``global_weight`` of 1, to the ``linear`` map."""
         rate = None if self.learning_rate == "auto" else float(self.learning_rate)
-        early = min(EARLY_STEPS, self.max_iter // 3)
+        anchor = None if linear is None else Anchor.of(linear, self.global_weight, y)
+        if anchor is not None and self.global_weight == 1:
+            phases = []
+            y[:] = anchor.places * np.sqrt(len(y)) * LINEAR_SPREAD
+        self.n_iter_ = sum(len(phase.exaggerations) for phase in phases)
         n_threads = count_threads(self.n_jobs)
         with (
             thread_pool(n_threads) as pool,
-            progress("t-SNE", self.max_iter, self.verbose) as advance,
+            progress("t-SNE", self.n_iter_, self.verbose) as advance,
         ):
             objective = Objective(P, y.shape[1], pool, n_threads)
-            descend(objective, y, early, float(self.early_exaggeration), rate, advance)
-            descend(objective, y, self.max_iter - early, 1.0, rate, advance)
-            if self.perplexity_ < self.perplexity and early == EARLY_STEPS:
-                part_collapsed(objective, y, rng)
-            self.kl_divergence_, self.n_iter_ = objective.divergence(y), self.max_iter
+            for phase in phases:
+                descend(objective, y, phase, rate, anchor, advance)
+            if self.perplexity_ < self.perplexity and self.n_iter_ >= FULL_STEPS:
+                part_collapsed(objective, y, anchor, rng)
+            self.kl_divergence_ = objective.divergence(y)
 
-    def _fit(self, X: MatrixLike) -> None:
+    def _lay_out(
+        self, X: Any, sample: Sample, last: Self | None, rng: np.random.Generator
+    ) -> Affinities:
+        """Make ``_map``, the places of the sample."""
+        if self.metric == "precomputed":
+            index = NeighborIndex(X, sample.positions, self.metric)
+        else:
+            every = np.arange(len(sample.positions))
+            index = NeighborIndex(sample.rows, every, self._metric, may_prune=True)
+        linear = None
+        if self.global_weight > 0:
+            if is_graph(X, self.metric):
+                raise ValueError(
+                    "global_weight needs the large distances, which a sparse graph has "
+                    "not. Pass the rows, or all their distances."
+                )
+            n_axes = self.n_components + (0 if last is None else SPARE_AXES)
+            linear = linear_map(index, n_axes, rng)
+        if last is None:
+            start = self._start(sample, X.shape[0], linear, rng)
+        else:
+            start = self._warm_places(last, sample)
+        found = self._affinities(X, index, rng)
+        is_random = isinstance(self.init, str) and (
+            self.init == "random" or is_graph(X, self.metric)
+        )
+        phases = self._phases(len(start), last is not None, is_random)
+        layout = start[found.order]
+        linear = None if linear is None else linear[found.order]
+        self._optimize(found.P, layout, phases, linear, rng)
+        self._map = layout[np.argsort(found.order)][found.twins, : self.n_components]
+        return found
+
+    def _fit(self, X: Any) -> None:
         self._check_params()
-        X, rng = self._validate(X, reset=True), make_rng(self.random_state)
-        prints = fingerprints(X)
-        kept = self._rows_to_lay_out(X, prints, rng)
+        last = (
+            copy.copy(self) if self.warm_start and hasattr(self, "embedding_") else None
+        )
+        rng = make_rng(self.random_state)
+        check_container(X, "X")
+        if is_lazy(X):
+            check_lazy_shape(X)
+        if last is not None:
+            last._check_columns(X)
+        if _is_on_disk(X) and self._is_sampled(X):
+            self._validate(X[:2], reset=True)
+        else:
+            X = self._validate(X, reset=True)
+        prints = None if self._is_sampled(X) else fingerprints(X)
+        sample = self._sample(X, prints, rng)
         with single_threaded_blas():
-            start = self._start(X, kept, rng)
-            if self.metric == "precomputed":  # new rows come with their own distances
-                self._train, self._kept = None, kept
-            else:
-                rows = X[kept] if is_sparse(X) else X.take(kept, axis=0)
-                self._train, self._kept = rows, np.arange(len(kept))
-            self._index = NeighborIndex(self._train, self._kept, self._metric)
-            affinities = self._affinities(X, rng)
-            layout = start[affinities.order]
-            self._optimize(affinities.P, layout, rng)
-        layout = layout[np.argsort(affinities.order)][affinities.twins]
-        self._map = layout[:, : self.n_components]
-        self._fingerprints = prints[kept]
-        self.embedding_ = self._place(X, prints)
+            found = self._lay_out(X, sample, last, rng)
+        if self.metric == "precomputed":  # new rows come with their own distances
+            self._train, self._kept = None, sample.positions
+        else:
+            self._train = X.copy() if sample.rows is X else sample.rows
+            self._kept = np.arange(len(self._map))
+        self._fingerprints = sample.prints
+        self._neighbors = self.neighbors
+        self._restore()
+        if prints is None:
+            self.embedding_ = np.asarray(self._place(X))
+            return
+        self.embedding_ = self._laid_out.place(X, self.n_jobs, prints)
         if is_recording() and self.metric != "precomputed":
-            self._record(X, prints, affinities)
+            distinct = np.argsort(found.order)[self._laid_out.find(prints)]
+            record(
+                RecordedSearch(X, self._metric, distinct, found.nearest, found.is_exact)
+            )
 
-    def _record(self, X: Matrix, prints: Array, found: Affinities) -> None:
-        """Hand on the search for neighbors, unless it was among a sample of ``X``."""
-        laid_out = self._find(prints)
-        if laid_out.min() >= 0:
-            distinct = np.argsort(found.order)[laid_out]
-            is_exact = not self._index.approximates(self.neighbors, len(self._kept))
-            record(RecordedSearch(X, self._metric, distinct, found.nearest, is_exact))
+    def _is_sampled(self, X: Matrix) -> bool:
+        """Tell whether some rows can be laid out without a look at the others."""
+        has_more = self.max_samples is not None and X.shape[0] > self.max_samples
+        return has_more and self.metric != "precomputed"
+
+    def _check_columns(self, X: MatrixLike) -> None:
+        """Raise unless a fit to ``X`` can start from this one."""
+        try:
+            validate_data(self, X, reset=False, skip_check_array=True)
+        except ValueError as error:
+            raise ValueError(
+                f"warm_start needs the columns of the last fit. {error}"
+            ) from None
+
+    def _restore(self) -> None:
+        """Make what places rows, which is a working copy and is not pickled."""
+        index = NeighborIndex(self._train, self._kept, self._metric, may_prune=True)
+        self._laid_out = LaidOut(index, self._map, self._fingerprints, self._neighbors)
+
+    def _in_memory(self, rows: Any, X: Any) -> Matrix:
+        """Return some rows of ``X``, checked now if they come from the disk."""
+        return self._validate(rows, reset=False) if _is_on_disk(X) else rows
+
+    def _place(self, X: Any) -> Any:
+        """Return the places of rows that are valid or on disk; lazily for Dask's."""
+        if is_lazy(X):
+            now = copy.copy(self)  # a later fit must not change a result to come
+            now.n_jobs, now.verbose = 1, False  # Dask runs the chunks side by side
+            now.embedding_ = self._map  # which is smaller, and is not read
+            return map_lazily(now.transform, X, self._map.shape[1])
+        row_size = X.nnz // X.shape[0] if is_sparse(X) else X.shape[1]
+        parts = slices(X.shape[0], min(BLOCK_VALUES // (row_size + 1), 2**17))
+        places = []
+        with progress("Placing", len(parts), self.verbose) as advance:
+            for part in parts:
+                rows = self._in_memory(X[part], X)
+                places.append(self._laid_out.place(rows, self.n_jobs))
+                advance()
+        return np.concatenate(places)
 
     def fit(self, X: MatrixLike, y: ColumnLike | None = None) -> Self:
         """Lay out the rows.
@@ -365,52 +530,6 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         with unchanged_on_error(self):
             self._fit(X)
         return self
-
-    def _place_by_neighbors(self, X: Matrix, rounding: float) -> Array:
-        k = min(N_NEIGHBORS, len(self._map))
-        if is_graph(X, self.metric):
-            found = graph_neighbors(X, self._kept, k, own=False)
-        else:
-            found = self._index.query(X, k, n_jobs=self.n_jobs, verbose=self.verbose)
-        squared = squared_distances(found.distances, self._index.metric)
-        places = place(self._map, found.indices, squared, self.n_jobs)
-        is_laid_out = squared[:, :1] <= rounding**2
-        return np.where(is_laid_out, self._map[found.indices[:, 0]], places)
-
-    def _place_new(self, X: Matrix) -> Array:
-        """Return the places of rows that are not the very rows that were laid out."""
-        # Earlier steps round a training row differently in another batch. Most such
-        # rows are recognized without a search, and the search finds the rest.
-        rounding = float(1000 * np.finfo(output_dtype(X)).eps)
-        originals = self._index.copies.originals(X, rounding)
-        places = self._map[originals].astype(float)
-        others = np.flatnonzero(originals < 0)
-        if len(others):
-            rest = X if len(others) == len(places) else X[others]
-            places[others] = self._place_by_neighbors(rest, rounding)
-        return places
-
-    def _find(self, prints: Array) -> Array:
-        """Return which of the rows that were laid out has each fingerprint, or -1."""
-        order = np.argsort(self._fingerprints)
-        at = order[np.searchsorted(self._fingerprints[order], prints) % len(order)]
-        return np.where(self._fingerprints[at] == prints, at, -1)
-
-    def _place(self, X: Matrix, prints: Array) -> Array:
-        laid_out = self._find(prints)
-        placed: Array = self._map[laid_out].astype(output_dtype(X))
-        is_new = laid_out < 0
-        if is_graph(X, self.metric):
-            # Rows whose neighbors are all at distance zero have one fingerprint.
-            is_new |= dense(X.max(axis=1)).ravel() == 0
-            prints = np.arange(len(prints))
-        new = np.flatnonzero(is_new)
-        if len(new):
-            _, first, copies = np.unique(
-                prints[new], return_index=True, return_inverse=True
-            )
-            placed[new] = self._place_new(X[new[first]])[copies]
-        return placed
 
     def fit_transform(self, X: MatrixLike, y: ColumnLike | None = None) -> Array:
         """Lay out the rows, and return the map.
@@ -444,30 +563,32 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
         Returns
         -------
-        ndarray of shape (n_samples, n_components)
-            Their places.
+        {ndarray, Dask array} of shape (n_samples, n_components)
+            Their places; for a Dask array, not yet computed.
         """
         check_is_fitted(self)
-        X = self._validate(X, reset=False)
-        return self._place(X, fingerprints(X))
+        if is_lazy(X):
+            check_lazy_shape(X)
+        if _is_on_disk(X):
+            validate_data(self, X, reset=False, skip_check_array=True)
+            return self._place(X)
+        return self._place(self._validate(X, reset=False))
 
     @property
     def _n_features_out(self) -> int:
         return self.embedding_.shape[1]
 
     def __getstate__(self) -> dict[str, Any]:
-        # The index is a working copy of ``_train``, made again when it is needed.
-        return {k: v for k, v in super().__getstate__().items() if k != "_index"}
+        return {k: v for k, v in super().__getstate__().items() if k != "_laid_out"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        added_since_0_1: dict[str, Any] = {"metric_params": None, "neighbors": "auto"}
+        added: dict[str, Any] = {"metric_params": None, "neighbors": "auto"}
+        added |= {"exaggeration": 1.0, "global_weight": 0.0, "warm_start": False}
+        if "embedding_" in state:  # an earlier release placed rows by an exact search
+            added |= {"neighbor_recall_": 1.0, "_neighbors": "exact"}
+        super().__setstate__(state | {k: v for k, v in added.items() if k not in state})
         if "embedding_" in state:
-            added_since_0_1["neighbor_recall_"] = 1.0
-        super().__setstate__(
-            state | {k: v for k, v in added_since_0_1.items() if k not in state}
-        )
-        if "embedding_" in state:
-            self._index = NeighborIndex(self._train, self._kept, self._metric)
+            self._restore()
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "embedding_")

@@ -18,7 +18,6 @@ ZERO = np.float32(0)
 HALF = np.float32(0.5)
 SIXTH = np.float32(1 / 6)
 UPPER_HALF = np.uint64(32)
-MOMENTUM = np.float32(0.8)
 MAX_STEP = np.float32(5)
 GAIN_STEP, GAIN_DECAY, MIN_GAIN = np.float32(0.2), np.float32(0.8), np.float32(0.01)
 
@@ -270,6 +269,7 @@ def move(
     forces: tuple[Array, Array, Array],
     pull_rate: float,
     push_rate: float,
+    momentum: float,
     velocity: Array,
     gains: Array,
 ) -> None:
@@ -284,7 +284,7 @@ def move(
         is_downhill = velocity[at] * slope < 0
         gain = gains[at] + GAIN_STEP if is_downhill else gains[at] * GAIN_DECAY
         gains[at] = gain = gain if gain > MIN_GAIN else MIN_GAIN
-        velocity[at] = speed = MOMENTUM * velocity[at] - gain * slope
+        velocity[at] = speed = np.float32(momentum) * velocity[at] - gain * slope
         n_fast += abs(speed) > HALF * MAX_STEP
     if n_fast:  # else no row can be over the limit
         for i in range(len(flat) // n_axes):

@@ -77,6 +77,7 @@ class Affinities(NamedTuple):
     twins: Array  # for each row, the first of those that are at distance zero from it
     n_neighbors: int  # of the rows that have the most
     recall: float
+    is_exact: bool
     nearest: Array  # the first few of each row of P, if they were asked for
 
 
@@ -99,9 +100,11 @@ def find_affinities(
     n_nearest: int = 0,
 ) -> Affinities:
     """Return the affinities of the rows of an index, or of neighbors that are given."""
+    is_exact = True
     weigh = partial(_weights, metric=metric, perplexity=perplexity)
     if isinstance(rows, NeighborIndex):
         k = min(max(int(3 * perplexity), 1), len(rows.order) - 1)
+        is_exact = not rows.approximates(method, len(rows.order))
         neighbors, p, recall, order, has_twin = rows.graph(
             k, method=method, rng=rng, reduce=weigh, n_jobs=n_jobs, verbose=verbose
         )
@@ -109,6 +112,8 @@ def find_affinities(
         neighbors, distances, recall, order, _ = rows
         p = weigh(neighbors, distances)
         has_twin = distances[:, 0] == 0
+    if isinstance(rows, NeighborIndex):
+        rows.forget()  # or its copies of the rows would raise the peak of memory
     twins = _twins(neighbors, cast(Array, has_twin))
     if order is None:
         order = np.arange(len(p))
@@ -121,4 +126,4 @@ def find_affinities(
     P = joint_probabilities(neighbors, p, n_jobs)
     del p  # or the copy below would raise the peak of a fit's memory
     nearest = neighbors[:, :n_nearest].copy()
-    return Affinities(P, order, twins, neighbors.shape[1], recall, nearest)
+    return Affinities(P, order, twins, neighbors.shape[1], recall, is_exact, nearest)

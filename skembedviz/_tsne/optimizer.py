@@ -14,11 +14,12 @@ from scipy.spatial.distance import pdist
 
 from .._utils import Array, slices
 from .affinities import Edges
+from .anchor import Anchor
 from .kernels import attract, move
 from .mesh import MeshRepulsion
+from .schedule import EARLY_STEPS, Phase
 from .tree import TreeRepulsion
 
-EARLY_STEPS = 250
 WEAK_TURNS = 8  # steps in which the pull of all weak edges is brought up to date
 ANGLE = 0.5  # under which a group of rows acts as one
 FINE_ANGLE = 0.1  # the same, for the divergence that is reported
@@ -151,29 +152,36 @@ class Objective:
 def descend(
     objective: Objective,
     y: Array,
-    n_steps: int,
-    exaggeration: float,
-    learning_rate: float | None,
-    advance: Callable,
+    phase: Phase,
+    learning_rate: float | None = None,
+    anchor: Anchor | None = None,
+    advance: Callable = lambda: None,
 ) -> None:
     """Move ``y`` in place. An axis along which all rows are at 0 stays so."""
-    rate = learning_rate or len(y) / (4 * exaggeration)
     velocity, gains = np.zeros(y.size, np.float32), np.ones(y.size, np.float32)
     is_line = not y[:, 1].any()
     forces = objective.strong.ravel(), objective.weak.ravel(), objective.push.ravel()
-    for step in range(n_steps):
+    last = len(phase.exaggerations) - 1
+    for step, exaggeration in enumerate(phase.exaggerations.tolist()):
+        rate = learning_rate or phase.stride * len(y) / (4 * exaggeration)
         pull, push = objective.update_forces(y, exaggeration)
+        if anchor is not None:
+            objective.push += (anchor.sized_like(y) - y) * (anchor.stiffness / push)
+            rate /= 1 + 2 * rate * anchor.stiffness  # or a stiff one would swing
         if is_line:  # which a mesh would leave by its rounding
             objective.push[:, 1] = 0
-        move(y.ravel(), y.shape[1], forces, rate * pull, rate * push, velocity, gains)
+        rates = rate * pull, rate * push, phase.momentum
+        move(y.ravel(), y.shape[1], forces, *rates, velocity, gains)
         # Near the origin float32 can part the rows of a map that has shrunk.
-        if step % 10 == 0 or step == n_steps - 1 or len(y) <= MAX_ALL_PAIRS:
+        if step % 10 == 0 or step == last or len(y) <= MAX_ALL_PAIRS:
             for column in y.T:
                 column -= column.mean(dtype=np.float64)
         advance()
 
 
-def part_collapsed(objective: Objective, y: Array, rng: np.random.Generator) -> None:
+def part_collapsed(
+    objective: Objective, y: Array, anchor: Anchor | None, rng: np.random.Generator
+) -> None:
     """Move apart the rows of a small map, if some have come to rest on one point.
 
     Among few rows, or with few neighbors, the divergence hardly changes as a close pair
@@ -183,4 +191,4 @@ def part_collapsed(objective: Objective, y: Array, rng: np.random.Generator) -> 
     if len(y) < 3 or pdist(y).min() > COLLAPSED:
         return
     y += (COLLAPSED * rng.normal(size=y.shape) * y.any(axis=0)).astype(y.dtype)
-    descend(objective, y, EARLY_STEPS, WEAK_PULL, None, lambda: None)
+    descend(objective, y, Phase(np.full(EARLY_STEPS, WEAK_PULL)), anchor=anchor)

@@ -4,8 +4,11 @@ import math
 
 import numpy as np
 
-from .._utils import Array, run_blocks, slices
+from .._neighbors import NeighborIndex
+from .._utils import Array, Matrix, dense, output_dtype, run_blocks, slices
 from .affinities import conditional_probabilities
+from .fingerprints import fingerprints
+from .neighbors import graph_neighbors, is_graph, squared_distances
 
 PERPLEXITY = 8.0
 N_NEIGHBORS = 24
@@ -53,3 +56,66 @@ def place(
     axes = embedding.T.astype(float, order="C") / unit
     placed = run_blocks(_place_block, blocks, axes, n_jobs=n_jobs)
     return np.concatenate(list(placed)) * unit
+
+
+class LaidOut:
+    """The rows of an ``index``, their ``places`` on a map, and their fingerprints."""
+
+    def __init__(
+        self, index: NeighborIndex, places: Array, prints: Array, method: str
+    ) -> None:
+        self.index = index
+        self.places = places
+        self.method = method  # of the search for the neighbors of other rows
+        self.by_print = np.argsort(prints)
+        self.sorted_prints = prints[self.by_print]
+
+    def find(self, prints: Array) -> Array:
+        """Return which of these rows has each fingerprint, or -1."""
+        at = np.searchsorted(self.sorted_prints, prints) % len(self.by_print)
+        return np.where(self.sorted_prints[at] == prints, self.by_print[at], -1)
+
+    def _by_neighbors(self, X: Matrix, rounding: float, n_jobs: int | None) -> Array:
+        index = self.index
+        k = min(N_NEIGHBORS, len(self.places))
+        if is_graph(X, index.metric):
+            found = graph_neighbors(X, index.order, k, own=False)
+        else:
+            found = index.query_each(X, k, method=self.method, n_jobs=n_jobs)
+        squared = squared_distances(found.distances, index.metric)
+        places = place(self.places, found.indices, squared, n_jobs)
+        is_laid_out = squared[:, :1] <= rounding**2
+        return np.where(is_laid_out, self.places[found.indices[:, 0]], places)
+
+    def _of_new_rows(self, X: Matrix, n_jobs: int | None) -> Array:
+        """Return the places of rows that are not the very rows that were laid out."""
+        # Earlier steps round a training row differently in another batch. Most such
+        # rows are recognized without a search, and the search finds the rest.
+        rounding = float(1000 * np.finfo(output_dtype(X)).eps)
+        originals = self.index.copies.originals(X, rounding)
+        places = self.places[originals].astype(float)
+        others = np.flatnonzero(originals < 0)
+        if len(others):
+            rest = X if len(others) == len(places) else X[others]
+            places[others] = self._by_neighbors(rest, rounding, n_jobs)
+        return places
+
+    def place(
+        self, X: Matrix, n_jobs: int | None, prints: Array | None = None
+    ) -> Array:
+        """Return the place of each row of ``X``, whose ``prints`` may be known."""
+        prints = fingerprints(X) if prints is None else prints
+        laid_out = self.find(prints)
+        placed: Array = self.places[laid_out].astype(output_dtype(X))
+        is_new = laid_out < 0
+        if is_graph(X, self.index.metric):
+            # Rows whose neighbors are all at distance zero have one fingerprint.
+            is_new |= dense(X.max(axis=1)).ravel() == 0
+            prints = np.arange(len(prints))
+        new = np.flatnonzero(is_new)
+        if len(new):
+            _, first, copies = np.unique(
+                prints[new], return_index=True, return_inverse=True
+            )
+            placed[new] = self._of_new_rows(X[new[first]], n_jobs)[copies]
+        return placed

@@ -17,6 +17,7 @@ from .label_arrays import (
     plain_value,
     read_classes,
 )
+from .lazy import check_lazy_shape, map_lazily, probed_rows, stays_on_disk
 from .lemma import jl_min_dim
 from .progress import progress
 from .rows import (
@@ -86,6 +87,7 @@ __all__ = [
     "check_container",
     "check_count",
     "check_fraction",
+    "check_lazy_shape",
     "check_matrix",
     "check_positions",
     "check_positive",
@@ -117,11 +119,13 @@ __all__ = [
     "log_spread",
     "magnitude",
     "make_rng",
+    "map_lazily",
     "median",
     "n_rows",
     "noting_compilation",
     "output_dtype",
     "plain_value",
+    "probed_rows",
     "progress",
     "read_classes",
     "read_only",
@@ -131,6 +135,7 @@ __all__ = [
     "sample_rows",
     "single_threaded_blas",
     "slices",
+    "stays_on_disk",
     "table_column",
     "table_columns",
     "take_rows",

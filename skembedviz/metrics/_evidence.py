@@ -7,8 +7,8 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import dijkstra
 
-from .._neighbors import EuclideanSpace, NeighborGraph, Space
-from .._utils import Array, dense, median, slices
+from .._neighbors import EuclideanSpace, NeighborGraph, Space, landmark_axes
+from .._utils import Array, dense, median
 
 MAX_EVIDENCE = 10_000  # rows, of a larger input
 MIN_EVIDENCE = 100  # distinct rows; among fewer, no dip can stand out from chance
@@ -22,27 +22,14 @@ MAX_AXES = 50
 def principal_axes(space: Space, is_squared: bool) -> Array:
     """Return coordinates whose Euclidean distances follow those of any ``space``.
 
-    This is landmark MDS (de Silva and Tenenbaum, 2004). For Euclidean rows it is their
-    projection on the principal axes of the first rows, which are shuffled.
+    The landmarks are the first rows, which are shuffled.
     """
     if isinstance(space, EuclideanSpace) and space.X.shape[1] <= MAX_AXES:
         points = dense(space.rows(slice(None)))
         points -= np.median(points, axis=0)
         return points / (np.abs(points).max() or 1)
     landmarks = np.arange(min(len(space), N_LANDMARKS))
-    squared = np.empty((len(landmarks), len(space)))
-    for part in slices(len(landmarks), 128):
-        squared[part] = space.block(landmarks[part], slice(None))
-    squared /= max(squared.max(), -squared.min()) or 1
-    if not is_squared:
-        squared = np.square(squared - min(squared.min(), 0))
-    squared -= squared[:, landmarks].mean(axis=1, keepdims=True)
-    among = squared[:, landmarks]
-    values, vectors = np.linalg.eigh((among.mean(axis=0) - among) / 2)
-    kept = np.flatnonzero(values > 1e-13 * values[-1])[-MAX_AXES:]
-    axes = vectors[:, kept] / np.sqrt(values[kept])
-    # Centering the axes gives what centering each column of ``squared`` would.
-    return squared.T @ ((axes.mean(axis=0) - axes) / 2)
+    return landmark_axes(space, is_squared, landmarks, MAX_AXES)
 
 
 def _log_distances(graph: NeighborGraph, is_squared: bool) -> Array:

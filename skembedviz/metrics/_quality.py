@@ -95,7 +95,7 @@ def extend_to_stream(
         n_samples=n_seen,
         n_searched=len(positions),
         exact=False,
-        sample_indices=positions,
+        sample_indices=positions[report.sample_indices],
         input_neighbors=positions[report.input_neighbors],
     )
 

@@ -4,18 +4,21 @@ import os
 import subprocess
 import sys
 import tempfile
+from copy import deepcopy
 from functools import partial
 
 import numpy as np
+from scipy.spatial import procrustes
 from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 
-from skembedviz import FastTSNE
+from skembedviz import EmbeddingDisplay, FastTSNE
 from skembedviz.metrics import quality_report
 from tests.tsne.common import divergences
 
-from .harness import case, race, speedup, target
+from .harness import case, measure, race, speedup, target
 
 SETTINGS = {"random_state": 0, "n_jobs": -1}
 
@@ -87,6 +90,7 @@ def tsne_digits(data):
 def tsne_medium(data):
     runs = race_fits("t-SNE, 10,000 x 50", data.pca50(10_000), MAKERS, 1)
     speedup(runs, "openTSNE", 15)
+    speedup(runs, "PaCMAP", 2)
 
 
 @case
@@ -94,7 +98,7 @@ def tsne_large(data):
     makers = only("openTSNE", "UMAP", "PaCMAP")
     runs = race_fits("t-SNE, 70,000 x 50", data.pca50(), makers, 1)
     speedup(runs, "openTSNE", 15)
-    speedup(runs, "PaCMAP", 2.5)
+    speedup(runs, "PaCMAP", 5)
 
 
 @case
@@ -116,7 +120,7 @@ def tsne_threads(data):
         for n in (1, 2)
     }
     one, two = race("t-SNE, 70,000 x 50", sides, 4).values()
-    target("times faster on two threads", one.seconds / two.seconds, at_least=1.6)
+    target("times faster on two threads", one.seconds / two.seconds, at_least=1.74)
     print(f"  serial share, by Amdahl's law: {2 * two.seconds / one.seconds - 1:.0%}")
 
 
@@ -129,8 +133,8 @@ def tsne_million(data):
         "1,000,000 rows": partial(FastTSNE(**SETTINGS).fit, large),
     }
     few, many = race("t-SNE, 50 columns", sides, 1).values()
-    target("times as long", many.seconds / few.seconds, at_most=18)
-    target("MB", many.megabytes, at_most=3000)
+    target("times as long", many.seconds / few.seconds, at_most=12)
+    target("MB", many.megabytes, at_most=2000)
     model = many.result
     report = quality_report(large, model.embedding_, max_samples=2000, n_jobs=-1)
     print(f"  found {model.neighbor_recall_:.3f}; KL {model.kl_divergence_:.3f}")
@@ -203,3 +207,106 @@ def tsne_transform(data):
         print(f"  {name}: recall {recall[name]:.4f}")
     gain = recall["ours"] - recall["openTSNE"]
     target("recall minus the peer's", gain, at_least=-0.01)
+
+
+@case
+def tsne_global(data):
+    X = data.pca50(10_000)
+    warm_up(X)
+    makers = {
+        f"global_weight={w}": FastTSNE(global_weight=w, **SETTINGS).fit_transform
+        for w in (0, 0.25, 0.5, 0.75)
+    }
+    makers["exaggeration=4"] = FastTSNE(exaggeration=4, **SETTINGS).fit_transform
+    makers |= {"UMAP": umap, "PaCMAP": pacmap, "PCA": PCA(2).fit_transform}
+    runs = race("10,000 x 50", {n: partial(make, X) for n, make in makers.items()})
+    reports = {n: quality_report(X, run.result, n_jobs=-1) for n, run in runs.items()}
+    for name, report in reports.items():
+        print(f"  {name}: {report.distance_spearman:.3f}, recall {report.recall:.3f}")
+    plain, weighted = runs["global_weight=0"], runs["global_weight=0.5"]
+    target("Spearman", reports["global_weight=0.5"].distance_spearman, at_least=0.84)
+    target("recall", reports["global_weight=0.5"].recall, at_least=0.45)
+    target("times as long", weighted.seconds / plain.seconds, at_most=1.15)
+
+
+@case
+def tsne_warm(data):
+    for n in (10_000, 60_000):
+        X = data.pca50(n + n // 10)
+        old = FastTSNE(warm_start=True, **SETTINGS).fit(X[:n])
+        sides = {
+            "warm": lambda old=old, X=X: deepcopy(old).fit_transform(X),
+            "fresh": partial(FastTSNE(**SETTINGS).fit_transform, X),
+        }
+        runs = race(f"{n:,} rows and 10% more", sides)
+        warm, fresh = (
+            procrustes(old.embedding_, r.result[:n])[2] for r in runs.values()
+        )
+        target(f"disparity (fresh: {fresh:.3f})", warm, at_most=0.02)
+        score = partial(quality_report, X, max_samples=10_000, n_jobs=-1)
+        warm, fresh = (score(run.result).recall for run in runs.values())
+        target("recall minus that of a fresh fit", warm - fresh, at_least=-0.01)
+        target(
+            "share of its time",
+            runs["warm"].seconds / runs["fresh"].seconds,
+            at_most=0.5,
+        )
+
+
+@case
+def tsne_placing(data):
+    X, (train, new) = (
+        data.pca50(),
+        np.split(data.shifted_pca50(210_000)[:160_000], [60_000]),
+    )
+    model = FastTSNE(**SETTINGS).fit(train)
+    sides = {
+        "transform": lambda: deepcopy(model).transform(new),
+        "fit of 70,000": partial(FastTSNE(**SETTINGS).fit, X),
+    }
+    placing, fit = race("100,000 rows onto 60,000", sides).values()
+    target("share of the fit's time", placing.seconds / fit.seconds, at_most=0.5)
+    index, some = model._laid_out.index, new[::50]
+    found, true = (index.query_each(some, 24, method=m)[0] for m in ("auto", "exact"))
+    shared = (found[:, :, None] == true[:, None]).any(axis=2)
+    target("neighbors found", shared.mean(), at_least=0.95)
+
+
+@case
+def tsne_sparse(data):
+    fit = partial(FastTSNE, metric="cosine", **SETTINGS)
+    few, many = data.tfidf(20_000), data.tfidf(None)
+    fit(max_iter=9).fit(few)
+    sides = {
+        "20,000 rows": partial(fit().fit, few),
+        "82,115 rows": partial(fit().fit, many),
+        "82,115 rows, exact": partial(fit(neighbors="exact").fit, many),
+    }
+    small, large, _ = race("TF-IDF", sides, 1).values()
+    target("times as long", large.seconds / small.seconds, at_most=7)
+    target("neighbors found", large.result.neighbor_recall_, at_least=0.95)
+
+
+@case
+def tsne_on_disk(data):
+    import dask.array as da
+
+    million = data.shifted_pca50(10**6).astype(np.float32)
+    with tempfile.TemporaryDirectory() as folder:
+        noise = da.random.default_rng(0).standard_normal(
+            (10**7, 50), "f4", (250_000, 50)
+        )
+        rows = da.concatenate([da.from_array(million, (250_000, 50))] * 10) + noise / 10
+        da.to_npy_stack(folder, rows)
+        del million, rows
+        X = da.from_npy_stack(folder, mmap_mode=None)
+        model = FastTSNE(max_samples=100_000, **SETTINGS)
+
+        def draw():
+            display = EmbeddingDisplay.from_estimator(model, X, n_jobs=-1)
+            display.figure_.canvas.draw()
+            return display.caption_.get_text()
+
+        run = measure(draw)
+    print(f"\n10 million x 50 on disk: {run.seconds:.0f} s\n  {run.result!r}")
+    target("MB", run.megabytes, at_most=3000)
