@@ -587,7 +587,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if "embedding_" in state:  # an earlier release placed rows by an exact search
             added |= {"neighbor_recall_": 1.0, "_neighbors": "exact"}
         super().__setstate__(state | {k: v for k, v in added.items() if k not in state})
-        if "embedding_" in state:
+        if "_map" in state:
             self._restore()
 
     def __sklearn_is_fitted__(self) -> bool:
