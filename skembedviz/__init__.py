@@ -10,15 +10,17 @@ if TYPE_CHECKING:
     from ._displays import (
         DistortionCurveDisplay,
         DistortionDisplay,
+        DriftDisplay,
         EmbeddingComparisonDisplay,
         EmbeddingDisplay,
         NeighborRecallDisplay,
     )
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "DistortionCurveDisplay",
     "DistortionDisplay",
+    "DriftDisplay",
     "EmbeddingComparisonDisplay",
     "EmbeddingDisplay",
     "FastTSNE",

@@ -20,7 +20,7 @@ methods = {
     "Plain t-SNE": FastTSNE(random_state=0),
     "global_weight=0.5": FastTSNE(global_weight=0.5, random_state=0),
 }
-panels = EmbeddingComparisonDisplay.from_estimators(methods, X, y)
+panels = EmbeddingComparisonDisplay.from_estimators(methods, X, y, align=True)
 
 # %%
 # Plain t-SNE spaces the blobs evenly, and its distance correlation does not give that

@@ -1,66 +1,79 @@
 """What is true of the rows of a map, however they are shown."""
 
+from .changes import DRIFT_COLUMNS, SIGNIFICANT, drift_column, region_changes
 from .columns import (
     BUILT_IN,
+    DENSITY,
     GROUPINGS,
     ROW_SCORES,
     SCORES,
     Column,
-    asks_for_density,
     check_data,
     check_lengths,
     find_column,
     index_of,
     is_name,
+    is_own_column,
 )
+from .comparing import N_SHARED, Comparison, Side
 from .coordinates import check_embedding
 from .features import unusual_values
-from .frames import group_frame, row_frame
+from .frames import group_frame, groups_by, row_frame
 from .groups import finer_counts
 from .making import added_study, embedding_study, estimator_study
 from .maps import Regions, RowNeighbors, row_scores
 from .renaming import finer_names, named_groups
 from .scoring import Scoring
-from .study import NO_CLASSES, Arrows, Reading, Study
+from .study import NO_CLASSES, ROWS_PER_TEXT_REGION, Arrows, Reading, Study
 from .targets import EPOCH, Classes, Target, Values, read_target
 from .texts import read_texts
 from .words import StopWords, read_stop_words
 
 __all__ = [
     "BUILT_IN",
+    "DENSITY",
+    "DRIFT_COLUMNS",
     "EPOCH",
     "GROUPINGS",
     "NO_CLASSES",
+    "N_SHARED",
+    "ROWS_PER_TEXT_REGION",
     "ROW_SCORES",
     "SCORES",
+    "SIGNIFICANT",
     "Arrows",
     "Classes",
     "Column",
+    "Comparison",
     "Reading",
     "Regions",
     "RowNeighbors",
     "Scoring",
+    "Side",
     "StopWords",
     "Study",
     "Target",
     "Values",
     "added_study",
-    "asks_for_density",
     "check_data",
     "check_embedding",
     "check_lengths",
+    "drift_column",
     "embedding_study",
     "estimator_study",
     "find_column",
     "finer_counts",
     "finer_names",
     "group_frame",
+    "groups_by",
     "index_of",
     "is_name",
+    "is_own_column",
     "named_groups",
     "read_stop_words",
     "read_target",
     "read_texts",
+    "region_changes",
     "row_frame",
     "row_scores",
     "unusual_values",

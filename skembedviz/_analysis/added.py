@@ -3,11 +3,13 @@
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self, cast
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from .._neighbors import check_new_rows, lacks_direction
+from .._neighbors import EuclideanSpace, check_new_rows, lacks_direction
 from .._utils import Array
 from ..metrics import QualityReport, RegionTree, RowScores
 from .maps import Map, RowNeighbors, row_scores
@@ -45,9 +47,36 @@ class AddedMap(Map):
 
     def tree(self, components: Sequence[int]) -> RegionTree:
         raise ValueError(
-            "Added rows have no regions or clusters of their own: those are of "
-            "the map that they were added to."
+            "Added rows have no tree of regions: that is of the map that they were "
+            "added to."
         )
+
+    def of_nearest(self, labels: Array, components: Sequence[int]) -> Array:
+        """Return the label of the fitted row that is nearest to each on the map."""
+
+        def find() -> Array:
+            fitted = self.base.drawn_rows
+            tree = KDTree(self.base.points(components)[fitted])
+            return fitted[tree.query(self.points(components)[self.drawn_rows])[1]]
+
+        found = np.full(self.n_samples, -1)
+        found[self.drawn_rows] = labels[
+            self.results.once(("nearest", frozenset(components)), find)
+        ]
+        return found
+
+    @cached_property
+    def n_copies(self) -> int:
+        """How many of the rows repeat a fitted one."""
+        X = self.matrix_for("A search for copies")
+        index = self.base.reference.graph.index
+        X = X[np.flatnonzero(~lacks_direction(X, self.reference.metric))]
+        if X.shape[0] == 0:
+            return 0
+        if isinstance(index.space, EuclideanSpace):
+            return int(np.count_nonzero(index.copies.originals(X) >= 0))
+        nearest = index.query(X, 1, n_jobs=self.reference.search.n_jobs)
+        return int(np.count_nonzero(nearest.distances == 0))
 
     def _novelty(self) -> RowScores:
         fitted = self.base.matrix_for("Novelty")

@@ -3,7 +3,7 @@
 import dataclasses
 import difflib
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -78,10 +78,11 @@ def is_name(key: Any) -> bool:
     return isinstance(key, str | int | np.integer)
 
 
-def asks_for_density(key: Any, data: Any, X: Any) -> bool:
-    """Tell whether ``key`` names our measure of density, and no user's column."""
-    is_taken = any(DENSITY in (column_names(table) or []) for table in (data, X))
-    return is_name(key) and key == DENSITY and not is_taken
+def is_own_column(key: Any, names: Sequence[str], data: Any, X: Any) -> bool:
+    """Tell whether ``key`` is one of our ``names``, and no user's column."""
+    if not (isinstance(key, str) and key in names):
+        return False
+    return not any(key in (column_names(table) or []) for table in (data, X))
 
 
 class Column(NamedTuple):

@@ -13,6 +13,14 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+def index_of_groups(groups: Classes, by: str) -> Any:
+    """Return the index of a frame with a line for each group that has rows."""
+    import pandas as pd
+
+    keys = [groups.classes[code] for code in groups.present]
+    return pd.Index(keys, name=by, tupleize_cols=False)
+
+
 def describe_classes(
     study: Study, reading: Reading, groups: Classes, by: str
 ) -> "DataFrame":
@@ -32,8 +40,7 @@ def describe_classes(
     }
     if study.texts is not None:
         columns["typical_text"] = [study.texts[typical[code]] for code in present]
-    keys = [groups.classes[code] for code in present]
-    return pd.DataFrame(columns, index=pd.Index(keys, name=by, tupleize_cols=False))
+    return pd.DataFrame(columns, index=index_of_groups(groups, by))
 
 
 def describe_named(
@@ -49,12 +56,14 @@ def describe_named(
         frame["cohesion"] = cohesion[present]
         if report.cluster_labels is not None:
             frame["cluster"] = report.cluster_labels[frame["typical_row"]]
+    if study.base is not None:  # whose names are of the fitted rows
+        return frame
     contents = study.contents(reading)
     frame["coverage"] = [
         coverage(groups.names[group], contents, np.flatnonzero(groups.labels == group))
         for group in present
     ]
-    if by == "region":
+    if by == "region" and study.lead is None:
         coarse = parents(study, reading)
         holders = coarse.holders_of(groups.labels)[present]
         frame["parent"] = [coarse.names[holder].text for holder in holders]

@@ -16,11 +16,13 @@ from .._utils import (
     declared_classes,
     exact_array,
 )
-from .columns import DENSITY, GROUPINGS, SCORES
+from .changes import DRIFT_COLUMNS, drift_column
+from .columns import DENSITY, GROUPINGS, SCORES, find_column
 from .coordinates import check_embedding
 from .descriptions import describe_classes, describe_named
 from .maps import row_scores
 from .renaming import named_groups
+from .significance import q_values
 from .study import Reading, Study
 from .targets import Classes
 
@@ -91,6 +93,8 @@ class _RowColumns:
             names.append("novelty")
         if study.has_agreement(self.target):
             names += AGREEMENT_COLUMNS
+        if study.n_old is not None:
+            names += DRIFT_COLUMNS
         return names
 
     def sampled(self, name: str) -> Array:
@@ -119,6 +123,11 @@ class _RowColumns:
         if name == "region_name":
             regions = named_groups(study, "region", self.reading).classes()
             return np.array([*regions.names, None])[regions.codes]
+        if name in DRIFT_COLUMNS:
+            column = drift_column(study, self.reading, name)
+            if isinstance(column, Classes):
+                return np.array([*column.names, None])[column.codes]
+            return column.values
         scores, suggested = study.agreement(self.target)
         if name == "label_agreement":
             return scores.values
@@ -154,7 +163,8 @@ def _by_name(
 ) -> dict[Hashable, Any]:
     ours = _RowColumns(study, reading)
     readers: dict[Hashable, Any] = dict(ours.given().items())
-    for computed in (*SCORES, *GROUP_COLUMNS, "novelty", *AGREEMENT_COLUMNS):
+    of_drift = () if study.n_old is None else DRIFT_COLUMNS
+    for computed in (*of_drift, *SCORES, *GROUP_COLUMNS, "novelty", *AGREEMENT_COLUMNS):
         readers[computed] = partial(ours.computed, computed)
     readers |= _data_columns(study, list(readers))
     for feature in column_names(study.given) or []:
@@ -191,20 +201,66 @@ def row_frame(
     return frame.set_axis(study.index if is_pandas else _by_position(study.index))
 
 
+def groups_by(study: Study, reading: Reading, by: Any) -> tuple[Classes, str]:
+    """Return the groups that ``by`` names or is, and their name."""
+    name = by if isinstance(by, str) else None
+    if name in GROUPINGS:
+        return named_groups(study, name, reading).classes(), name
+    if name == "y":
+        found = study.target(reading)
+        hint = 'pass y, and y_type="categorical" if it looks continuous'
+    else:
+        column = find_column(by, study.data, study.given, study.n_samples, "by")
+        found = column._replace(is_feature=False).read("auto", prefers_numbers=False)
+        name, hint = (
+            column.name or "group",
+            "bin this column first, as pandas.qcut does",
+        )
+    if not isinstance(found, Classes):
+        raise ValueError(f'by="{name}" needs classes: {hint}.')
+    return found, name
+
+
+def _add_means(
+    frame: "DataFrame", groups: Classes, columns: dict[Hashable, Any]
+) -> None:
+    """Add each column's mean by group, and whether that differs from the rest."""
+    import pandas as pd
+
+    for name, column in columns.items():
+        series = pd.Series(column)
+        numbers = series.dropna().infer_objects()
+        if not pd.api.types.is_numeric_dtype(numbers):
+            raise ValueError(
+                f"columns has {name!r}, which holds no numbers. To compare a class, "
+                "pass a column that is True for it."
+            )
+        values = numbers.astype(float).reindex(series.index)
+        frame[f"{name}_mean"] = (
+            values.groupby(groups.codes).mean()[groups.present].array
+        )
+        q = q_values(values.to_numpy(), groups.labels, len(groups.classes))
+        frame[f"{name}_q_value"] = q[groups.present]
+
+
 def group_frame(
-    study: Study, reading: Reading, by: str, groups: Classes | None = None
+    study: Study,
+    reading: Reading,
+    by: Any,
+    columns: Sequence[Hashable] = (),
+    groups: Classes | None = None,
 ) -> "DataFrame":
     """Return a line for each group that has rows.
 
-    ``by`` is "y" or one of ``GROUPINGS``, or else the name of some other ``groups``.
+    ``by`` is what ``groups_by`` takes, or else the name of some other ``groups``.
     """
     study.check()
-    if by in GROUPINGS:
-        return describe_named(study, reading, named_groups(study, by, reading), by)
-    found = groups or study.target(reading)
-    if not isinstance(found, Classes):
-        raise ValueError(
-            'by="y" needs classes: pass y, and y_type="categorical" if it looks '
-            "continuous."
-        )
-    return describe_classes(study, reading, found, by)
+    values = _by_name(study, reading, columns) if columns else {}
+    if groups is None:
+        groups, by = groups_by(study, reading, by)
+    if groups.is_generated:
+        frame = describe_named(study, reading, named_groups(study, by, reading), by)
+    else:
+        frame = describe_classes(study, reading, groups, by)
+    _add_means(frame, groups, values)
+    return frame

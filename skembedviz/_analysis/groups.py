@@ -79,7 +79,7 @@ def found_regions(study: Study, reading: Reading) -> Named:
 def _made_of_regions(study: Study, reading: Reading, labels: Array, noun: str) -> Named:
     """Name some groups, by their largest regions where they are too mixed."""
     parts: list[list[Name]] = [[] for _ in range(labels.max() + 1)]
-    if study.texts is not None:
+    if study.texts is not None and study.lead is None:
         regions = found_regions(study, reading)
         holders = Named(labels, [Name("")] * len(parts)).holders_of(regions.labels)
         for name, holder in zip(regions.names, holders, strict=True):
@@ -111,7 +111,7 @@ def parents(study: Study, reading: Reading) -> Named:
 
 def finer_counts(study: Study, reading: Reading) -> list[int]:
     """Return how many topics each level below the regions has; none without texts."""
-    if study.texts is None:
+    if study.texts is None or study.region_source(reading):
         return []
     most = min(MAX_REGIONS, len(study.map.drawn_rows) // ROWS_PER_TOPIC)
     counts = [int(study.regions(reading).labels.max()) + 1]

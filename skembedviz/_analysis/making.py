@@ -9,7 +9,6 @@ from .._neighbors import Metric, check_new_rows
 from .._reducers import Embedded, embed
 from .._utils import ColumnLike, MatrixLike, Table, as_supervision, in_column_order
 from .added import AddedMap
-from .columns import index_of
 from .coordinates import check_embedding
 from .maps import Map
 from .origin import Origin, landmarks_of
@@ -41,6 +40,7 @@ def estimator_study(
     *,
     texts: ColumnLike | None = None,
     data: Table | None = None,
+    index: ColumnLike | None = None,
     reference: str = "auto",
     components: Sequence[int] = (0, 1),
     scoring: Scoring,
@@ -63,7 +63,7 @@ def estimator_study(
         warnings.warn(
             "The map is drawn without scores; pass another reference or metric, or "
             f"n_neighbors=None. {error}",
-            stacklevel=3,
+            stacklevel=4,
         )
         fitted = fitted.with_report(None)
     else:
@@ -76,7 +76,7 @@ def estimator_study(
         reference_name=result.reference_name,
         landmarks=landmarks_of(embedding),
     )
-    return Study(fitted, y, texts, data, index_of(X, y), origin), result
+    return Study(fitted, y, texts, data, index, origin), result
 
 
 def added_study(
@@ -86,6 +86,7 @@ def added_study(
     *,
     texts: ColumnLike | None = None,
     data: Table | None = None,
+    index: ColumnLike | None = None,
 ) -> Study:
     """Place new rows on the map of ``base``, with the steps that made it."""
     if base.origin is None or base.chain is None:
@@ -105,4 +106,4 @@ def added_study(
     origin = base.origin._replace(
         given=X_new, reference=rows, landmarks=landmarks_of(embedding)
     )
-    return Study(added, y, texts, data, index_of(X_new, y), origin, base)
+    return Study(added, y, texts, data, index, origin, base)

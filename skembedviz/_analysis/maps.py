@@ -208,10 +208,19 @@ class Map:
         return self.results.once(("novelty",), self._novelty)
 
     def _full_recall(self, components: Sequence[int], k: int) -> RowScores:
+        return recall_of_every_row(self.graph, self._graph_of_points(components, k), k)
+
+    def _graph_of_points(self, components: Sequence[int], k: int) -> NeighborGraph:
         search = dataclasses.replace(self.reference.search, metric="euclidean")
         points = np.nan_to_num(self.points(sorted(components)))
-        on_map = NeighborGraph.of(points, search, k, rows=self.drawn_rows)
-        return recall_of_every_row(self.graph, on_map, k)
+        return NeighborGraph.of(points, search, k, rows=self.drawn_rows)
+
+    def graph_of_points(self, components: Sequence[int]) -> NeighborGraph:
+        """Return the nearest to each row on the map."""
+        return self.results.once(
+            ("graph of points", frozenset(components)),
+            lambda: self._graph_of_points(components, GRAPH_NEIGHBORS),
+        )
 
     def has_full_recall(self, components: Sequence[int]) -> bool:
         """Tell whether ``recall`` has been computed beyond the report's sample."""

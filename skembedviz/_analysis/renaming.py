@@ -59,6 +59,10 @@ def _given_names(study: Study, reading: Reading) -> dict[int, str]:
 
 def named_groups(study: Study, grouping: str, reading: Reading) -> Named:
     """Return the clusters or the regions. Those of one name share a number."""
+    source = study.region_source(reading)
+    if source and (grouping == "region" or study.base is not None):
+        labels, names = named_groups(source[0], grouping, source[1])
+        return Named(study.borrowed(labels, reading), names)
     if grouping == "cluster":
         return named_clusters(study, reading)
     found = found_regions(study, reading)
@@ -66,12 +70,12 @@ def named_groups(study: Study, grouping: str, reading: Reading) -> Named:
     if not given:
         return found
     texts = [given.get(region, name.text) for region, name in enumerate(found.names)]
-    names = [
+    renamed = [
         name if text == name.text and texts.count(text) == 1 else Name(text)
         for name, text in zip(found.names, texts, strict=True)
     ]
     firsts = np.array([*map(texts.index, texts), -1])
-    return Named(firsts[found.labels], names)
+    return Named(firsts[found.labels], renamed)
 
 
 def finer_names(study: Study, reading: Reading, count: int) -> Classes:

@@ -6,13 +6,15 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
 from .._neighbors import (
     EUCLIDEAN_METRICS,
     Metric,
+    NeighborGraph,
+    check_rows,
     lacks_direction,
     make_space,
     true_distances,
@@ -28,8 +30,23 @@ from .._utils import (
     feature_names,
     make_rng,
     sample_groups,
+    sample_rows,
+    stack_rows,
+    take_rows,
 )
-from ..metrics import MIN_EVIDENCE, Agreement, GapReport, judge_groups, label_agreement
+from ..metrics import (
+    DRIFT_NEIGHBORS,
+    MIN_DRIFT_ROWS,
+    MIN_EVIDENCE,
+    NO_DISTANCES,
+    Agreement,
+    Drift,
+    DriftReport,
+    GapReport,
+    judge_groups,
+    label_agreement,
+    measure_drift,
+)
 from .added import AddedMap
 from .columns import DENSITY, check_data, check_lengths
 from .contents import Contents
@@ -49,6 +66,8 @@ from .words import StopWords, WordReader
 
 TEXT_REGIONS = 30  # asked for where there are texts, so that an even blob has topics
 ROWS_PER_TEXT_REGION = 25
+ROWS_PER_DRIFT_REGION = 50
+MAX_TESTED_ROWS = 20_000  # of the fitted rows and of the added ones, for their drift
 MEDOID_ROWS = 300  # of a group, among which the most typical one is sought
 NO_CLASSES = (
     "Label agreement needs the classes of a fitted map: pass y, and "
@@ -97,6 +116,9 @@ class Study:
     index: ColumnLike | None = None
     origin: Origin | None = None
     base: "Study | None" = None  # of the map that these rows were added to
+    base_reading: Reading | None = None  # under which that map has its regions
+    lead: "Study | None" = None  # of the same rows, whose regions this one shows
+    n_old: int | None = None  # if the rows are an old set and then a new one
     results: Results = field(default_factory=Results, init=False)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -135,10 +157,12 @@ class Study:
             reference = dataclasses.replace(reference, search=search, recorded=None)
         return dataclasses.replace(self, map=self.map.with_reference(reference))
 
-    def over(self, base: "Study") -> Self:
+    def over(self, base: "Study", reading: Reading) -> Self:
         """Return the study of these added rows, on another state of their map."""
         assert isinstance(self.map, AddedMap)
-        return dataclasses.replace(self, map=self.map.over(base.map), base=base)
+        return dataclasses.replace(
+            self, map=self.map.over(base.map), base=base, base_reading=reading
+        )
 
     def check(self) -> None:
         """Raise unless all that goes with the map has a line for each of its rows."""
@@ -240,16 +264,36 @@ class Study:
         return variance_note(self.features)
 
     def _region_count(self, reading: Reading) -> int | str:
+        if reading.n_regions == "auto" and self.n_old is not None:
+            return min(TEXT_REGIONS, max(self.n_samples // ROWS_PER_DRIFT_REGION, 1))
         if reading.n_regions == "auto" and self.texts is not None:
             return min(TEXT_REGIONS, max(self.n_samples // ROWS_PER_TEXT_REGION, 1))
         return reading.n_regions
 
+    def region_source(self, reading: Reading) -> tuple["Study", Reading] | None:
+        """Return the study whose regions these rows take, if not their own."""
+        if self.base is not None:
+            own = self.base_reading or Reading()
+            return self.base, own._replace(components=reading.components)
+        return None if self.lead is None else (self.lead, reading)
+
+    def borrowed(self, labels: Array, reading: Reading) -> Array:
+        """Return for these rows what ``labels`` are for those of ``region_source``."""
+        if isinstance(self.map, AddedMap):
+            return self.map.of_nearest(labels, reading.components)
+        return labels
+
     def has_regions(self, reading: Reading) -> bool:
         """Tell whether ``regions`` have been found."""
+        if source := self.region_source(reading):
+            return source[0].has_regions(source[1])
         return self.map.has_regions(reading.components, self._region_count(reading))
 
     def regions(self, reading: Reading) -> Regions:
         """Return the regions of the columns that are drawn."""
+        if source := self.region_source(reading):
+            labels = source[0].regions(source[1]).labels
+            return Regions(self.borrowed(labels, reading), None)
         count = self._region_count(reading)
         return self.map.regions(reading.components, count, self.column_names)
 
@@ -263,7 +307,7 @@ class Study:
         if self.base is not None:
             raise ValueError("edges are of the fitted rows: ask their map for them.")
         self.map.matrix_for("edges")
-        if groups.is_generated:
+        if groups.is_generated and self.lead is None:
             graph = self.map.graph
             clusters = self.map.tree(reading.components).clusters
             where = frozenset(reading.components)
@@ -279,14 +323,62 @@ class Study:
 
     def cluster_labels(self, reading: Reading) -> Array:
         """Return the cluster of each row, or raise if the gaps cannot be judged."""
+        if self.base is not None and (source := self.region_source(reading)):
+            return self.borrowed(source[0].cluster_labels(source[1]), reading)
         self.map.matrix_for("A check of clusters")
-        report = self.regions(reading).report
-        if report is None or report.cluster_labels is None:
+        clusters = self.map.tree(reading.components).clusters
+        if self.lead is None:
+            self.regions(reading)  # which a frame and ``region_report_`` then have
+        if clusters is None:
             raise ValueError(
                 f"With fewer than {MIN_EVIDENCE} distinct rows there are too few "
                 'rows to judge which gaps are real. Use "region".'
             )
-        return report.cluster_labels
+        return clusters.sure
+
+    def drift(self) -> Drift:
+        """Return the test of the old rows against the new ones."""
+        self.map.matrix_for("Drift")
+        if self.metric == "precomputed":
+            raise ValueError(NO_DISTANCES)
+        graph, n_old = self.map.reference.graph, cast(int, self.n_old)
+        return self.map.results.once(
+            ("drift", n_old), lambda: measure_drift(graph, n_old)
+        )
+
+    def drift_from_base(self) -> DriftReport | None:
+        """Return the test of added rows against the fitted ones, on samples of both."""
+        base, search = cast(Study, self.base), self.map.reference.search
+
+        def measure() -> DriftReport:
+            rng = make_rng(search.seed)
+            old, new = (
+                sample_rows(s.n_samples, MAX_TESTED_ROWS, rng) for s in (base, self)
+            )
+            if base.vectorizer is None or base.chain is None:
+                X = stack_rows(
+                    take_rows(base.map.matrix, old), take_rows(self.map.matrix, new)
+                )
+            else:  # a vocabulary of the old texts alone would itself set the new apart
+                given = stack_rows(
+                    take_rows(base.given, old), take_rows(self.given, new)
+                )
+                X = check_rows(base.chain.refitted_reference(given), self.metric)
+            graph = NeighborGraph.of(X, search, DRIFT_NEIGHBORS)
+            return measure_drift(graph, len(old)).report
+
+        if self.metric == "precomputed" or self.n_samples < MIN_DRIFT_ROWS:
+            return None
+        return self.map.results.once(("drift",), measure)
+
+    def count_copies(self) -> int:
+        """Return how many added rows repeat a fitted one."""
+        base = cast(Study, self.base)
+        if base.vectorizer is None or self.vectorizer is None:
+            return cast(AddedMap, self.map).n_copies
+        # Texts that differ only in words outside the vocabulary have one vector.
+        known = set(read_texts(base.vectorizer.texts)) - {""}
+        return sum(text in known for text in read_texts(self.vectorizer.texts))
 
     def density(self) -> Array:
         """Return how dense the input is at each row; 1 is usual."""

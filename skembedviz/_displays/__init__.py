@@ -3,12 +3,14 @@
 from .comparison import EmbeddingComparisonDisplay
 from .distortion import DistortionDisplay
 from .distortion_curve import DistortionCurveDisplay
+from .drift import DriftDisplay
 from .embedding import EmbeddingDisplay
 from .recall import NeighborRecallDisplay
 
 __all__ = [
     "DistortionCurveDisplay",
     "DistortionDisplay",
+    "DriftDisplay",
     "EmbeddingComparisonDisplay",
     "EmbeddingDisplay",
     "NeighborRecallDisplay",

@@ -2,6 +2,8 @@
 
 from typing import Any, cast
 
+import numpy as np
+
 from .._analysis import Classes, Study, unusual_values
 from .._mpl import Card
 from .._scene import Scene, excerpt
@@ -77,3 +79,54 @@ def sample_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
             flag = "novel"
         cards.append(card._replace(notes=notes, flag=flag))
     return cards
+
+
+def pair_positions(rows: Any) -> tuple[Any, Any, Array | None] | None:
+    """Return the first rows, the second and their distances, if these are pairs."""
+    is_result = isinstance(rows, tuple) and len(rows) in (2, 3)
+    if is_result and all(np.ndim(part) == 1 for part in rows):
+        if len({len(part) for part in rows}) > 1:
+            raise ValueError("The parts of rows must be of one length, to make pairs.")
+        return rows[0], rows[1], np.asarray(rows[2]) if len(rows) == 3 else None
+    if np.ndim(rows) == 2 and np.shape(rows)[1] == 2:
+        return np.asarray(rows)[:, 0], np.asarray(rows)[:, 1], None
+    return None
+
+
+def pair_cards(
+    study: Study, scene: Scene, first: Any, second: Any, distances: Array | None
+) -> list[Card]:
+    """Return each pair's cards in turn. Of added rows, the first is a fitted one."""
+    if not 0 < 2 * len(first) <= MAX_CARDS:
+        raise ValueError(
+            f"rows must hold 1 to {MAX_CARDS // 2} pairs; got {len(first):,}."
+        )
+    sides = (study.base or study, scene.base or scene, first), (study, scene, second)
+    left, right = (
+        plain_cards(own, shown, check_positions(rows, own.n_samples, "rows"))
+        for own, shown, rows in sides
+    )
+    cards = []
+    for place, (a, b) in enumerate(zip(left, right, strict=True)):
+        notes = [] if distances is None else [f"distance {distances[place]:.3g}"]
+        labels = {c.scene.target.describe(c.row) for c in (a, b) if c.scene.target}
+        differs = isinstance(scene.target, Classes) and len(labels) == 2
+        cards += [
+            a._replace(notes=[""] * len(notes)),
+            b._replace(notes=notes, flag="other label" if differs else ""),
+        ]
+    return cards
+
+
+def check_row(index: Any, n_samples: int, name: str) -> int:
+    """Return the position of one row, from 0."""
+    if not (isinstance(index, int | np.integer) and -n_samples <= index < n_samples):
+        raise IndexError(
+            f"{name} must be a row position below {n_samples:,}; got {index!r}."
+        )
+    return int(index) % n_samples
+
+
+def flagged(cards: list[Card], known: Array, flag: str) -> list[Card]:
+    """Return the cards, with a flag on those of rows that are not among the known."""
+    return [c if c.row in known else c._replace(flag=flag) for c in cards]

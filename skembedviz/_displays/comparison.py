@@ -1,24 +1,58 @@
 """Several embeddings of the same rows, side by side."""
 
 import copy
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+import dataclasses
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from scipy.linalg import orthogonal_procrustes
 from sklearn.base import BaseEstimator
 
-from .._analysis import SCORES, Scoring, estimator_study
-from .._mpl import Panel, check_panel_axes, new_panel_axes, top_right
+from .._analysis import (
+    N_SHARED,
+    ROWS_PER_TEXT_REGION,
+    SCORES,
+    Comparison,
+    Scoring,
+    Side,
+    groups_by,
+)
+from .._mpl import Panel, check_panel_axes, draw_strips, new_panel_axes, top_right
 from .._neighbors import Metric
-from .._reducers import check_reducer
-from .._scene import KEEP, Images, MapOptions
-from .._utils import Array, ColumnLike, MatrixLike, Seed, check_choice
+from .._reducers import check_reducer, fresh_clone
+from .._scene import (
+    KEEP,
+    Images,
+    MapOptions,
+    PageScene,
+    Scene,
+    as_panel,
+    check_page,
+    comparison_page,
+)
+from .._utils import (
+    Array,
+    ColumnLike,
+    MatrixLike,
+    Seed,
+    check_choice,
+    check_count,
+    fixed_seed,
+    n_rows,
+)
+from .._web import save_page, show_page
+from .cards import check_row, flagged, neighbor_cards
 from .embedding import EmbeddingDisplay
 from .face import display_of, state_of
-from .inputs import check_before_fit
-from .state import MapState
+from .given import Given, look_up
+from .inputs import check_before_fit, fit_map
+
+PANEL_TOPICS = 12  # whose names fit in one key
+Job: TypeAlias = tuple[BaseEstimator, Given, Scoring]
 
 
 def _score_table(displays: Mapping[str, EmbeddingDisplay]) -> dict[str, Array]:
@@ -43,11 +77,29 @@ def _turn_onto(points: Array, first: Array) -> Array:
     return orthogonal_procrustes(*(p / (np.abs(p).max() or 1) for p in centered))[0]
 
 
+def _turns(scenes: Sequence[Scene], align: bool) -> list[Array | None]:
+    first, *others = scenes
+    return [
+        None,
+        *(_turn_onto(s.points, first.points) if align else None for s in others),
+    ]
+
+
+def _comparison(
+    named: Mapping[str, EmbeddingDisplay], options: Sequence[MapOptions]
+) -> Comparison:
+    pairs = zip(named.items(), options, strict=True)
+    return Comparison(
+        {name: Side(state_of(p).study, own.reading) for (name, p), own in pairs}
+    )
+
+
 class EmbeddingComparisonDisplay:
     """Maps of the same rows in panels with shared colors, scales and legend.
 
     Each panel shows local scores (neighbors kept) and a global one (the rank
-    correlation of distances). Make one with :meth:`from_estimators`.
+    correlation of distances). Make one with :meth:`from_estimators`, or from several
+    inputs with :meth:`from_inputs`.
 
     Parameters
     ----------
@@ -91,6 +143,7 @@ class EmbeddingComparisonDisplay:
     """
 
     _plot_params: Mapping[str, Any] = {}  # those given so far, for every panel
+    _shares_regions = False  # whether all panels show those of the first
     _panels: Mapping[str, tuple[EmbeddingDisplay, EmbeddingDisplay]] = {}
 
     def __init__(
@@ -113,6 +166,7 @@ class EmbeddingComparisonDisplay:
         images: Images = None,
         texts: ColumnLike | None = None,
         data: Any = None,
+        index: ColumnLike | None = None,
         n_neighbors: int | None = 10,
         reference: str = "auto",
         metric: Metric = "auto",
@@ -142,6 +196,8 @@ class EmbeddingComparisonDisplay:
             One text for each row, to name regions by and to show on hover.
         data : frame or dict of columns, default=None
             More facts about the rows, taken by position, to color or describe by.
+        index : array-like or str, default=None
+            Row labels; by default the index of ``X``, or else of ``data``.
         n_neighbors : int or None, default=10
             The size of a neighborhood. None skips scoring.
         reference : {"auto", "input", "last_step"}, default="auto"
@@ -172,35 +228,150 @@ class EmbeddingComparisonDisplay:
             raise TypeError(
                 'estimators must be a dict such as {"PCA": PCA(2)}, and not empty.'
             )
-        options = MapOptions().updated(**plot_params)
         scoring = Scoring(
             n_neighbors, metric, max_samples, n_jobs, random_state, verbose
         )
+        given = look_up(
+            X, y, images, texts, data, index, estimators=estimators.values()
+        )
+        jobs = {name: (each, given, scoring) for name, each in estimators.items()}
+        shares_regions = given.texts is not None
+        return cls._fitted(jobs, reference, shares_regions, align, ax, plot_params)
+
+    @classmethod
+    def from_inputs(
+        cls,
+        estimator: BaseEstimator,
+        inputs: Mapping[str, MatrixLike],
+        y: ColumnLike | None = None,
+        *,
+        images: Images = None,
+        texts: ColumnLike | None = None,
+        data: Any = None,
+        index: ColumnLike | None = None,
+        n_neighbors: int | None = 10,
+        reference: str = "auto",
+        metric: Metric | Mapping[str, Metric] = "auto",
+        max_samples: int | str | None = "auto",
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+        verbose: bool = False,
+        align: bool = True,
+        ax: Sequence[Axes] | Array | None = None,
+        **plot_params: Any,
+    ) -> Self:
+        """Map several representations of the same rows, such as two models' vectors.
+
+        Each caption leads with what compares: the input's label agreement, and the
+        neighbors that it shares with the first. The other scores are of each map
+        against its own input. All panels show the regions of the first.
+
+        Parameters
+        ----------
+        estimator : estimator or Pipeline
+            The reducer, of which a clone is fitted on each input.
+        inputs : dict of str to array-like or sparse matrix
+            The same rows in the same order, by the title of their panel.
+        y : array-like or str, default=None
+            Labels or values to color by.
+        images : array-like, sequence, callable or str, default=None
+            One image for each row.
+        texts : sequence of str, or str, default=None
+            One text for each row, to name regions by and to show on hover.
+        data : frame or dict of columns, default=None
+            More facts about the rows, taken by position, to color or describe by.
+        index : array-like or str, default=None
+            Row labels; by default the index of the first input, or else of ``data``.
+        n_neighbors : int or None, default=10
+            The size of a neighborhood for each map's scores. None skips those.
+        reference : {"auto", "input", "last_step"}, default="auto"
+            What each map is scored against, and what is compared.
+        metric : str, callable or dict, default="auto"
+            The metric of each reference. With a dict by title, an estimator that has
+            a ``metric`` is given that of each input too.
+        max_samples : int, "auto" or None, default="auto"
+            The rows to score.
+        n_jobs : int, default=None
+            Number of threads for scoring. The fits run one by one, to be timed.
+        random_state : int, RandomState instance or None, default=0
+            Seeds the scoring.
+        verbose : bool, default=False
+            Whether scoring shows a progress bar.
+        align : bool, default=True
+            Whether to turn and mirror each map onto the first, without scaling.
+        ax : array-like of matplotlib Axes, default=None
+            One for each input; by default in a new figure.
+        **plot_params : dict
+            Options of :meth:`EmbeddingDisplay.plot`, for every panel.
+
+        Returns
+        -------
+        EmbeddingComparisonDisplay
+            The drawn Display.
+        """
+        if not isinstance(inputs, Mapping) or not inputs:
+            raise TypeError(
+                'inputs must be a dict such as {"old": A, "new": B}, and not empty.'
+            )
+        if isinstance(metric, Mapping) and (unknown := set(metric) - set(inputs)):
+            raise ValueError(
+                f"metric has {list(unknown)}, but the inputs are {list(inputs)}."
+            )
+        if len({n_rows(X, f"inputs[{name!r}]") for name, X in inputs.items()}) > 1:
+            sizes = {name: n_rows(X) for name, X in inputs.items()}
+            raise ValueError(
+                f"inputs must all be of the same rows, but they have {sizes}."
+            )
+        check_reducer(estimator, 1)
+        jobs: dict[str, Job] = {}
+        for name, X in inputs.items():
+            given = look_up(X, y, images, texts, data, index, estimators=[estimator])
+            if jobs:
+                given = next(iter(jobs.values()))[1]._replace(X=given.X)
+            own, reducer = metric, fresh_clone(estimator)
+            if isinstance(metric, Mapping):
+                own = metric.get(name, "auto")
+                if own != "auto" and "metric" in reducer.get_params(deep=False):
+                    reducer.set_params(metric=own)
+            seed = random_state = fixed_seed(random_state)  # one order of ties for all
+            scoring = Scoring(
+                n_neighbors, cast(Metric, own), max_samples, n_jobs, seed, verbose
+            )
+            jobs[name] = reducer, given, scoring
+        return cls._fitted(jobs, reference, True, align, ax, plot_params)
+
+    @classmethod
+    def _fitted(
+        cls,
+        jobs: Mapping[str, Job],
+        reference: str,
+        shares_regions: bool,
+        align: bool,
+        ax: Sequence[Axes] | Array | None,
+        plot_params: Mapping[str, Any],
+    ) -> Self:
+        """Check all, fit each panel's estimator on its rows, and draw."""
+        options = MapOptions().updated(**plot_params)
+        _, first, scoring = next(iter(jobs.values()))
+        if shares_regions and first.texts is not None and options.n_regions == "auto":
+            count = min(PANEL_TOPICS, max(n_rows(first.X) // ROWS_PER_TEXT_REGION, 1))
+            options = options.updated(
+                n_regions=count, region_names=options.region_names
+            )
         check_choice(align, "align", (True, False))
         if ax is not None:
-            check_panel_axes(ax, [options] * len(estimators))
-        source = check_before_fit(
-            X, y, options, n_neighbors, images=images, texts=texts, data=data
-        )
-        for estimator in estimators.values():
+            check_panel_axes(ax, [options] * len(jobs))
+        source = check_before_fit(first, options, scoring.n_neighbors)
+        for estimator, _, _ in jobs.values():
             check_reducer(estimator, max(options.components) + 1)
         panels = {}
-        for name, estimator in estimators.items():
-            study, result = estimator_study(
-                estimator,
-                X,
-                y,
-                texts=texts,
-                data=data,
-                reference=reference,
-                components=options.components,
-                scoring=scoring,
+        for name, (estimator, given, scoring) in jobs.items():
+            state, fitted = fit_map(
+                estimator, given, source, options, scoring, reference, name
             )
-            state = MapState(
-                study, options, name=name, fit_time=result.fit_time, images=source
-            )
-            panels[name] = display_of(EmbeddingDisplay, state, result.estimator)
+            panels[name] = display_of(EmbeddingDisplay, state, fitted)
         display = cls(panels, align=align)
+        display._shares_regions = shares_regions
         display._panels = {name: (own, own) for name, own in display.displays.items()}
         return display.plot(ax)
 
@@ -216,6 +387,33 @@ class EmbeddingComparisonDisplay:
             panel.name = name
             state_of(panel).forget_drawing()
         return panel
+
+    def _scenes(
+        self, named: Mapping[str, EmbeddingDisplay], options: Sequence[MapOptions]
+    ) -> list[Scene]:
+        """Return the scene of each panel under its options."""
+        states = [state_of(panel) for panel in named.values()]
+        lead = states[0].study if self._shares_regions else None
+        states[0].follow(None)
+        for state in states[1:]:
+            state.follow(
+                lead if lead and lead.n_samples == state.study.n_samples else None
+            )
+        comparison = _comparison(named, options)
+        scenes = []
+        for name, state, own in zip(named, states, options, strict=True):
+            scene = as_panel(state.scene(own, is_panel=True), comparison, name)
+            is_shared = self._shares_regions and scene.color_by == "region"
+            scenes.append(dataclasses.replace(scene, shares_regions=is_shared))
+        return scenes
+
+    def _current(self) -> tuple[dict[str, EmbeddingDisplay], list[MapOptions]]:
+        """Return each panel by name, and its options, whether or not it is drawn."""
+        if not self.displays:
+            raise ValueError("displays is empty: there is no map.")
+        named = {name: self._panel_of(name, d) for name, d in self.displays.items()}
+        params = self._plot_params
+        return named, [state_of(p).options.updated(**params) for p in named.values()]
 
     def plot(
         self,
@@ -253,13 +451,8 @@ class EmbeddingComparisonDisplay:
         options = [state.options.updated(**params) for state in states]
         axes = None if ax is None else check_panel_axes(ax, options)
         # All scenes come first, so that a refusal leaves every panel as it was.
-        scenes = [
-            state.scene(own, is_panel=True)
-            for state, own in zip(states, options, strict=True)
-        ]
-        turns: list[Array | None] = [None] * len(scenes)
-        if align:
-            turns[1:] = [_turn_onto(s.points, scenes[0].points) for s in scenes[1:]]
+        scenes = self._scenes(named, options)
+        turns = _turns(scenes, align)
         key = scenes[0].coloring
         shares_key = all(scene.coloring.has_same_key(key) for scene in scenes)
         if axes is None:
@@ -281,3 +474,113 @@ class EmbeddingComparisonDisplay:
         self.colorbar_ = panels[key_holder].colorbar_
         self.scores_ = _score_table(named)
         return self
+
+    def to_frame(self) -> Any:
+        """Return, for each row, how its neighbors compare. It needs pandas.
+
+        The neighbors are those in the inputs if any input differs from the first.
+        Otherwise they are those on the maps, which tells if a map is stable.
+
+        Returns
+        -------
+        pandas DataFrame
+            With "y" and "text" as far as given; for each panel but the first,
+            "shared_<name>", the share of its 10 neighbors that the first has too; and
+            with classes, "label_agreement_<name>" for each. NaN for a row that has no
+            neighbors there.
+        """
+        return _comparison(*self._current()).row_frame()
+
+    def describe(self, by: Any = "auto") -> Any:
+        """Return the means of :meth:`to_frame` for each class or region.
+
+        Parameters
+        ----------
+        by : str or array-like, default="auto"
+            The groups of the first panel, as in :meth:`EmbeddingDisplay.describe`.
+
+        Returns
+        -------
+        pandas DataFrame
+            A line for each group, with its "name" and "size".
+        """
+        named, options = self._current()
+        comparison = _comparison(named, options)
+        if isinstance(by, str) and by == "auto":
+            groups = state_of(named[comparison.first_name]).named_groups()
+        else:
+            groups = groups_by(*comparison.first, by)
+        return comparison.group_frame(*groups)
+
+    def plot_neighbors(self, row: int, *, n_neighbors: int = N_SHARED) -> Figure:
+        """Draw one row beside its neighbors in each input, or else on each map.
+
+        Parameters
+        ----------
+        row : int
+            Its position.
+        n_neighbors : int, default=10
+            How many to show.
+
+        Returns
+        -------
+        matplotlib Figure
+            A new figure. Neighbors that the first panel has not are marked as new.
+        """
+        named, options = self._current()
+        comparison = _comparison(named, options)
+        study = comparison.first.study
+        check_count(n_neighbors, "n_neighbors")
+        row = check_row(row, study.n_samples, "row")
+        scene = state_of(named[comparison.first_name]).scene(options[0])
+        found = comparison.neighbors(row, n_neighbors)
+        first = found[comparison.first_name]
+        where = "in" if comparison.is_of_inputs else "on"
+        strips = {}
+        for name, rows in found.items():
+            cards = flagged(neighbor_cards(study, scene, rows), first, "new")
+            title = f"Nearest {where} {name}"
+            if not cards:
+                title += ": none, for the row is empty or has no place"
+            elif name != comparison.first_name:
+                n_same = sum(not card.flag for card in cards)
+                title += f": {n_same} of {len(cards)} as in the first"
+            strips[title] = cards
+        (sample,) = neighbor_cards(study, scene, np.array([row]))
+        return draw_strips(sample, strips, options[0])
+
+    def _page(self) -> Callable[[], PageScene]:
+        """Check what a page would hold, and return the function that makes it."""
+        named, options = self._current()
+        _comparison(named, options).check()
+        for panel, own in zip(named.values(), options, strict=True):
+            check_page([state_of(panel).view(own)])
+
+        def make() -> PageScene:
+            scenes = self._scenes(named, options)
+            turned = map(Scene.turned, scenes, _turns(scenes, self.align))
+            views = {
+                name: state_of(panel).view(own)
+                for (name, panel), own in zip(named.items(), options, strict=True)
+            }
+            shown = dict(zip(named, turned, strict=True))
+            return comparison_page(_comparison(named, options), views, shown)
+
+        return make
+
+    def save_html(self, path: str | os.PathLike) -> None:
+        """Save one page that switches between the maps, and keeps its selection.
+
+        It has the columns of :meth:`to_frame`, and the limits of
+        :meth:`EmbeddingDisplay.save_html`.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file.
+        """
+        save_page(self._page(), path)
+
+    def show(self) -> None:
+        """Show the page of :meth:`save_html`: in a notebook, or else in a browser."""
+        show_page(self._page())

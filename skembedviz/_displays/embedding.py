@@ -11,14 +11,11 @@ from matplotlib.figure import Figure
 from sklearn.base import BaseEstimator
 
 from .._analysis import (
-    GROUPINGS,
-    Classes,
     Scoring,
     StopWords,
     added_study,
     check_lengths,
     embedding_study,
-    estimator_study,
     group_frame,
     index_of,
     is_name,
@@ -28,8 +25,9 @@ from .._mpl import (
     check_dimensions,
     check_map_keywords,
     draw_facets,
-    draw_neighbors,
+    draw_pairs,
     draw_samples,
+    draw_strips,
 )
 from .._neighbors import Metric
 from .._scene import (
@@ -51,7 +49,7 @@ from .._utils import (
     MatrixLike,
     Seed,
     Table,
-    check_choice,
+    as_vectors,
     check_count,
     format_count,
     n_rows,
@@ -59,9 +57,18 @@ from .._utils import (
 from .._web import make_widget, save_page, show_page
 from ..metrics import QualityReport, RegionReport
 from .base import summary
-from .cards import check_card_rows, neighbor_cards, sample_cards
+from .cards import (
+    check_card_rows,
+    check_row,
+    flagged,
+    neighbor_cards,
+    pair_cards,
+    pair_positions,
+    sample_cards,
+)
 from .face import MapFace, display_of, state_of
-from .inputs import check_before_fit
+from .given import look_up
+from .inputs import check_before_fit, fit_map
 from .state import MapState
 
 MAX_FACETS = 60
@@ -202,6 +209,7 @@ class EmbeddingDisplay(MapFace):
         images: Images = None,
         texts: ColumnLike | None = None,
         data: Table | None = None,
+        index: ColumnLike | None = None,
         name: str | None = None,
         n_neighbors: int | None = 10,
         reference: str = "auto",
@@ -215,6 +223,10 @@ class EmbeddingDisplay(MapFace):
     ) -> Self:
         """Embed ``X`` with an estimator, then score and draw the map.
 
+        ``y``, ``images``, ``texts`` and ``index`` may each be the name of a column of
+        ``data`` or of a frame ``X``. The estimator does not get such a column, unless
+        it asks for it by name.
+
         Parameters
         ----------
         estimator : estimator or Pipeline
@@ -222,7 +234,7 @@ class EmbeddingDisplay(MapFace):
             ``X``; without ``transform``, its ``embedding_`` is drawn and ``X`` must
             be the rows it was fitted on.
         X : array-like, sparse matrix or sequence
-            Whatever the estimator takes.
+            Whatever the estimator takes, or a column of vectors.
         y : array-like of shape (n_samples,), default=None
             Labels or values to color by. A step is fitted with them only if it
             cannot do without, so UMAP stays unsupervised.
@@ -232,6 +244,8 @@ class EmbeddingDisplay(MapFace):
             One text for each row, to name regions by and to show on hover.
         data : frame or dict of columns, default=None
             More facts about the rows, taken by position, to color or describe by.
+        index : array-like or str, default=None
+            Row labels; by default the index of ``X``, or else of ``data``.
         name : str, default=None
             The title; by default the class name of the reducer.
         n_neighbors : int or None, default=10
@@ -268,27 +282,12 @@ class EmbeddingDisplay(MapFace):
             n_neighbors, metric, max_samples, n_jobs, random_state, verbose
         )
         check_dimensions(ax, options)
-        source = check_before_fit(
-            X, y, options, n_neighbors, images=images, texts=texts, data=data
+        given = look_up(X, y, images, texts, data, index, estimators=[estimator])
+        source = check_before_fit(given, options, n_neighbors)
+        state, fitted = fit_map(
+            estimator, given, source, options, scoring, reference, name
         )
-        study, result = estimator_study(
-            estimator,
-            X,
-            y,
-            texts=texts,
-            data=data,
-            reference=reference,
-            components=options.components,
-            scoring=scoring,
-        )
-        state = MapState(
-            study,
-            options,
-            name=result.name if name is None else name,
-            fit_time=result.fit_time,
-            images=source,
-        )
-        return display_of(cls, state, result.estimator).plot(ax)
+        return display_of(cls, state, fitted).plot(ax)
 
     @classmethod
     def from_embedding(
@@ -301,6 +300,7 @@ class EmbeddingDisplay(MapFace):
         images: Images = None,
         texts: ColumnLike | None = None,
         data: Table | None = None,
+        index: ColumnLike | None = None,
         name: str | None = None,
         n_neighbors: int | None = 10,
         max_samples: int | str | None = "auto",
@@ -329,6 +329,8 @@ class EmbeddingDisplay(MapFace):
             One text for each row, to name regions by and to show on hover.
         data : frame or dict of columns, default=None
             More facts about the rows, taken by position, to color or describe by.
+        index : array-like or str, default=None
+            Row labels; by default the index of ``X``, or else of ``data``.
         name : str, default=None
             The title.
         n_neighbors : int or None, default=10
@@ -355,24 +357,25 @@ class EmbeddingDisplay(MapFace):
         scoring = Scoring(
             n_neighbors, metric, max_samples, n_jobs, random_state, verbose
         )
+        index = index_of(X, embedding) if index is None else index
+        given = look_up(X, y, images, texts, data, index)
+        embedding = as_vectors(embedding)
         source = None
         if X is not None:
             check_dimensions(ax, options)
             check_lengths(n_rows(embedding), "the embedding", X=X)
-            source = check_before_fit(
-                X, y, options, n_neighbors, images=images, texts=texts, data=data
-            )
+            source = check_before_fit(given, options, n_neighbors)
         study = embedding_study(
             embedding,
-            y,
-            X=X,
+            given.y,
+            X=given.X,
             metric=metric,
-            texts=texts,
-            data=data,
-            index=index_of(X, embedding, y),
+            texts=given.texts,
+            data=given.data,
+            index=given.index,
             scoring=scoring,
         )
-        state = MapState(study, options, name=name, images=source or images)
+        state = MapState(study, options, name=name, images=source or given.images)
         return display_of(cls, state).plot(ax)
 
     @property
@@ -521,21 +524,20 @@ class EmbeddingDisplay(MapFace):
         state = state_of(self)
         study = state.study
         study.map.matrix_for("plot_neighbors")
-        n = study.n_samples
         check_count(n_neighbors, "n_neighbors", also=(None,))
-        if not (isinstance(index, int | np.integer) and -n <= index < n):
-            raise IndexError(
-                f"index must be a row position below {n:,}; got {index!r}."
-            )
-        row = int(index) % n
+        row = check_row(index, study.n_samples, "index")
         scene = state.scene()
         k = n_neighbors or (scene.report.n_neighbors if scene.report else 10)
-        in_input, on_map = (
-            neighbor_cards(study.base or study, scene.base or scene, rows)
-            for rows in study.map.both_neighbors(row, k, scene.options.components)
-        )
+        true, shown = study.map.both_neighbors(row, k, scene.options.components)
+        cards = partial(neighbor_cards, study.base or study, scene.base or scene)
+        on_map = flagged(cards(shown), true, "false")
+        n_false = sum(bool(card.flag) for card in on_map)
+        strips = {
+            "Nearest in the input": cards(true),
+            f"Nearest on the map: {n_false} of {len(on_map)} are false": on_map,
+        }
         (sample,) = neighbor_cards(study, scene, np.array([row]))
-        return draw_neighbors(sample, in_input, on_map, scene.options)
+        return draw_strips(sample, strips, scene.options)
 
     def plot_samples(self, rows: ColumnLike) -> Figure:
         """Draw some rows: their images, else their texts, else their oddest features.
@@ -546,15 +548,22 @@ class EmbeddingDisplay(MapFace):
         Parameters
         ----------
         rows : array-like of int or bool
-            The positions of at most 200 rows, or a mask.
+            The positions of at most 200 rows, or a mask. Pairs are drawn side by side:
+            an array of shape (n_pairs, 2), or what
+            :func:`~skembedviz.metrics.duplicate_pairs` returns. For rows from
+            :meth:`add`, the first of each pair is a row of their map.
 
         Returns
         -------
         matplotlib Figure
             A new figure. The map stays as it is.
         """
-        positions = check_card_rows(rows, n_rows(self.embedding))
         state = state_of(self)
+        if pairs := pair_positions(rows):
+            return draw_pairs(
+                pair_cards(state.study, state.scene(), *pairs), state.options
+            )
+        positions = check_card_rows(rows, n_rows(self.embedding))
         cards = sample_cards(state.study, state.scene(), positions)
         return draw_samples(cards, state.options)
 
@@ -601,14 +610,17 @@ class EmbeddingDisplay(MapFace):
         images: Images = None,
         texts: ColumnLike | None = None,
         data: Table | None = None,
+        index: ColumnLike | None = None,
         name: str | None = "added",
     ) -> Self:
         """Place new rows with ``estimator_``, and draw them over this map.
 
         They are scored by their neighbors among the fitted rows. Those that are unlike
         any fitted row (see :func:`~skembedviz.metrics.novelty_scores`) get a ring and
-        are counted in the caption, for a reducer places them among the others.
-        From then on they follow this map: its components, its colors and its metric.
+        are counted in the caption, for a reducer places them among the others. The
+        caption also counts copies of fitted rows, and says so if the new ones differ as
+        a set (see :func:`~skembedviz.metrics.drift_report`). From then on they follow
+        this map: its components, colors and metric, and the regions where they lie.
 
         Parameters
         ----------
@@ -622,6 +634,8 @@ class EmbeddingDisplay(MapFace):
             One text for each new row.
         data : frame or dict of columns, default=None
             More facts about the new rows.
+        index : array-like or str, default=None
+            Their labels; by default the index of ``X_new``, or else of ``data``.
         name : str, default="added"
             What their caption starts with.
 
@@ -632,21 +646,36 @@ class EmbeddingDisplay(MapFace):
         """
         state = state_of(self).map_state
         target = state.study.target(state.options.reading)
-        options = options_over(state.options, target, y)
-        source = check_before_fit(
-            X_new, y, options, 1, of="X_new", images=images, texts=texts, data=data
+        fitted = [self.estimator_] if hasattr(self, "estimator_") else []
+        given = look_up(X_new, y, images, texts, data, index, estimators=fitted)
+        options = options_over(state.options, target, given.y)
+        source = check_before_fit(given, options, 1, of="X_new")
+        study = added_study(
+            state.study,
+            given.X,
+            given.y,
+            texts=given.texts,
+            data=given.data,
+            index=given.index,
         )
-        study = added_study(state.study, X_new, y, texts=texts, data=data)
         layer = state.add(study, name, source)
         return display_of(type(self), layer, self.estimator_)
 
-    def describe(self, by: str = "auto") -> Any:
+    def describe(
+        self, by: Any = "auto", columns: Sequence[Hashable] | None = None
+    ) -> Any:
         """Tell what sets each class, region or cluster apart. It needs pandas.
 
         Parameters
         ----------
-        by : {"auto", "y", "region", "cluster"}, default="auto"
-            The groups. "auto" takes those that are named on the map, else regions.
+        by : str or array-like, default="auto"
+            The groups: "y", "region", "cluster", or a column as ``color_by`` takes it.
+            "auto" takes those that are named on the map, else regions.
+        columns : sequence of str, default=None
+            Numbers to compare, named as in :meth:`to_frame`, such as a model's errors.
+            Each gets "<name>_mean" and "<name>_q_value", the false discovery rate of a
+            test of the group against all other rows: Fisher's for two values, else by
+            ranks. For a column that the map was made from, that test means nothing.
 
         Returns
         -------
@@ -660,15 +689,15 @@ class EmbeddingDisplay(MapFace):
             "coverage", the share of the rows that the name is true of. A region's
             "parent" names the group that holds it when there are a quarter as many.
         """
-        check_choice(by, "by", ("auto", "y", *GROUPINGS))
         state = state_of(self)
         study, options = state.view()[:2]
-        if by != "auto":
-            return group_frame(study, options.reading, by)
-        scene = state.scene()
-        if isinstance(scene.groups, Classes):
-            return group_frame(study, options.reading, scene.grouping, scene.groups)
-        return group_frame(study, options.reading, "region")
+        names = (
+            [columns] if is_name(columns) else [] if columns is None else list(columns)
+        )
+        groups = None
+        if isinstance(by, str) and by == "auto":
+            groups, by = state.named_groups()
+        return group_frame(study, options.reading, by, names, groups)
 
     def to_frame(self, columns: Sequence[Hashable] | None = None) -> Any:
         """Return the coordinates, labels and scores of each row. It needs pandas.

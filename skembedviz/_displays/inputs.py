@@ -1,23 +1,27 @@
-"""Checking what goes with a map, before any estimator is fitted."""
+"""Checking what goes with a map before any estimator is fitted, and then the fit."""
 
-from typing import Any
+import dataclasses
 
 from matplotlib.axes import Axes
+from sklearn.base import BaseEstimator
 
 from .._analysis import (
+    DENSITY,
     GROUPINGS,
     NO_CLASSES,
     SCORES,
     Classes,
-    asks_for_density,
+    Scoring,
     check_data,
     check_lengths,
+    estimator_study,
     find_column,
+    is_own_column,
     read_target,
     read_texts,
 )
 from .._mpl import check_axes, check_map_keywords
-from .._scene import Images, ImageSource, MapOptions, check_named, paint
+from .._scene import ImageSource, MapOptions, check_named, paint
 from .._utils import (
     ColumnLike,
     MatrixLike,
@@ -26,30 +30,25 @@ from .._utils import (
     check_same_length,
     n_rows,
 )
+from .given import Given
+from .state import MapState
 
 
 def check_before_fit(
-    X: MatrixLike,
-    y: ColumnLike | None,
-    options: MapOptions,
-    n_neighbors: int | None,
-    *,
-    images: Images,
-    texts: ColumnLike | None,
-    data: Any,
-    of: str = "X",
+    given: Given, options: MapOptions, n_neighbors: int | None, of: str = "X"
 ) -> ImageSource | None:
     """Raise now what drawing would raise later; return the images, ready to load."""
+    X, y, images, texts, data, index = given
     source = None if images is None else ImageSource(images)
     n = n_rows(X)
     texts = None if texts is None else read_texts(texts)
-    check_lengths(n, of, y, images=images, texts=texts)
+    check_lengths(n, of, y, images=images, texts=texts, index=index)
     check_data(data, n, of)
     check_map_keywords(options, n)
     target = read_target(y, options.y_type, options.display_labels)
     name = options.built_in
     if name is None:
-        if not asks_for_density(options.color_by, data, X):
+        if not is_own_column(options.color_by, [DENSITY], data, X):
             find_column(options.color_by, data, X, n)
     elif name not in GROUPINGS and (texts is None or y is not None):
         paint(target, n, options)
@@ -74,3 +73,35 @@ def check_measurement(
     check_axes(ax)
     if y is not None:
         check_same_length(n_rows(X), "X", y=n_rows(y))
+
+
+def fit_map(
+    estimator: BaseEstimator,
+    given: Given,
+    images: ImageSource | None,
+    options: MapOptions,
+    scoring: Scoring,
+    reference: str,
+    name: str | None,
+    n_old: int | None = None,
+) -> tuple[MapState, BaseEstimator]:
+    """Embed and score what has been checked; return its state and fitted estimator."""
+    study, result = estimator_study(
+        estimator,
+        given.X,
+        given.y,
+        texts=given.texts,
+        data=given.data,
+        index=given.index,
+        reference=reference,
+        components=options.components,
+        scoring=scoring,
+    )
+    state = MapState(
+        dataclasses.replace(study, n_old=n_old),
+        options,
+        name=result.name if name is None else name,
+        fit_time=result.fit_time,
+        images=images,
+    )
+    return state, result.estimator

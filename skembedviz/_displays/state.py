@@ -5,6 +5,7 @@ is one of the ``layers`` of their map's, which redraws them with itself.
 """
 
 import copy
+import dataclasses
 import warnings
 from collections.abc import Mapping
 from typing import Any, Self, cast
@@ -12,7 +13,7 @@ from typing import Any, Self, cast
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._analysis import Study
+from .._analysis import Classes, Study, groups_by
 from .._mpl import (
     Drawing,
     MapArtists,
@@ -113,6 +114,11 @@ class MapState:
         if name in ("embedding", "X", "metric", "texts"):
             self._drop_names(name)
 
+    def follow(self, lead: Study | None) -> None:
+        """Show the regions of another study of the same rows; with None, its own."""
+        if self._study.lead is not lead:
+            self._study = dataclasses.replace(self._study, lead=lead)
+
     def view(self, options: MapOptions | None = None) -> View:
         """Return what a scene is made from; by default with the last options."""
         if not isinstance(self._images, ImageSource | None):
@@ -140,6 +146,13 @@ class MapState:
         view = self.view(options)
         check_map_keywords(view.options, self.study.n_samples)
         return rows_scene(view, is_panel=is_panel)
+
+    def named_groups(self) -> tuple[Classes, str]:
+        """Return the groups that are named on the map, else the regions; and which."""
+        scene = self.scene()
+        if isinstance(scene.groups, Classes):
+            return scene.groups, scene.grouping
+        return groups_by(self.study, self.options.reading, "region")
 
     def own_axes(self, ax: Axes | None = None) -> Axes | None:
         """Return ``ax``, or else the axes of the last drawing if they are open."""
@@ -176,7 +189,7 @@ class MapState:
         All that can be refused is decided before anything is erased.
         """
         layers = self.shown_layers()
-        views = [layer.view(layer.options_over(scene.options)) for layer in layers]
+        views = [layer.view_over(scene.options) for layer in layers]
         whole = with_layers(scene, views, scenes_below(ax, self._drawings()))
         whole = whole.turned(panel and panel.turn)
         if self._drawn_scene is not scene:
@@ -236,6 +249,7 @@ class AddedState(MapState):
     ) -> None:
         super().__init__(study, MapOptions(), name=name, images=images)
         self.base = base
+        self._base_options: MapOptions | None = None  # that the study was last told of
         self.own_options: dict[str, Any] = {}
 
     def options_over(self, options: MapOptions) -> MapOptions:
@@ -253,9 +267,18 @@ class AddedState(MapState):
 
     @property
     def study(self) -> Study:
-        if self._study.base is not self.base.study:
-            self._study = self._study.over(self.base.study)
+        base, options = self.base.study, self.base.options
+        if self._study.base is not base or self._base_options is not options:
+            self._study = self._study.over(base, options.reading)
+            self._base_options = options
         return self._study
+
+    def view_over(self, options: MapOptions) -> View:
+        """Return what a scene is made from, if their map has these options."""
+        view = self.view(self.options_over(options))
+        if options is self.base.options:
+            return view
+        return view._replace(study=view.study.over(self.base.study, options.reading))
 
     def is_stranded(self) -> bool:
         """Tell whether the rows are where a map put them that has been replaced."""

@@ -1,6 +1,6 @@
 """The renderer that turns a scene into matplotlib artists."""
 
-from .contact_sheet import Card, draw_neighbors, draw_samples
+from .contact_sheet import Card, draw_pairs, draw_samples, draw_strips
 from .distortion import DistortionOptions, draw_distortion
 from .distortion_curve import CurveOptions, draw_curve
 from .drawing import Drawing, check_axes, check_dimensions
@@ -26,9 +26,10 @@ __all__ = [
     "draw_distortion",
     "draw_facets",
     "draw_map",
-    "draw_neighbors",
+    "draw_pairs",
     "draw_recall",
     "draw_samples",
+    "draw_strips",
     "new_panel_axes",
     "scenes_below",
     "top_right",

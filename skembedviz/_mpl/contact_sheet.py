@@ -15,6 +15,7 @@ from .style import ALERT, MIN_FONT_SIZE, ink, is_dark, legible, literal
 
 IMAGE_INCHES = 0.95
 TEXT_INCHES = (2.3, 1.25)
+PAIR_GAP = 0.3  # inches
 LINE_INCHES = 0.135  # of the small print under a cell
 
 
@@ -126,29 +127,40 @@ def draw_samples(cards: Sequence[Card], options: MapOptions) -> Figure:
     return figure
 
 
-def draw_neighbors(
-    sample: Card, in_input: Sequence[Card], on_map: Sequence[Card], options: MapOptions
+def draw_pairs(cards: Sequence[Card], options: MapOptions) -> Figure:
+    """Return a figure in which each two of these rows stand side by side."""
+    (_, _), (width, height) = _grid(cards[:2])
+    n_pairs = len(cards) // 2
+    n_columns = min(n_pairs, 2 if cards[0].has_words() else 4)
+    n_rows = math.ceil(n_pairs / n_columns)
+    size = n_columns * (width + PAIR_GAP), n_rows * height
+    figure = new_figure(size, ReturnedFigure)
+    widths = ([1, 1, 2 * PAIR_GAP / width] * n_columns)[:-1]
+    grid = figure.add_gridspec(n_rows, len(widths), width_ratios=widths)
+    for place, card in enumerate(cards):
+        row, column = divmod(place // 2, n_columns)
+        ax = figure.add_subplot(grid[row, 3 * column + place % 2])
+        _fill(ax, card, options.image_kwargs)
+    return figure
+
+
+def draw_strips(
+    sample: Card, strips: Mapping[str, Sequence[Card]], options: MapOptions
 ) -> Figure:
-    """Return a figure of the sample beside its neighbors in both spaces."""
-    style, true = options.image_kwargs, {card.row for card in in_input}
-    on_map = [c if c.row in true else c._replace(flag="false") for c in on_map]
-    width, height = _grid(in_input)[1]
+    """Return a figure of the sample beside some titled strips of other rows."""
+    style = options.image_kwargs
+    (n_lines, _), (width, height) = _grid(max(strips.values(), key=len) or [sample])
     widths = [TEXT_INCHES[0] + 0.3 if sample.has_words() else 1.5, max(width, 3.6)]
-    figure = new_figure((sum(widths), 2 * height + 1), ReturnedFigure)
+    figure = new_figure((sum(widths), len(strips) * (height + 0.5)), ReturnedFigure)
     left, right = figure.subfigures(
         1, 2, squeeze=False, width_ratios=widths, wspace=0.02
     )[0]
     left.suptitle("Sample", fontsize="medium")
-    n_cells = 2 * _grid(in_input)[0][0] if sample.has_words() else 1
+    n_cells = len(strips) * n_lines if sample.has_words() else 1
     _fill(left.add_subplot(n_cells, 1, 1), sample, style)
-    n_false = sum(bool(card.flag) for card in on_map)
-    strips = (
-        ("Nearest in the input", in_input),
-        (f"Nearest on the map: {n_false} of {len(on_map)} are false", on_map),
-    )
-    for strip, (title, cards) in zip(
-        right.subfigures(2, 1, squeeze=False)[:, 0], strips, strict=True
-    ):
-        strip.suptitle(title, fontsize="medium", x=0.005, ha="left")
-        _fill_grid(strip, cards, style)
+    parts = right.subfigures(len(strips), 1, squeeze=False)[:, 0]
+    for part, (title, cards) in zip(parts, strips.items(), strict=True):
+        part.suptitle(title, fontsize="medium", x=0.005, ha="left", **literal([title]))
+        if cards:
+            _fill_grid(part, cards, style)
     return figure

@@ -30,19 +30,20 @@ MANY_POINTS = 10_000  # among more, a halo is too little to set a name off
 
 def _label_colors(ax: Axes, scene: Scene, target: Classes) -> dict[int, ColorType]:
     """Return, by code, the color of the name of each class that gets one."""
-    if target is scene.groups:
-        codes = target.largest(MAX_NAMED).tolist()
-        if target.counts[-1] and not target.is_generated:
-            codes.append(len(target.classes))
-        holders = codes
-    else:  # finer topics, each in the color of its region
-        codes, rows = np.unique(target.codes, return_index=True)
-        holders = cast(Classes, scene.groups).codes[rows]
-        codes = target.present.tolist()
-    colors = zip(codes, map(scene.coloring.class_color, holders), strict=False)
+    is_finer = target is not scene.groups  # of which a zoom shows only a few
+    codes = target.largest(len(target.classes) if is_finer else MAX_NAMED).tolist()
+    if target.counts[-1] and not target.is_generated:
+        codes.append(len(target.classes))
+    colored, holders = scene.coloring.target, codes
+    if target.is_generated and colored is not target and isinstance(colored, Classes):
+        shown = (np.unique(colored.codes[target.codes == code]) for code in codes)
+        holders = [own[0] if len(own) == 1 else None for own in shown]
+    colors = [
+        None if own is None else scene.coloring.class_color(own) for own in holders
+    ]
     return {
         code: ink(ax, 0.85) if color is None else legible(color, ax)
-        for code, color in colors
+        for code, color in zip(codes, colors, strict=True)
     }
 
 

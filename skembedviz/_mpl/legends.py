@@ -53,6 +53,10 @@ def legend_place(scene: Scene, is_panel: bool) -> str | bool:
     target = scene.groups
     if options.legend != "auto":
         return options.legend
+    if scene.shares_regions:
+        return "side"
+    if scene.base is not None and scene.is_explained:
+        return False
     if isinstance(target, Classes) and target.is_generated and options.kind != "text":
         return "on_data"
     if is_panel:
@@ -78,7 +82,8 @@ def needs_side_key(scene: Scene, place: str | bool) -> bool:
         return True
     entries = scene.coloring.legend_entries()
     has_unnamed_classes = any(entry.color is None for entry in entries)
-    return has_unnamed_classes or (place == "side" and bool(entries))
+    is_unnamed = place == "side" or scene.coloring.target is not scene.groups
+    return has_unnamed_classes or (is_unnamed and bool(entries))
 
 
 def _add_legend(

@@ -17,6 +17,7 @@ from .map_axes import KEY_INCHES
 PANEL_INCHES = {1: 4.6, 2: 4.2, 3: 3.4}  # by columns: all fit a page at full size
 FACET_INCHES = 2.5
 LINE_INCHES = 0.2
+LETTER_INCHES = 0.07
 
 
 def check_panel_axes(
@@ -33,12 +34,21 @@ def check_panel_axes(
     return axes
 
 
+def _key_inches(scene: Scene) -> float:
+    if scene.coloring.scale:
+        return KEY_INCHES
+    if not scene.shares_regions:
+        return KEY_INCHES / 2
+    longest = max(len(entry.name) for entry in scene.coloring.legend_entries())
+    return LETTER_INCHES * (longest + 4)
+
+
 def new_panel_axes(scenes: Sequence[Scene], shares_key: bool) -> list[Axes]:
     """Return the axes of a new figure that these square maps will fill."""
     n_columns = 2 if len(scenes) == 4 else min(len(scenes), 3)
     n_rows, side = math.ceil(len(scenes) / n_columns), PANEL_INCHES[n_columns]
     keys = [
-        KEY_INCHES if scene.coloring.scale else KEY_INCHES / 2
+        _key_inches(scene)
         for scene in scenes
         if needs_side_key(scene, legend_place(scene, is_panel=True))
     ]

@@ -88,7 +88,7 @@ class Copies:
         order = np.argsort(places)
         return order, places[order]
 
-    def originals(self, X: Matrix, negligible: float) -> Array:
+    def originals(self, X: Matrix, negligible: float = NEGLIGIBLE) -> Array:
         """Return the row of the space that each row of ``X`` repeats, or else -1.
 
         Only the closest row along one line is tried. That takes no search, and misses

@@ -6,6 +6,7 @@ from .._utils import (
     Array,
     Matrix,
     MatrixLike,
+    as_vectors,
     check_container,
     check_matrix,
     dense,
@@ -74,6 +75,7 @@ def _check_distances(D: Matrix, allow_graph: bool) -> None:
 def check_rows(X: MatrixLike, metric: Metric, name: str = "X") -> Matrix:
     """Validate ``X`` as rows for ``metric``, in their own dtype for a function."""
     check_metric(metric)
+    X = as_vectors(X)
     function = metric.name if isinstance(metric, TunedMetric) else metric
     finite = "allow-nan" if function == "nan_euclidean" else True
     if not callable(function):
@@ -108,12 +110,14 @@ def _check_new_distances(new: Matrix, D: Matrix | None) -> None:
         )
 
 
-def check_new_rows(X_new: MatrixLike, X: Matrix | None, metric: Metric) -> Matrix:
+def check_new_rows(
+    X_new: MatrixLike, X: Matrix | None, metric: Metric, name: str = "X_new"
+) -> Matrix:
     """Validate rows to compare with the valid ``X``; for distances, it may be None."""
-    X_new = check_rows(X_new, metric, "X_new")
+    X_new = check_rows(X_new, metric, name)
     if X is not None and X_new.shape[1] != X.shape[1]:
         raise ValueError(
-            f"X_new has {format_count(X_new.shape[1], 'column')}, but X has "
+            f"{name} has {format_count(X_new.shape[1], 'column')}, but X has "
             f"{X.shape[1]:,}."
         )
     if metric == "precomputed":

@@ -5,10 +5,12 @@ from .checks import check_reducer
 from .embedding import Embedded, embed
 from .nested import is_nested, truncated
 from .reference import REFERENCES
+from .running import fresh_clone
 from .steps import (
     flatten,
     parameters,
     protected,
+    reads_column,
     requires_target,
     resizable_step,
     with_dimension,
@@ -22,9 +24,11 @@ __all__ = [
     "check_reducer",
     "embed",
     "flatten",
+    "fresh_clone",
     "is_nested",
     "parameters",
     "protected",
+    "reads_column",
     "requires_target",
     "resizable_step",
     "truncated",

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
 from sklearn.feature_extraction.text import (
@@ -87,6 +87,12 @@ class Chain:
     def vectorizer(self, X: Any) -> Vectorizer | None:
         """Return the first step as a reader of the texts in ``X``, if it is one."""
         return _as_vectorizer(self.steps[0], X)
+
+    def refitted_reference(self, X: Any) -> Any:
+        """Return what clones of the steps before the reducer make of other rows."""
+        for step in self.steps[: self.position]:
+            X = clone(step).fit_transform(X)
+        return X
 
     def reference_names(self, names: list[Any] | None) -> list[str] | None:
         """Return the names of the reference's columns, from those of the input."""

@@ -41,7 +41,7 @@ class Embedded:
                 f"Trustworthiness is {trustworthiness:.2f}, close to chance. "
                 f"{type(self.chain.steps[-1]).__name__} cannot place new rows, so its "
                 "embedding_ was used: is X the rows it was fitted on, in that order?",
-                stacklevel=4,
+                stacklevel=5,
             )
 
 

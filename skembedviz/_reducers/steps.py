@@ -4,7 +4,9 @@ import copy
 import inspect
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.compose import ColumnTransformer
 from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
@@ -102,3 +104,14 @@ def with_dimension(estimator: BaseEstimator, n_components: int) -> BaseEstimator
     step = flatten(fresh)[resizable_step(fresh)].estimator
     step.set_params(n_components=int(n_components))
     return fresh
+
+
+def reads_column(estimator: BaseEstimator, name: str) -> bool:
+    """Tell whether the first step asks for this column by name, or was fitted on it."""
+    steps = flatten(estimator)
+    step = steps[0].estimator if steps else None
+    parts = step.transformers if isinstance(step, ColumnTransformer) else ()
+    named = [np.ravel(columns).tolist() for _, part, columns in parts if part != "drop"]
+    return any(
+        name in each for each in (*named, list(getattr(step, "feature_names_in_", ())))
+    )

@@ -3,12 +3,13 @@
 from .captions import score_lines
 from .class_colors import MAX_NAMED, ClassColors
 from .coloring import Coloring, LegendEntry, Rows
+from .comparing import as_panel, comparison_page
 from .distortion import CurveScene, DistortionScene
 from .edges import Edges
 from .excerpts import excerpt
 from .extents import data_extent, is_within, natural_shape, padded_limits
 from .guests import options_over
-from .images import Images, ImageSource
+from .images import Images, ImageSource, joined_images
 from .options import KEEP, MapOptions, Options
 from .page import MAX_DETAILED_ROWS, PageScene, RowSet, joined_colorings
 from .page_staging import check_page, page_scene, read_links, read_strings
@@ -49,14 +50,17 @@ __all__ = [
     "Scene",
     "ValueColors",
     "View",
+    "as_panel",
     "check_named",
     "check_page",
+    "comparison_page",
     "data_extent",
     "default_palette",
     "excerpt",
     "facet_scene",
     "is_within",
     "joined_colorings",
+    "joined_images",
     "natural_shape",
     "options_over",
     "padded_limits",

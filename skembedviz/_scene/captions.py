@@ -72,6 +72,8 @@ def cluster_lines(count: str, report: RegionReport | GapReport | None) -> list[s
 
 def region_lines(study: Study, reading: Reading) -> list[str]:
     """Return the count of regions, and how many clusters the input makes of them."""
+    if study.region_source(reading):  # which has the verdict
+        return []
     labels, report = study.regions(reading)
     if reading.region_names is not None:
         labels = named_groups(study, "region", reading).labels

@@ -8,14 +8,16 @@ import numpy as np
 
 from .._analysis import (
     BUILT_IN,
+    DENSITY,
+    DRIFT_COLUMNS,
     GROUPINGS,
     Classes,
     Study,
     Target,
-    asks_for_density,
     find_column,
     finer_counts,
     finer_names,
+    is_own_column,
     named_groups,
     row_scores,
 )
@@ -24,6 +26,7 @@ from ..metrics import QualityReport
 from .captions import approximation_lines, novelty_line, region_lines
 from .class_colors import ClassColors, ShadedColors
 from .coloring import Coloring
+from .drift import drift_coloring
 from .options import MapOptions
 from .painting import check_named, paint, paint_both
 from .palettes import contrasting_colors
@@ -104,10 +107,13 @@ def _group_colors(
 ) -> Shown:
     """Return the regions or the clusters in their colors."""
     groups = named_groups(study, grouping, options.reading).classes()
-    regions = study.regions(options.reading)
-    report = regions.report
-    points = study.map.points(options.components)
-    palette = contrasting_colors(points, groups.labels, len(groups.classes))
+    report = study.regions(options.reading).report
+    owner, reading = study, options.reading
+    if grouping == "region" or study.base is not None:
+        owner, reading = study.region_source(reading) or (owner, reading)
+    labels = named_groups(owner, grouping, reading).labels
+    points = owner.map.points(options.components)
+    palette = contrasting_colors(points, labels, len(groups.classes))
     of_y, shown = paint_both(target, groups, palette, options)
     notes = region_lines(study, options.reading)
     if grouping == "cluster" and report and report.max_clusters != report.n_clusters:
@@ -142,12 +148,26 @@ def _density_colors(study: Study, target: Target, options: MapOptions) -> Shown:
     return Shown({"y": of_y, coloring.label: coloring}, coloring.label, target, notes)
 
 
+def _drift_colors(
+    study: Study, name: str, target: Target, options: MapOptions
+) -> Shown:
+    coloring = drift_coloring(study, name, options)
+    of_y = paint(target, study.n_samples, options.updated(colors=None))
+    regions = named_groups(study, "region", options.reading).classes()
+    return Shown({"y": of_y, name: coloring}, name, regions, [])
+
+
 def choose_colors(
     study: Study, target: Target, options: MapOptions, is_facet: bool = False
 ) -> Shown:
     """Return what ``color_by`` asks for, or raise if it cannot be shown."""
     name = _colored_by(study, options)
-    if asks_for_density(options.color_by, study.data, study.given):
+    tables = study.data, study.given
+    if study.n_old is not None and options.built_in == "auto":
+        shown = _drift_colors(study, "change", target, options)
+    elif study.n_old and is_own_column(options.color_by, DRIFT_COLUMNS, *tables):
+        shown = _drift_colors(study, options.color_by, target, options)
+    elif is_own_column(options.color_by, [DENSITY], *tables):
         shown = _density_colors(study, target, options)
     elif name is None:
         shown = _column_colors(study, target, options, is_facet)

@@ -35,6 +35,8 @@ class Coloring(ABC):
         For a score, that of a random map, or the most that ordinary rows have.
     top : {"random", "high", "low"}
         Which values are drawn on top, unless the user says.
+    marks_chance : bool
+        Whether ``chance`` is known well enough to be shown.
     has_backdrop : bool
         Whether the gray rows are drawn smaller, for the others are what matters.
     """
@@ -44,6 +46,7 @@ class Coloring(ABC):
     chance: float | None = None
     top = "random"
     has_backdrop = False
+    marks_chance = True
     target: Classes | Values
 
     @abstractmethod

@@ -18,10 +18,35 @@ MEANINGS = {
     "region": "A patch of the map. The gaps between regions need not be real.",
     "cluster": "A part that lies apart in the input too. Its shades may, as well.",
 }
+DRIFT_MEANINGS = {
+    "set": "Which of the two sets a row is from.",
+    "change": "Whether the row's region holds a larger or a smaller share of the new "
+    'rows than of the old, beyond chance. "same" means that no change was found.',
+    "new_share": "The share of new rows around a row. Gray is the share among all.",
+}
 SUGGESTED_MEANING = "The label that a row's input neighbors have most."
 RANK_NOTE = "Colors go by rank, for the values are skewed."
 # By how a part of a caption reads. A test holds these against ``captions.py``.
 PLAIN_WORDS = {
+    r"(?:the sets|as a set they) differ .*": "Rows that were split at random would "
+    "hardly differ so much: p is how often they do.",
+    r"no difference found .*": "Rows that were split at random differ as much: p is "
+    "how often. A small change may still be there.",
+    r"too few distinct rows to tell .*": "Do not take the sets as alike, or as unlike.",
+    r"regions: .*": "So many patches of the map hold a clearly larger or smaller share "
+    "of the new rows than of the old.",
+    r"\S+ old and \S+ new rows?": "Both sets are on one map, whichever they are from.",
+    r"\S+ repeated, .*": "A copy of a row is no further evidence.",
+    r"\S+ (is a copy|are copies) of .*": "They were in the data that the map was made "
+    "from, so they are no fair test of it.",
+    r"input: label agreement .*": "How far the rows most like a row share its label, "
+    "from 0 to 1. This compares from input to input.",
+    r"(?:input: )?(\d+%) of neighbors as in the first": r"Of the 10 rows most like a "
+    r"row, \1 are the same as in the first input.",
+    r"input: the one .*": "The other inputs are compared with this one.",
+    r"(?:local|map of it): .*": "Are dots that lie close truly alike in this map's own "
+    "input? 1 is always, and 0.5 no better than chance.",
+    r"global: .*": "Are far dots truly far apart? 1 is always, and 0 is chance.",
     r"trustworthiness ≈.*": "Are dots that lie close truly alike? 1 is always, and 0.5 "
     "no better than chance. ≈ marks an estimate from a sample of the rows.",
     r"trustworthiness .*": "Are dots that lie close truly alike? 1 is always, and 0.5 "

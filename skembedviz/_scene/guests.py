@@ -45,7 +45,7 @@ def _means_the_same(guest: Scene, name: str, coloring: Coloring) -> bool:
     theirs = coloring.target
     if isinstance(own, Classes) and isinstance(theirs, Classes):
         if own.is_generated or theirs.is_generated:
-            return False
+            return guest.base is not None and name == guest.color_by
         # Two columns may both hold 0 and 1, but hardly one word in two senses.
         if _has_text(list({*own.classes} & {*theirs.classes})):
             return True

@@ -5,6 +5,7 @@ import math
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeAlias, TypeVar, cast
 
 import narwhals.stable.v2 as nw
@@ -81,6 +82,22 @@ def _decoded(item: Any) -> Image.Image:
     with Image.open(item) as image:
         image.draft(None, (MAX_SIDE, MAX_SIDE))
         return ImageOps.exif_transpose(image)
+
+
+def _nth_image(first: Any, second: Any, n_first: int, row: int) -> Any:
+    images, at = (first, row) if row < n_first else (second, row - n_first)
+    return images(at) if callable(images) else images[at]
+
+
+def joined_images(first: Images, second: Images, n_first: int) -> Images:
+    """Return two sets of images as one; arrays stay so, for their one scale."""
+    a, b = (_as_sequence(ImageSource(each).given) for each in (first, second))
+    are_arrays = isinstance(a, np.ndarray) and isinstance(b, np.ndarray)
+    if are_arrays and (a.shape[1:], a.dtype) == (b.shape[1:], b.dtype):
+        return np.concatenate([a, b])
+    if any(callable(each) or is_sparse(each) for each in (a, b)):
+        return partial(_nth_image, a, b, n_first)
+    return [*a, *b]
 
 
 class ImageSource:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._analysis import Classes, RowNeighbors
+from .._utils import Array
 from .class_colors import ClassColors, PlainColor
 from .coloring import Coloring
 from .explanations import Explanation
@@ -33,6 +34,16 @@ class RowSet(NamedTuple):
     neighbors: RowNeighbors | None
 
 
+class OtherMap(NamedTuple):
+    """One of several maps of the same rows, which a reader switches between."""
+
+    name: str
+    points: Array
+    caption: str
+    about: list[Explanation]
+    neighbors: RowNeighbors | None
+
+
 class PageScene(NamedTuple):
     """The map first, then each set that was added; and what the user gave for one."""
 
@@ -45,6 +56,7 @@ class PageScene(NamedTuple):
     hover_text: list[str] | None
     links: list[str] | None
     own: int  # the position of the set that those two are of
+    maps: Sequence[OtherMap] = ()
 
     @property
     def set_names(self) -> list[str]:

@@ -7,6 +7,7 @@ from typing import cast
 import numpy as np
 
 from .._analysis import (
+    DRIFT_COLUMNS,
     GROUPINGS,
     SCORES,
     Classes,
@@ -24,7 +25,9 @@ from .._utils import (
 from .choosing import choose_colors, sampled_score
 from .class_colors import ClassColors
 from .coloring import Coloring
+from .drift import drift_coloring
 from .explanations import (
+    DRIFT_MEANINGS,
     MEANINGS,
     RANK_NOTE,
     SUGGESTED_MEANING,
@@ -38,6 +41,7 @@ from .scene import Scene
 from .value_colors import ValueColors, colored_by_rank
 
 PAGE_NEIGHBORS = 10
+PER_MAP = {*SCORES, "novelty", "label agreement", "cluster"}  # colorings, by title
 
 
 def _data_coloring(column: Column, n_samples: int) -> Coloring:
@@ -106,7 +110,13 @@ def _add_own_columns(study: Study, rows: RowSet, is_small: bool) -> None:
             shown = choose_colors(study, scene.target, plain.updated(color_by=name))
             colorings[title] = shown.colorings[name]
             notes[title] += shown.notes
-    if "region" in colorings and study.texts is not None:
+    for name in () if study.n_old is None else DRIFT_COLUMNS:
+        title = name.replace("_", " ")
+        colorings[title] = scene.colorings.get(name) or drift_coloring(
+            study, name, plain
+        )
+        notes[title] = [DRIFT_MEANINGS[name]]
+    if "region" in colorings and (study.texts is not None or study.n_old is not None):
         roles["topics"] = "region"
     if "label agreement" in colorings:
         title = "suggested label"
@@ -122,7 +132,7 @@ def _add_users_columns(study: Study, rows: RowSet) -> None:
     """Add the column that is on show, and those of ``data``."""
     scene = rows.scene
     options = scene.options
-    if options.built_in is None:
+    if options.built_in is None and scene.coloring not in rows.colorings.values():
         rows.colorings[_unused(scene.color_by, rows.colorings)] = scene.coloring
     shows_a_column = options.built_in is None and is_name(options.color_by)
     for key, values in table_columns(study.data):
@@ -139,14 +149,15 @@ def _spread_skewed_colors(rows: RowSet) -> None:
     for title, coloring in rows.colorings.items():
         is_free = not (is_set and coloring in scene.colorings.values())
         is_plain = isinstance(coloring, ValueColors) and coloring.chance is None
-        if is_free and is_plain:
+        if is_free and is_plain and title not in rows.notes:
             ranked = colored_by_rank(cast(ValueColors, coloring))
             if ranked is not None:
                 rows.colorings[title] = ranked
                 rows.notes[title] = [RANK_NOTE]
 
 
-def _neighbors(study: Study) -> RowNeighbors | None:
+def page_neighbors(study: Study) -> RowNeighbors | None:
+    """Return the nearest to each row in the input, if that is known."""
     has_input = all(s.map.matrix is not None for s in (study, study.base or study))
     if has_input and (study.base or study).map.graph.k:
         return study.map.neighbors(PAGE_NEIGHBORS)
@@ -155,7 +166,7 @@ def _neighbors(study: Study) -> RowNeighbors | None:
 
 def row_set(study: Study, scene: Scene, is_small: bool) -> RowSet:
     """Return the rows of one scene with all their colorings."""
-    rows = RowSet(scene, {}, {}, {}, _neighbors(study) if is_small else None)
+    rows = RowSet(scene, {}, {}, {}, page_neighbors(study) if is_small else None)
     if isinstance(scene.target, Classes):
         rows.colorings["label"] = scene.colorings["y"]
         rows.roles["label"] = "label"

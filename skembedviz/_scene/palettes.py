@@ -106,7 +106,7 @@ def contrasting_colors(points: Array, groups: Array, n_groups: int) -> Array:
     rows = sample_groups(groups, 30, np.random.default_rng(0))
     own, places = groups[rows], points[rows] / (np.abs(points[rows]).max() or 1)
     gaps = np.full((n_groups, n_groups), np.inf)
-    for group in range(n_groups):
+    for group in np.unique(own):
         np.minimum.at(gaps[group], own, cdist(places[own == group], places).min(axis=0))
     # By rank, so that every group has neighbors however far apart they all are.
     ranks = np.argsort(np.argsort(gaps, axis=1), axis=1)

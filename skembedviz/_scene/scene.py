@@ -54,6 +54,8 @@ class Scene:
         The positions of the added rows that are unlike any of those.
     layers : sequence of Scene
         The sets of rows that were added to this map, from the bottom up.
+    shares_regions : bool
+        Whether other panels show the same regions, under one key.
     is_guest : bool
         Whether it is drawn over another map, which has the title and the frame.
     is_explained : bool
@@ -82,6 +84,7 @@ class Scene:
     novel: Array = field(default_factory=lambda: np.zeros(0, dtype=np.intp))
     neighbors_of: Callable[[int], Array] | None = None
     layers: Sequence["Scene"] = ()
+    shares_regions: bool = False
     is_guest: bool = False
     is_explained: bool = False
 

@@ -18,6 +18,7 @@ from .captions import (
     variance_labels,
 )
 from .choosing import choose_colors, finer_levels
+from .drift import added_lines, drift_lines
 from .edges import Edges, find_edges
 from .guests import as_guest
 from .images import ImageSource
@@ -86,6 +87,8 @@ def rows_scene(view: View, base: Scene | None = None, is_panel: bool = False) ->
     if edges is not None and shown.color_by not in GROUPINGS:
         count = format_count(edges.report.n_groups, "group")
         caption += cluster_lines(count, edges.report)
+    if study.n_old is not None:
+        caption = drift_lines(study, options.reading) + caption
     novel = np.zeros(0, dtype=np.intp)
     if (
         study.base
@@ -96,6 +99,7 @@ def rows_scene(view: View, base: Scene | None = None, is_panel: bool = False) ->
         novel = np.flatnonzero(novelty.values > 1)
         caption.append(novelty_line(len(novel), len(points), "fitted"))
         caption += approximation_lines("novelty", novelty.neighbor_recall)
+        caption += added_lines(study)
     scene = Scene(
         points=points,
         target=target,

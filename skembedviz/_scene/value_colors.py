@@ -121,6 +121,8 @@ class ScoreColors(ValueColors):
 
     def ticks(self) -> dict[float, str]:
         usual = RANK_TICKS if self.label in SCORES[:2] else RECALL_TICKS
+        if not self.marks_chance:
+            return {tick: f"{tick:g}" for tick in usual}
         ticks = {tick: f"{tick:g}" for tick in usual if abs(tick - self.chance) > 0.04}
         return dict(sorted((ticks | {self.chance: "chance"}).items()))
 

@@ -35,6 +35,7 @@ from .._utils import (
     Matrix,
     MatrixLike,
     Seed,
+    as_vectors,
     check_choice,
     check_container,
     check_count,
@@ -262,7 +263,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         with np.errstate(over="ignore", invalid="ignore"):
             X = validate_data(
                 self,
-                X,
+                as_vectors(X),
                 reset=reset,
                 accept_sparse="csr",
                 dtype="numeric" if callable(self.metric) else [np.float64, np.float32],
@@ -480,7 +481,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     def _check_columns(self, X: MatrixLike) -> None:
         """Raise unless a fit to ``X`` can start from this one."""
         try:
-            validate_data(self, X, reset=False, skip_check_array=True)
+            validate_data(self, as_vectors(X), reset=False, skip_check_array=True)
         except ValueError as error:
             raise ValueError(
                 f"warm_start needs the columns of the last fit. {error}"

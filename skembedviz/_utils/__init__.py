@@ -36,6 +36,7 @@ from .rows import (
     sample_rows,
     take_rows,
 )
+from .stacking import matched_columns, stack_columns, stack_rows, stack_tables
 from .tables import (
     as_frame,
     check_same_columns,
@@ -44,6 +45,7 @@ from .tables import (
     in_column_order,
     table_column,
     table_columns,
+    without_columns,
 )
 from .text import format_count, format_number, format_share
 from .threads import count_threads, thread_pool
@@ -68,6 +70,7 @@ from .validation import (
     is_sparse,
     make_rng,
 )
+from .vectors import as_vectors
 
 __all__ = [
     "Array",
@@ -83,6 +86,7 @@ __all__ = [
     "as_column",
     "as_frame",
     "as_supervision",
+    "as_vectors",
     "check_choice",
     "check_container",
     "check_count",
@@ -120,6 +124,7 @@ __all__ = [
     "magnitude",
     "make_rng",
     "map_lazily",
+    "matched_columns",
     "median",
     "n_rows",
     "noting_compilation",
@@ -135,6 +140,9 @@ __all__ = [
     "sample_rows",
     "single_threaded_blas",
     "slices",
+    "stack_columns",
+    "stack_rows",
+    "stack_tables",
     "stays_on_disk",
     "table_column",
     "table_columns",
@@ -142,5 +150,6 @@ __all__ = [
     "thread_pool",
     "times_power_of_two",
     "unchanged_on_error",
+    "without_columns",
     "working_time",
 ]

@@ -48,6 +48,10 @@ def take_rows(X: Any, rows: Array) -> Any:
         return X[rows].compute()
     if nw.dependencies.is_into_dataframe(X):
         return nw.from_native(X, eager_only=True)[rows.tolist()].to_native()
+    if isinstance(X, list | tuple) and X and isinstance(X[0], str):
+        return [
+            X[row] for row in rows.tolist()
+        ]  # an array would pad each to the longest
     return X.tocsr()[rows] if is_sparse(X) else np.asarray(X)[rows]
 
 

@@ -68,3 +68,15 @@ def in_column_order(X_new: Any, X: Any) -> Any:
         return X_new
     is_arrow = nw.dependencies.is_pyarrow_table(X_new)
     return X_new.select(names) if is_arrow else X_new[names]
+
+
+def without_columns(table: Any, names: Iterable[Any]) -> Any:
+    """Return a frame or a dict without those of these columns that it has."""
+    dropped = [
+        name for name in dict.fromkeys(names) if name in (column_names(table) or [])
+    ]
+    if not dropped:
+        return table
+    if isinstance(table, Mapping):
+        return {name: column for name, column in table.items() if name not in dropped}
+    return nw.from_native(table, eager_only=True).drop(dropped).to_native()

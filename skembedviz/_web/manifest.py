@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from .._analysis import Classes
+from .._analysis import Classes, RowNeighbors
 from .._scene import (
     MAX_DETAILED_ROWS,
     ZOOM_SLACK,
@@ -13,7 +13,7 @@ from .._scene import (
     data_extent,
     joined_colorings,
 )
-from .._utils import format_share
+from .._utils import Array, format_share
 from .columns import class_column, color_column
 from .packing import packed, packed_codes, packed_strings
 from .ranks import alphabetical, natural, ranks_of
@@ -138,10 +138,10 @@ def _finer_topics(page: PageScene) -> list[dict[str, Any]]:
     return levels
 
 
-def _neighbors(page: PageScene) -> dict[str, Any]:
+def _neighbors(page: PageScene, parts: Sequence[RowNeighbors | None]) -> dict[str, Any]:
     """Return the neighbors of each row, and what a reader must know of them."""
-    found = [each.neighbors for each in page.sets if each.neighbors is not None]
-    if len(found) < len(page.sets):
+    found = [each for each in parts if each is not None]
+    if len(found) < len(parts):
         note = "This page has none: the map was drawn without its input."
         if sum(len(each.scene.points) for each in page.sets) > MAX_DETAILED_ROWS:
             note = f"This page has none, for it has over {MAX_DETAILED_ROWS:,} rows."
@@ -158,12 +158,11 @@ def _neighbors(page: PageScene) -> dict[str, Any]:
     return {"neighbors": neighbors, "neighborNote": note if recall < 1 else None}
 
 
-def _places(page: PageScene) -> dict[str, Any]:
+def _places(page: PageScene, points: Array) -> dict[str, Any]:
     """Return the coordinates, about the middle and in units of the larger side.
 
     The first view is of this ``size``, and all dots lie within the ``extent``.
     """
-    points = np.vstack([each.scene.points for each in page.sets])
     low, high = data_extent(points, page.is_robust)
     unit = (high - low).max() or 1
     places = ((points - (low + high) / 2) / unit).astype(np.float32)
@@ -175,6 +174,22 @@ def _places(page: PageScene) -> dict[str, Any]:
     }
 
 
+def _maps(page: PageScene) -> list[dict[str, Any]]:
+    """Return each map that a reader can switch to. All have dots for the same rows."""
+    if not page.maps:
+        points = np.vstack([each.scene.points for each in page.sets])
+        neighbors = _neighbors(page, [each.neighbors for each in page.sets])
+        texts = {"name": "", "caption": page.caption, "about": page.about}
+        return [texts | _places(page, points) | neighbors]
+    is_drawn = np.all([np.isfinite(each.points[:, :1]) for each in page.maps], axis=0)
+    return [
+        {"name": each.name, "caption": each.caption, "about": each.about}
+        | _places(page, np.where(is_drawn, each.points, np.nan))
+        | _neighbors(page, [each.neighbors])
+        for each in page.maps
+    ]
+
+
 def make_manifest(page: PageScene, is_linked: bool) -> dict[str, Any]:
     """Return the page's data, ready for JSON. A widget's page ``is_linked`` to it."""
     texts = _text_columns(page)
@@ -183,8 +198,7 @@ def make_manifest(page: PageScene, is_linked: bool) -> dict[str, Any]:
     taken |= {"link"} if links else set()
     taken |= {"set"} if len(page.sets) > 1 else set()
     return {
-        "caption": page.caption,
-        "about": page.about,
+        "maps": _maps(page),
         "index": _index_column(page),
         "texts": texts,
         "links": links and packed_strings(links),
@@ -193,6 +207,4 @@ def make_manifest(page: PageScene, is_linked: bool) -> dict[str, Any]:
         "linkedSet": page.own if is_linked else None,
         **_sets(page),
         **_color_columns(page, taken),
-        **_places(page),
-        **_neighbors(page),
     }

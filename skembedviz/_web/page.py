@@ -42,11 +42,16 @@ def _bundle(names: tuple[str, ...], suffix: str) -> str:
     return re.sub(r"^\s*(?://.*\n\s*)*", "", source, flags=re.MULTILINE)
 
 
+def _title(page: PageScene) -> str:
+    names = " · ".join(each.name for each in page.maps)
+    return names or page.sets[0].scene.title or "Embedding"
+
+
 def _render(page: PageScene, is_linked: bool = False) -> str:
     # Without "<", nothing that a user wrote can end the element that holds it.
     manifest = json.dumps(make_manifest(page, is_linked)).replace("<", "\\u003c")
     return Template(read_asset("page.html")).substitute(
-        title=html.escape(page.sets[0].scene.title or "Embedding"),
+        title=html.escape(_title(page)),
         style=_bundle(STYLES, ".css"),
         script=_bundle(SCRIPTS, ".js"),
         manifest=manifest,

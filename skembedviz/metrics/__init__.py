@@ -6,6 +6,14 @@ from ._agreement import label_agreement as label_agreement
 from ._agreement import label_agreement_scores
 from ._distortion import distortion_report
 from ._distortion import measure_distortion as measure_distortion
+from ._drift import DRIFT_NEIGHBORS as DRIFT_NEIGHBORS
+from ._drift import MIN_DRIFT_ROWS as MIN_DRIFT_ROWS
+from ._drift import NO_DISTANCES as NO_DISTANCES
+from ._drift import TOO_FEW as TOO_FEW
+from ._drift import Drift as Drift
+from ._drift import DriftReport, drift_report
+from ._drift import measure_drift as measure_drift
+from ._duplicates import duplicate_pairs
 from ._evidence import MIN_EVIDENCE as MIN_EVIDENCE
 from ._groups import GapReport, gap_report
 from ._groups import judge_groups as judge_groups
@@ -35,11 +43,14 @@ from ._scorer import make_quality_scorer
 # The public names. Those that are left out serve the layers above this one.
 __all__ = [
     "DistortionReport",
+    "DriftReport",
     "GapReport",
     "QualityReport",
     "RegionReport",
     "continuity",
     "distortion_report",
+    "drift_report",
+    "duplicate_pairs",
     "gap_report",
     "label_agreement_scores",
     "make_quality_scorer",

@@ -109,7 +109,7 @@ def cells(column):
 def columns_of_the_page(display, path):
     display.save_html(path)
     page = path.read_text("utf-8")
-    start = re.search(r'\{"caption": ', page).start()
+    start = re.search(r'\{"maps": ', page).start()
     columns = json.JSONDecoder().raw_decode(page, start)[0]["columns"]
     return {column["name"]: column for column in columns}
 

@@ -9,7 +9,17 @@ from importlib.metadata import version
 import matplotlib
 from threadpoolctl import threadpool_info
 
-from . import analysis, displays, jobs, pages, projections, reports, tsne, verdicts  # noqa: F401
+from . import (  # noqa: F401
+    analysis,
+    change,
+    displays,
+    jobs,
+    pages,
+    projections,
+    reports,
+    tsne,
+    verdicts,
+)
 from .datasets import Datasets
 from .harness import CASES
 

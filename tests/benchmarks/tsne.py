@@ -294,7 +294,7 @@ def tsne_on_disk(data):
     million = data.shifted_pca50(10**6).astype(np.float32)
     with tempfile.TemporaryDirectory() as folder:
         noise = da.random.default_rng(0).standard_normal(
-            (10**7, 50), "f4", (250_000, 50)
+            (10**7, 50), chunks=(250_000, 50), dtype="f4"
         )
         rows = da.concatenate([da.from_array(million, (250_000, 50))] * 10) + noise / 10
         da.to_npy_stack(folder, rows)

@@ -72,7 +72,7 @@ def page_of(display):
     with tempfile.TemporaryDirectory() as folder:
         display.save_html(path := Path(folder, "map.html"))
         page = path.read_text("utf-8")
-    return json.JSONDecoder().raw_decode(page, page.index('{"caption": '))[0]
+    return json.JSONDecoder().raw_decode(page, page.index('{"maps": '))[0]
 
 
 class Session(RuleBasedStateMachine):

@@ -114,7 +114,7 @@ def test_any_column_with_no_refit_and_no_rescoring(wine, table):
         ({"color_by": "prolin"}, "'prolin' is no column.*Did you mean 'proline'"),
         ({"color_by": [1, 2]}, "color_by has 2 rows"),
         ({"texts": ["a"]}, "texts has 1 row"),
-        ({"texts": "a" * 178}, "texts must be a sequence"),
+        ({"texts": "a" * 178}, "texts=.*is no column"),
         ({"data": {"age": [1]}}, r"data\['age'\] has 1 row"),
         ({"data": np.zeros((178, 2))}, "data must be a frame"),
         ({"order": "up"}, "order"),
@@ -245,5 +245,5 @@ def test_a_comparison_takes_texts_and_data(G):
     display = EmbeddingComparisonDisplay.from_estimators(
         methods, G, texts=["t"] * 300, data={"age": G[:, 0]}
     )
-    assert [len(names(panel)) for panel in display.displays_.values()] == [12, 12]
+    assert len(names(display)) == 12
     assert display.plot(color_by="age").colorbar_.ax.get_ylabel() == "age"

@@ -132,7 +132,7 @@ def test_a_bad_file_warns_once(tmp_path, content):
         (np.ones((2, 5, 5, 5)), {}, "reshape"),
         (np.ones(2), {}, "not a number"),
         (np.ones((3, 4)), {}, "images has 3 rows, but X has 2"),
-        ("folder", {}, "one image for each row"),
+        ("folder", {}, "one value for each row"),
         (PAIR, {"image_kwargs": {"cmpa": "gray"}}, "image_kwargs"),
     ],
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 
-from skembedviz import EmbeddingDisplay
+from skembedviz import DriftDisplay, EmbeddingComparisonDisplay, EmbeddingDisplay
 from tests.web.rows import GRID, TEXTS, lasso, listed, shop
 
 pytestmark = pytest.mark.integration
@@ -216,3 +216,37 @@ def test_a_widget_has_the_selection_both_ways(page, tmp_path):
     page.driver.switch_to.frame(0)
     page.until(lambda: listed(page) == [7])
     page.driver.switch_to.default_content()
+
+
+def test_a_comparison_switches_maps_and_keeps_the_selection(page, tmp_path):
+    Z = shop()[0].embedding
+    inputs = {"old": Z, "new": np.random.default_rng(0).permutation(Z)}
+    display = EmbeddingComparisonDisplay.from_inputs(PCA(2), inputs, align=False)
+    first, second = (panel.embedding for panel in display.displays_.values())
+    display.save_html(tmp_path / "map.html")
+    page.open(tmp_path / "map.html", first)
+    page.choose("naming", "none")
+    lasso(page, 0, 17)
+    rows = listed(page)
+    page.choose("which", "new")
+    page.enter(second)
+    assert listed(page) == rows and "as in the first" in page.texts("#caption")[0]
+    assert np.flatnonzero(page.colors(page.places()).min(axis=1) < 0.8).tolist() == rows
+    lines = page.download()
+    assert list(lines[0]) == ["index", "region", "shared_new"]
+    expected = display.to_frame()["shared_new"][rows].tolist()
+    assert [float(line["shared_new"]) for line in lines] == pytest.approx(expected)
+
+
+def test_the_page_of_a_drift_selects_what_is_new_and_explains_it(page, tmp_path, G):
+    display = DriftDisplay.from_estimator(
+        PCA(2), G[:150], np.vstack([G[150:250], G[250:] + 30])
+    )
+    display.save_html(tmp_path / "map.html")
+    page.open(tmp_path / "map.html", display.map.embedding)
+    page.click("#key .label", "new")
+    assert listed(page) == list(range(250, 300))
+    terms, wholes = page.texts("#explanations b"), page.texts("#explanations p")
+    assert all(
+        len(whole) > len(term) + 20 for term, whole in zip(terms, wholes, strict=True)
+    )

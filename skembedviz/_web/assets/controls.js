@@ -12,6 +12,7 @@ const itemsOf = (columns) => columns.map((column) => [column.name || "none", col
 const classColumns = colorColumns.filter((column) => column.codes && column.name);
 const filterColumns = [...factColumns, ...(indexColumn.values ? [indexColumn] : [])];
 
+const showMap = menu("which", itemsOf(data.maps), (map) => update({ map, camera: initialState().camera }));
 const showColor = menu("color", itemsOf(colorColumns), colorBy);
 const showNaming = menu("naming", [["auto", "auto"], ...itemsOf(classColumns), ["none", null]], (naming) => update({ naming }));
 const showOpening = menu("opening", [["Filter by…", null], ...itemsOf(filterColumns)], (column) => {
@@ -22,7 +23,7 @@ const showSort = menu("sort", [["Sort by…", null], ...itemsOf(allColumns)], (c
   update({ sort: column && firstSortOf(column), leading: column ?? state.color });
 });
 
-byId("caption").textContent = data.caption;
+byId("which").parentElement.hidden = data.maps.length < 2;
 byId("color").parentElement.hidden = colorColumns.length < 2;
 byId("naming").parentElement.hidden = !classColumns.length;
 byId("layout").hidden = !data.images;
@@ -43,6 +44,10 @@ byId("keep").oninput = ({ target }) => {
 };
 for (const tab of byId("tabs").children) tab.onclick = () => update({ tab: tab.value });
 
+watch(["map"], () => {
+  showMap(state.map);
+  byId("caption").textContent = data.caption;
+});
 watch(["color"], () => showColor(state.color));
 watch(["naming"], () => showNaming(state.naming));
 watch(["keep"], () => (byId("keep").value = state.keep ?? ""));

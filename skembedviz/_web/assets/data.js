@@ -27,6 +27,7 @@ async function unpack(value) {
 }
 
 const data = await unpack(JSON.parse(document.getElementById("manifest").textContent));
+Object.assign(data, data.maps[0]); // the places, the neighbors and the words of the map on show
 const nRows = data.x.length;
 const nFitted = data.sets[0].size; // the map's own rows come first, and then each added set
 

@@ -41,7 +41,7 @@ function cardOf(row) {
     ...remarksOn(row),
     factsOf(row, [labelColumn, suggestedColumn, ...colorColumns]),
     href && element("a", { href, target: "_blank", rel: "noopener noreferrer" }, shortened(href, 40)),
-    element("h2", {}, "Nearest in the input"),
+    element("h2", {}, data.name ? `Nearest in the input of ${data.name}` : "Nearest in the input"),
     note && quiet(note),
     ...neighbors.map(neighborLine),
   ];
@@ -57,5 +57,5 @@ function showCard(changed) {
   if (hadFocus && row < 0) surface.focus({ preventScroll: true });
 }
 
-watch(["naming", "color"], showAbout);
-watch(["pinned", "color", "selection", "isDark"], showCard);
+watch(["map", "naming", "color"], showAbout);
+watch(["map", "pinned", "color", "selection", "isDark"], showCard);

@@ -91,8 +91,8 @@ function rowAt(place, reach) {
 
 const nameAt = (place) => drawn.names.find((box) => boxHolds(box, place));
 
-watch(["color", "isDark", "selection", "naming", "camera"], (changed) => {
-  if (changed.has("color") || changed.has("isDark")) drawn.stack = null;
+watch(["map", "color", "isDark", "selection", "naming", "camera"], (changed) => {
+  if (["map", "color", "isDark"].some((key) => changed.has(key))) drawn.stack = null;
   if (!drawn.stack || changed.has("selection")) drawn.layers = null;
   if (changed.has("camera") && changed.size === 1) noteMove();
   askForDrawing();

@@ -6,6 +6,7 @@ const PAGE_SIZE = 100; // rows that are listed at a time
 function initialState() {
   const color = colorColumns[data.first];
   return {
+    map: data.maps[0],
     filters: new Map(), // by the id of the control that made each
     sort: color.worst ? firstSortOf(color) : null,
     keep: null, // how many of the first rows are selected; null is all
@@ -33,6 +34,7 @@ function watch(keys, draw) {
 function update(changes) {
   const changed = new Set(Object.keys(changes).filter((key) => changes[key] !== state[key]));
   Object.assign(state, changes);
+  if (changed.has("map")) Object.assign(data, state.map);
   if (["filters", "sort", "keep"].some((key) => changed.has(key))) {
     const rows = rowsPassing(state.filters.values(), state.sort).subarray(0, state.keep ?? nRows);
     const isFiltered = state.filters.size > 0 || state.keep !== null;

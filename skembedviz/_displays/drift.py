@@ -1,0 +1,330 @@
+"""The Display of what changed between two sets of rows."""
+
+import os
+import warnings
+from collections.abc import Hashable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from matplotlib.axes import Axes
+from sklearn.base import BaseEstimator
+
+from .._analysis import Scoring, check_data, check_lengths, region_changes
+from .._mpl import check_dimensions
+from .._neighbors import Metric
+from .._scene import MapOptions, joined_images
+from .._utils import (
+    ColumnLike,
+    MatrixLike,
+    Seed,
+    n_rows,
+    stack_columns,
+    stack_rows,
+    stack_tables,
+)
+from ..metrics import NO_DISTANCES, TOO_FEW, DriftReport
+from .base import summary
+from .embedding import EmbeddingDisplay
+from .face import display_of, state_of
+from .given import Given, look_up
+from .inputs import check_before_fit, fit_map
+
+ARTISTS = ("ax_", "figure_", "legend_", "colorbar_", "caption_", "estimator_")
+
+
+def _pair(value: Any, name: str) -> Sequence[Any]:
+    """Return what is given for each of the two sets. A column's name serves both."""
+    if value is None or (isinstance(value, str) and name != "data"):
+        return value, value
+    if not (isinstance(value, tuple | list) and len(value) == 2):
+        raise TypeError(
+            f"{name} must be a pair, such as {name}=(old, new); got {value!r:.60}."
+        )
+    if (value[0] is None) != (value[1] is None) and name != "y":
+        raise ValueError(f"{name} must be given for both sets, or for neither.")
+    return value
+
+
+def _pooled(old: Given, new: Given) -> Given:
+    """Return the old rows and then the new ones as one set."""
+    sizes = n_rows(old.X), n_rows(new.X, "X_new")
+    for each, size, name in zip((old, new), sizes, ("X", "X_new"), strict=True):
+        if size == 0:
+            raise ValueError(f"{name} has no rows.")
+        check_lengths(
+            size, name, each.y, images=each.images, texts=each.texts, index=each.index
+        )
+        check_data(each.data, size, name)
+
+    def column(first: Any, second: Any, fill: Any) -> Any:
+        if first is None and second is None:
+            return None
+        pairs = zip((first, second), sizes, strict=True)
+        return stack_columns(*(fill(n) if own is None else own for own, n in pairs))
+
+    return Given(
+        X=stack_rows(old.X, new.X),
+        y=column(old.y, new.y, lambda n: [None] * n),
+        images=None
+        if old.images is None
+        else joined_images(old.images, new.images, sizes[0]),
+        texts=column(old.texts, new.texts, None),
+        data=None
+        if old.data is None
+        else stack_tables(old.data, new.data, "The new data"),
+        index=column(old.index, new.index, np.arange),
+    )
+
+
+class DriftDisplay:
+    """One map of an old and a new set of rows, colored where they grew and shrank.
+
+    Make one with :meth:`from_estimator`.
+
+    Parameters
+    ----------
+    map : EmbeddingDisplay
+        The map of the old rows and then the new ones, as :meth:`from_estimator` makes
+        it. It has the scores of the map, and all other methods.
+
+    Attributes
+    ----------
+    ax_ : matplotlib Axes
+        The axes of the drawing.
+    figure_ : matplotlib Figure
+        Their figure.
+    legend_ : matplotlib Artist or None
+        The names on the map.
+    colorbar_ : matplotlib Colorbar or None
+        The key to a continuous color.
+    caption_ : matplotlib Text
+        The verdict and the scores under the title.
+    estimator_ : estimator
+        The estimator, fitted on both sets.
+
+    See Also
+    --------
+    skembedviz.metrics.drift_report : The same test, with no map.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from skembedviz import DriftDisplay, FastTSNE
+    >>> X, y = load_digits(n_class=5, return_X_y=True)
+    >>> old, new = y[::2] != 0, y[1::2] != 4
+    >>> display = DriftDisplay.from_estimator(
+    ...     FastTSNE(random_state=0), X[::2][old], X[1::2][new],
+    ...     y=(y[::2][old], y[1::2][new]),
+    ... )
+    >>> rows = display.to_frame()
+    >>> rows.groupby("y")["change"].first()[[0, 4]].tolist()
+    ['new', 'gone']
+    """
+
+    def __init__(self, map: EmbeddingDisplay) -> None:
+        if state_of(map).study.n_old is None:
+            raise ValueError("map is not of two sets: use DriftDisplay.from_estimator.")
+        self.map = map
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ARTISTS:
+            return getattr(self.map, name)
+        return object.__getattribute__(self, name)  # which raises the usual error
+
+    def __repr__(self) -> str:
+        return summary(self, self.map.name, state_of(self.map).scene().caption[:1])
+
+    @property
+    def report(self) -> DriftReport:
+        """The test, and the score of each row."""
+        return state_of(self.map).study.drift().report
+
+    @classmethod
+    def from_estimator(
+        cls,
+        estimator: BaseEstimator,
+        X: MatrixLike,
+        X_new: MatrixLike,
+        *,
+        y: Any = None,
+        images: Any = None,
+        texts: Any = None,
+        data: Any = None,
+        index: Any = None,
+        name: str | None = "What changed",
+        n_neighbors: int | None = 10,
+        reference: str = "auto",
+        metric: Metric = "auto",
+        max_samples: int | str | None = "auto",
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+        verbose: bool = False,
+        ax: Axes | None = None,
+        **plot_params: Any,
+    ) -> Self:
+        """Test both sets on one map, where a new topic gets its own place.
+
+        What goes with the rows is a pair, old and new, of what
+        :meth:`EmbeddingDisplay.from_estimator` takes; or the name of a column of both.
+
+        Parameters
+        ----------
+        estimator : estimator or Pipeline
+            If unfitted, a clone is fitted on both sets.
+        X : array-like, sparse matrix or sequence
+            The old rows, as the estimator takes them.
+        X_new : array-like, sparse matrix or sequence
+            The new rows. The columns of a frame are matched by name.
+        y : pair of array-like, or str, default=None
+            Labels, to name regions by. One of the two may be None.
+        images : pair, or str, default=None
+            One image for each row.
+        texts : pair of sequence of str, or str, default=None
+            One text for each row, to name regions by.
+        data : pair of frame or dict of columns, default=None
+            More facts about the rows.
+        index : pair of array-like, or str, default=None
+            Row labels; by default those of pandas.
+        name : str, default="What changed"
+            The title.
+        n_neighbors : int or None, default=10
+            The size of a neighborhood for the map's scores. None skips those.
+        reference : {"auto", "input", "last_step"}, default="auto"
+            What is tested, and what the map is scored against.
+        metric : str or callable, default="auto"
+            The metric of the reference.
+        max_samples : int, "auto" or None, default="auto"
+            The rows of the map to score. The test takes all.
+        n_jobs : int, default=None
+            Number of threads for the test and the scores.
+        random_state : int, RandomState instance or None, default=0
+            Seeds the test and the scores.
+        verbose : bool, default=False
+            Whether to show progress bars.
+        ax : matplotlib Axes, default=None
+            Where to draw; by default in a new figure.
+        **plot_params : dict
+            Options of :meth:`plot`.
+
+        Returns
+        -------
+        DriftDisplay
+            The drawn Display.
+        """
+        options = MapOptions().updated(**plot_params)
+        scoring = Scoring(
+            n_neighbors, metric, max_samples, n_jobs, random_state, verbose
+        )
+        check_dimensions(ax, options)
+        passed = {
+            "y": y,
+            "images": images,
+            "texts": texts,
+            "data": data,
+            "index": index,
+        }
+        pairs = [_pair(value, key) for key, value in passed.items()]
+        sets = zip((X, X_new), *pairs, strict=True)
+        old, new = (look_up(*each, estimators=[estimator]) for each in sets)
+        if "precomputed" in (metric, getattr(estimator, "metric", None)):
+            raise ValueError(NO_DISTANCES)
+        given = _pooled(old, new)
+        source = check_before_fit(
+            given, options.updated(color_by="region"), n_neighbors
+        )
+        state, fitted = fit_map(
+            estimator, given, source, options, scoring, reference, name, n_rows(old.X)
+        )
+        display = cls(display_of(EmbeddingDisplay, state, fitted))
+        if display.report.p_value is None:
+            warnings.warn(TOO_FEW, stacklevel=2)
+        return display.plot(ax)
+
+    def plot(self, ax: Axes | None = None, **plot_params: Any) -> Self:
+        """Draw the map, in place of this Display's last drawing.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, default=None
+            By default the Display's own axes while their figure is open.
+        **plot_params : dict
+            Options of :meth:`EmbeddingDisplay.plot`. ``color_by`` is "change" by
+            default, and may also be "set" or "new_share", each row's score.
+            ``n_regions="auto"`` is 30, or one for each 50 rows if that is fewer.
+
+        Returns
+        -------
+        self
+            The Display.
+        """
+        self.map.plot(ax, **plot_params)
+        return self
+
+    def describe(self) -> Any:
+        """Tell how each region changed. It needs pandas.
+
+        Returns
+        -------
+        pandas DataFrame
+            The lines of :meth:`EmbeddingDisplay.describe`, with "n_old" and "n_new";
+            "ratio", the region's share of the new rows over its share of the old;
+            "q_value", the false discovery rate; and "change". Under a q of 0.05 that
+            is "grew" or "shrank" by a factor of 1.25, and "new" or "gone" by one of 10.
+            Otherwise it is "same", which for a small region says little. The last two
+            columns leave out the "n_copies" rows that repeat others, or are empty.
+        """
+        frame = self.map.describe("region")
+        study, options = state_of(self.map).view()[:2]
+        changes = region_changes(study, options.reading)
+        for place, (name, values) in enumerate(changes._asdict().items(), start=1):
+            frame.insert(place, name, values[frame.index])
+        return frame
+
+    def to_frame(self, columns: Sequence[Hashable] | None = None) -> Any:
+        """Return the old rows and then the new ones. It needs pandas.
+
+        Parameters
+        ----------
+        columns : sequence of str, default=None
+            As in :meth:`EmbeddingDisplay.to_frame`.
+
+        Returns
+        -------
+        pandas DataFrame
+            The columns of a map, and "set", "change" and "new_share".
+        """
+        return self.map.to_frame(columns)
+
+    def save_html(
+        self,
+        path: str | os.PathLike,
+        *,
+        hover_text: ColumnLike | None = None,
+        links: ColumnLike | None = None,
+    ) -> None:
+        """Save the map as one interactive page, as :meth:`EmbeddingDisplay.save_html`.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file.
+        hover_text : sequence, default=None
+            A further text for each old row and then each new one.
+        links : sequence, default=None
+            An http or https address for each of those.
+        """
+        self.map.save_html(path, hover_text=hover_text, links=links)
+
+    def show(
+        self, *, hover_text: ColumnLike | None = None, links: ColumnLike | None = None
+    ) -> None:
+        """Show the page of :meth:`save_html`: inline in a notebook, else in a browser.
+
+        Parameters
+        ----------
+        hover_text : sequence, default=None
+            A further text for each old row and then each new one.
+        links : sequence, default=None
+            An http or https address for each of those.
+        """
+        self.map.show(hover_text=hover_text, links=links)
