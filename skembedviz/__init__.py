@@ -1,12 +1,10 @@
 """Embedding plots and random projections that measure how far they hold."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from . import exceptions, metrics
-from ._jl import JLCheckTransformer, JLProjection
-from ._tsne import FastTSNE
-
 if TYPE_CHECKING:
+    from . import exceptions, metrics
     from ._displays import (
         DistortionCurveDisplay,
         DistortionDisplay,
@@ -15,6 +13,9 @@ if TYPE_CHECKING:
         EmbeddingDisplay,
         NeighborRecallDisplay,
     )
+    from ._jl import JLCheckTransformer, JLProjection
+    from ._reducers import make_table_encoder
+    from ._tsne import FastTSNE
 
 __version__ = "0.4.0"
 __all__ = [
@@ -28,17 +29,25 @@ __all__ = [
     "JLProjection",
     "NeighborRecallDisplay",
     "exceptions",
+    "make_table_encoder",
     "metrics",
 ]
+_PACKAGES = {
+    "FastTSNE": "._tsne",
+    "JLCheckTransformer": "._jl",
+    "JLProjection": "._jl",
+    "make_table_encoder": "._reducers",
+}
 
 
 def __getattr__(name: str) -> Any:
-    # The Displays load on first use, so that a Pipeline does not pay for matplotlib.
+    # All loads on first use, so that a Pipeline does not pay for matplotlib, nor the
+    # command's --help for scikit-learn.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from . import _displays
-
-    return getattr(_displays, name)
+    if name in ("exceptions", "metrics"):
+        return import_module(f".{name}", __name__)
+    return getattr(import_module(_PACKAGES.get(name, "._displays"), __name__), name)
 
 
 def __dir__() -> list[str]:

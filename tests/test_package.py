@@ -14,6 +14,8 @@ import skembedviz
 
 # A package may import from those on later lines.
 LAYERS = [
+    {"__main__"},
+    {"_cli"},
     {"_displays"},
     {"_mpl", "_web"},
     {"_scene"},
@@ -24,7 +26,7 @@ LAYERS = [
     {"_neighbors"},
     {"_utils", "exceptions"},
 ]
-DRAWING = set().union(*LAYERS[:3])  # these alone may know matplotlib
+DRAWING = set().union(*LAYERS[:5])  # these alone may know matplotlib
 SOURCE = Path(skembedviz.__file__).parent
 FILES = sorted(set(SOURCE.rglob("*.py")) - {SOURCE / "__init__.py"})
 

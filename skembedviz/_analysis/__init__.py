@@ -17,7 +17,7 @@ from .columns import (
 )
 from .comparing import N_SHARED, Comparison, Side
 from .coordinates import check_embedding
-from .features import unusual_values
+from .features import Features, unusual_values
 from .frames import group_frame, groups_by, row_frame
 from .groups import finer_counts
 from .making import added_study, embedding_study, estimator_study
@@ -45,6 +45,7 @@ __all__ = [
     "Classes",
     "Column",
     "Comparison",
+    "Features",
     "Reading",
     "Regions",
     "RowNeighbors",

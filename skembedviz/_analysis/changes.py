@@ -15,7 +15,7 @@ UNKNOWN = "cannot tell"
 DRIFT_COLUMNS = ("set", "change", "new_share")
 SIGNIFICANT = 0.05
 LEAST_RATIO = 1.25  # for where one region grows much, all others shrink a little
-WHOLE_RATIO = 10
+WHOLE_RATIO = 5  # for a region seldom holds one kind of row alone
 
 
 class RegionChanges(NamedTuple):

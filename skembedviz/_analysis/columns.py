@@ -14,12 +14,14 @@ from .._utils import (
     as_column,
     check_same_length,
     column_names,
+    dense,
     exact_array,
     is_list,
     is_sparse,
     n_rows,
     table_column,
 )
+from .features import Features
 from .targets import Classes, Values, read_target
 from .texts import read_texts
 
@@ -136,7 +138,12 @@ class Column(NamedTuple):
 
 
 def find_column(
-    key: Any, data: Any, X: Any, n_samples: int, argument: str = "color_by"
+    key: Any,
+    data: Any,
+    X: Any,
+    n_samples: int,
+    argument: str = "color_by",
+    genes: Features | None = None,
 ) -> Column:
     """Return the column that ``key`` names or is; those of ``data`` come first."""
     if not is_name(key):
@@ -150,6 +157,16 @@ def find_column(
         if key in names:
             return Column(str(key), table_column(table, key), table is X)
         known += [str(name) for name in names]
+    if genes is not None:
+        symbols = list(genes.names or ())
+        if symbols.count(key) > 1:
+            raise ValueError(
+                f"Several genes are named {key!r}: call var_names_make_unique()."
+            )
+        if key in symbols:
+            values = dense(genes.matrix[:, [symbols.index(key)]]).ravel()
+            return Column(key, values, True)
+        known = symbols + known
     is_plain = column_names(X) is None and len(getattr(X, "shape", ())) == 2
     if is_plain and not isinstance(key, str) and 0 <= key < X.shape[1]:
         column = X.tocsr()[:, [key]] if is_sparse(X) else X[:, key]

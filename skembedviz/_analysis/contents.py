@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from .._utils import Array, dense, is_sparse
+from .._utils import Array
 from .features import (
     MIN_EFFECT,
     N_TELLING,
@@ -17,6 +15,10 @@ from .features import (
 from .targets import Target
 from .topics import Topic, find_topics, word_features
 from .words import WordReader
+
+
+def _is_of(effect: Effect, column: str | None) -> bool:
+    return column is not None and f"{effect.feature}=".startswith(f"{column}=")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,29 +40,14 @@ class Contents:
             return [Topic([], []) for _ in range(n_groups)]
         return find_topics(self.texts, groups, n_groups, self.reader)
 
-    def _column(self, feature: str) -> tuple[Array, bool]:
-        """Return the values of a named feature, and whether it is stored sparsely."""
-        table = next(
-            t for t in self.tables if t.is_named and feature in (t.names or ())
-        )
-        column = table.matrix[:, [list(table.names or ()).index(feature)]]
-        return dense(column).ravel().astype(float), is_sparse(column)
-
-    def is_lack(self, effect: Effect) -> bool:
-        """Tell whether an effect is only the want of something that few rows have."""
-        return effect.size < 0 and self._column(effect.feature)[1]
-
-    def rows_with(self, effect: Effect) -> Array:
-        """Tell which rows lie on that side of the feature's mean."""
-        values = self._column(effect.feature)[0]
-        return np.sign(effect.size) * (values - values[np.isfinite(values)].mean()) > 0
-
     def named_effects(self, groups: Array, n_groups: int) -> list[list[Effect]]:
         """Return the largest effects of each group, in the columns that have names."""
         tables = [table for table in self.tables if table.is_named]
         return telling_features(tables, groups, n_groups)
 
-    def _features(self, groups: Array, n_groups: int) -> list[list[Effect]]:
+    def _features(
+        self, groups: Array, n_groups: int, own_column: str | None
+    ) -> list[list[Effect]]:
         """Return those effects; a nameless column comes only before the weak ones."""
         tables = [table for table in self.tables if not table.is_named]
         found = []
@@ -69,16 +56,24 @@ class Contents:
             telling_features(tables, groups, n_groups),
             strict=True,
         ):
+            named = [effect for effect in named if not _is_of(effect, own_column)]
             strong = [effect for effect in named if abs(effect.size) >= MIN_EFFECT]
             rest = sorted(named[len(strong) :] + nameless, key=lambda e: -abs(e.size))
             found.append((strong + rest)[:N_TELLING])
         return found
 
-    def effects(self, groups: Array, n_groups: int) -> list[list[Effect]]:
-        """Return the words of each group if it has any, else its telling features."""
+    def effects(
+        self, groups: Array, n_groups: int, own_column: str | None = None
+    ) -> list[list[Effect]]:
+        """Return the words of each group if it has any, else its telling features.
+
+        The column that made the groups tells nothing of them.
+        """
         words = [topic.words[:N_TELLING] for topic in self.topics(groups, n_groups)]
         effects = (
-            [[] for _ in words] if all(words) else self._features(groups, n_groups)
+            [[] for _ in words]
+            if all(words)
+            else self._features(groups, n_groups, own_column)
         )
         if self.texts is not None and any(words):
             terms = list(dict.fromkeys(term for own in words for term in own))

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .features import Effect
 from .groups import Named, parents
 from .names import coverage
 from .study import Reading, Study
@@ -11,6 +12,11 @@ from .targets import Classes
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+
+def _listed(effects: list[Effect]) -> str:
+    separator = "; " if any(effect.shares for effect in effects) else ", "
+    return separator.join(effect.in_full() for effect in effects)
 
 
 def index_of_groups(groups: Classes, by: str) -> Any:
@@ -28,13 +34,16 @@ def describe_classes(
     import pandas as pd
 
     present = groups.present.tolist()
-    all_effects = study.contents(reading).effects(groups.labels, len(groups.classes))
+    own_column = getattr(study.y, "name", None) if by == "y" else by
+    all_effects = study.contents(reading).effects(
+        groups.labels, len(groups.classes), None if groups.is_generated else own_column
+    )
     effects = [all_effects[code] for code in present]
     typical = study.typical_rows(groups.labels, reading)
     columns: dict[str, Any] = {
         "name": [groups.names[code] for code in present],
         "size": groups.counts[present],
-        "sets_apart": [", ".join(e.in_full() for e in own[:3]) for own in effects],
+        "sets_apart": [_listed(own[:3]) for own in effects],
         "effect_sizes": [{e.feature: e.size for e in own} for own in effects],
         "typical_row": [typical[code] for code in present],
     }

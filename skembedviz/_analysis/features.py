@@ -24,8 +24,10 @@ from .._utils import (
 )
 
 N_TELLING = 5
+N_CANDIDATES = 12  # categories, of which several often say the same
 MIN_EFFECT = 0.5  # standard deviations; a smaller difference tells nothing
 EFFECTS_AT_ONCE = 2**18  # groups times columns
+ENTRIES_AT_ONCE = 2**23  # of a sparse matrix, which are copied
 DOMINANT = 0.95  # share of the variance
 
 
@@ -35,10 +37,16 @@ class Features(NamedTuple):
     matrix: Matrix
     names: Sequence[str] | None
     is_named: bool = True  # in words that tell a reader something, unlike "x3"
+    has_shares: bool = False  # a row has a feature or not, as a category or a gene
 
     def name(self, column: int) -> str:
         """Return the name of a column, or else one like scikit-learn's."""
         return f"x{column}" if self.names is None else self.names[column]
+
+
+def _percent(share: float) -> str:
+    """Return a share, which is 0% or 100% only if it truly is."""
+    return f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}"
 
 
 class Effect(NamedTuple):
@@ -46,24 +54,46 @@ class Effect(NamedTuple):
 
     feature: str
     size: float
+    column: Any = None  # its values, as they are stored
+    shares: tuple[float, float] | None = None  # of the rows that have it, and elsewhere
 
     def __str__(self) -> str:
+        if self.shares is not None:
+            return self.feature
         return f"{self.feature} {'high' if self.size > 0 else 'low'}"
 
     def in_full(self) -> str:
         """Return the effect with its size."""
+        if self.shares is not None:
+            own, elsewhere = map(_percent, self.shares)
+            return f"{self} {own}, {elsewhere} elsewhere"
         return f"{self} (d={self.size:+.1f})"
 
+    def is_lack(self) -> bool:
+        """Tell whether it is only the want of something that few rows have."""
+        return self.size < 0 and is_sparse(self.column)
 
-def _as_numbers(column: ColumnLike) -> Array | None:
+    def holds(self) -> Array:
+        """Tell which rows have the feature, or lie on that side of its mean."""
+        values = dense(self.column).ravel().astype(float)
+        if self.shares is not None:
+            return values > 0
+        return np.sign(self.size) * (values - values[np.isfinite(values)].mean()) > 0
+
+
+def as_numbers(column: ColumnLike) -> Array | None:
+    """Return a column of quantities as an array; None for any other."""
     if declared_classes(column):
         return None
     values = exact_array(column)
     if values.dtype.kind == "O":
-        if not all(isinstance(v, Real | Decimal) or is_missing(v) for v in values):
+        is_flag = any(isinstance(v, bool) for v in values[:100])
+        if is_flag or not all(
+            isinstance(v, Real | Decimal) or is_missing(v) for v in values
+        ):
             return None
         return np.array([np.nan if is_missing(v) else v for v in values], dtype=float)
-    return values if values.dtype.kind in "biuf" else None
+    return values if values.dtype.kind in "iuf" else None
 
 
 def numeric_columns(table: Any, beside: Features | None = None) -> Features | None:
@@ -77,7 +107,7 @@ def numeric_columns(table: Any, beside: Features | None = None) -> Features | No
         taken = {beside.name(i): i for i in range(beside.matrix.shape[1])}
     found: dict[str, Array] = {}
     for key, column in table_columns(table):
-        values = _as_numbers(column)
+        values = as_numbers(column)
         name = str(key)
         if values is None:
             continue
@@ -190,8 +220,10 @@ def _used_columns(X: Matrix) -> tuple[Matrix, Array]:
     """Return ``X`` without the columns that are empty if it is sparse; and the rest."""
     if not is_sparse(X) or X.nnz == 0:
         return X, np.arange(X.shape[1])
-    columns = np.unique(X.indices)
-    return X[:, columns], columns
+    is_used = np.zeros(X.shape[1], dtype=bool)
+    is_used[X.indices] = True
+    columns = np.flatnonzero(is_used)
+    return X if is_used.all() else X[:, columns], columns
 
 
 def _largest_effects(
@@ -199,16 +231,38 @@ def _largest_effects(
 ) -> list[list[Effect]]:
     """Return those of each group in one table, read a few columns at a time."""
     matrix, used = _used_columns(table.matrix)
+    most = N_CANDIDATES if table.has_shares else N_TELLING
     columns = np.zeros((n_groups, 0), dtype=np.intp)
     sizes = np.zeros((n_groups, 0))
-    for part in slices(len(used), EFFECTS_AT_ONCE // (n_groups + 1)):
+    width = EFFECTS_AT_ONCE // (n_groups + 1)
+    if is_sparse(matrix):
+        width = min(width, ENTRIES_AT_ONCE * len(used) // (matrix.nnz + 1))
+    for part in slices(len(used), width):
         new = effect_sizes(matrix[:, part], groups, n_groups)
-        sizes = np.hstack([sizes, new])
+        sizes = np.hstack([sizes, new.clip(0) if table.has_shares else new])
         columns = np.hstack([columns, np.broadcast_to(used[part], new.shape)])
-        best = np.argsort(-np.abs(sizes), axis=1, kind="stable")[:, :N_TELLING]
+        best = np.argsort(-np.abs(sizes), axis=1, kind="stable")[:, :most]
         sizes = np.take_along_axis(sizes, best, axis=1)
         columns = np.take_along_axis(columns, best, axis=1)
-    return [_largest(table, *own) for own in zip(columns, sizes, strict=True)]
+    picked, places = np.unique(columns, return_inverse=True)
+    if is_sparse(table.matrix):  # whose columns are slow to take one by one
+        by_column = sp.csc_array(table.matrix[:, picked])
+        values = [by_column[:, [place]] for place in range(len(picked))]
+    else:
+        values = [table.matrix[:, column] for column in picked]
+
+    def effect(group: int, place: int, size: float) -> Effect:
+        found = Effect(table.name(picked[place]), float(size), values[place])
+        if not table.has_shares:
+            return found
+        has_it, is_own = dense(found.column).ravel() > 0, groups == group
+        return found._replace(shares=(has_it[is_own].mean(), has_it[~is_own].mean()))
+
+    lines = zip(places.reshape(columns.shape), sizes, strict=True)
+    return [
+        [effect(group, *each) for each in zip(*line, strict=True) if each[1]]
+        for group, line in enumerate(lines)
+    ]
 
 
 def telling_features(

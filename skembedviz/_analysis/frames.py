@@ -17,7 +17,7 @@ from .._utils import (
     exact_array,
 )
 from .changes import DRIFT_COLUMNS, drift_column
-from .columns import DENSITY, GROUPINGS, SCORES, find_column
+from .columns import DENSITY, GROUPINGS, SCORES
 from .coordinates import check_embedding
 from .descriptions import describe_classes, describe_named
 from .maps import row_scores
@@ -169,6 +169,8 @@ def _by_name(
     readers |= _data_columns(study, list(readers))
     for feature in column_names(study.given) or []:
         readers.setdefault(feature, lambda key=feature: _by_position(study.given[key]))
+    for gene in (study.genes and study.genes.names) or ():
+        readers.setdefault(gene, lambda key=gene: study.column(key, "columns").values)
     readers.setdefault(DENSITY, study.density)
     for name in names:  # all of them first, for a column may take long to compute
         if not isinstance(name, Hashable) or name not in readers:
@@ -210,7 +212,7 @@ def groups_by(study: Study, reading: Reading, by: Any) -> tuple[Classes, str]:
         found = study.target(reading)
         hint = 'pass y, and y_type="categorical" if it looks continuous'
     else:
-        column = find_column(by, study.data, study.given, study.n_samples, "by")
+        column = study.column(by, "by")
         found = column._replace(is_feature=False).read("auto", prefers_numbers=False)
         name, hint = (
             column.name or "group",

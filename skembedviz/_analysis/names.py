@@ -43,11 +43,11 @@ def coverage(name: Name, contents: Contents, rows: Array) -> float:
     if name.words and contents.texts is not None:
         terms = (contents.reader.terms(contents.texts[row]) for row in rows.tolist())
         return float(np.mean([not own.isdisjoint(name.words) for own in terms]))
+    claims = [effect.holds()[rows] for effect in name.effects]
     if name.classes and isinstance(contents.target, Classes):
-        return float(np.isin(contents.target.codes[rows], name.classes).mean())
-    if name.effects:
-        sides = [contents.rows_with(effect)[rows] for effect in name.effects]
-        return float(np.all(sides, axis=0).mean())
+        claims.append(np.isin(contents.target.codes[rows], name.classes))
+    if claims:
+        return float(np.all(claims, axis=0).mean())
     return float(_is_empty(contents, rows).mean()) if name.is_empty else np.nan
 
 
@@ -94,6 +94,12 @@ def _by_classes(contents: Contents, rows: Array, most: int) -> Name | None:
     return Name(prefix + ", ".join(target.names[code] for code in codes), classes=codes)
 
 
+def _match(effects: Sequence[Effect], rows: Array) -> float:
+    """Return how well the rows that have all these features match those of a group."""
+    has_all = np.all([effect.holds() for effect in effects], axis=0)
+    return 2 * has_all[rows].sum() / (has_all.sum() + len(rows))
+
+
 def _by_features(
     contents: Contents, effects: Sequence[Effect], rows: Array, taken: Sequence[Name]
 ) -> Name | None:
@@ -103,16 +109,43 @@ def _by_features(
         return coverage(Name("", effects=some), contents, rows) > MOST
 
     strong = [e for e in effects if abs(e.size) >= MIN_EFFECT]
-    true = [e for e in strong if not contents.is_lack(e) and holds(e)]
+    true = [e for e in strong if not e.is_lack() and holds(e)]
     true = [e for e in true if not COMPONENT.fullmatch(e.feature)] or true
     if not true:
         return None
     first, *others = true
     pairs = [[first, e] for e in others if len(f"{first}, {e}") <= MAX_NAME + 10]
     choices = [pair for pair in pairs if holds(*pair)] or [[first]]
+    if any(
+        effect.shares for effect in true
+    ):  # a second must rule out rows that the first lets in
+        choices = sorted([[first], *choices], key=lambda some: -_match(some, rows))
     used = [set(map(str, name.effects)) for name in taken]
     chosen = next((c for c in choices if set(map(str, c)) not in used), choices[0])
     return Name(", ".join(map(str, chosen)), effects=chosen)
+
+
+def _with_categories(
+    names: list[Name], contents: Contents, groups: Array
+) -> list[Name]:
+    """Add a category or a gene to each name of a class that several groups have."""
+    uses = Counter(name.text for name in names if name.classes)
+    if max(uses.values(), default=0) < 2:
+        return names
+    longer: list[Name] = []
+    for group, effects in enumerate(contents.named_effects(groups, len(names))):
+        name, rows = names[group], np.flatnonzero(groups == group)
+        others = [
+            e for e in effects if e.shares and not e.feature.endswith(f"={name.text}")
+        ]
+        more = _by_features(contents, others, rows, ()) if uses[name.text] > 1 else None
+        if more is not None:
+            joined = name._replace(
+                text=f"{name.text}, {more.text}", effects=more.effects
+            )
+            name = joined if coverage(joined, contents, rows) > MOST else name
+        longer.append(name)
+    return longer
 
 
 def _told_apart(names: list[str]) -> list[str]:
@@ -154,7 +187,13 @@ def name_groups(
             if name is None or COMPONENT.fullmatch(name.effects[0].feature):
                 name = _by_classes(contents, rows, MAX_PARTS) or name
         found.append(name or Name(""))
+    if any(table.has_shares for table in contents.tables):
+        found = _with_categories(found, contents, groups)
     # Among other names, a bare number would pass for one.
-    prefix = f"{noun} " if any(name.text and not name.effects for name in found) else ""
+    prefix = (
+        f"{noun} "
+        if any(name.words or name.classes or name.is_empty for name in found)
+        else ""
+    )
     texts = [name.text or f"{prefix}{group}" for group, name in enumerate(found)]
     return [n._replace(text=t) for n, t in zip(found, _told_apart(texts), strict=True)]

@@ -48,7 +48,8 @@ from ..metrics import (
     measure_drift,
 )
 from .added import AddedMap
-from .columns import DENSITY, check_data, check_lengths
+from .categories import category_columns
+from .columns import DENSITY, Column, check_data, check_lengths, find_column
 from .contents import Contents
 from .features import (
     Features,
@@ -118,6 +119,7 @@ class Study:
     base: "Study | None" = None  # of the map that these rows were added to
     base_reading: Reading | None = None  # under which that map has its regions
     lead: "Study | None" = None  # of the same rows, whose regions this one shows
+    genes: Features | None = None  # of an AnnData
     n_old: int | None = None  # if the rows are an old set and then a new one
     results: Results = field(default_factory=Results, init=False)
 
@@ -234,12 +236,23 @@ class Study:
 
     @cached_property
     def tables(self) -> list[Features]:
-        """The numeric columns of the input, as the user knows them, and of ``data``."""
+        """The columns of the input as the user knows them, and ``data``; or genes."""
+        if self.genes is not None:
+            return [self.genes]
         own = self.features
+        categories = category_columns([self.given, self.data])
         if self.given is not self.X or own is None:
             is_distances = self.metric == "precomputed" and self.given is self.X
-            own = (None if is_distances else numeric_columns(self.given)) or own
-        return [table for table in (own, numeric_columns(self.data, own)) if table]
+            numbers = None if is_distances else numeric_columns(self.given)
+            own = numbers or (None if category_columns([self.given]) else own)
+        tables = own, numeric_columns(self.data, own), categories
+        return [table for table in tables if table]
+
+    def column(self, key: Any, argument: str) -> Column:
+        """Return the column that ``key`` names or is: of ``data``, ``X`` or a gene."""
+        return find_column(
+            key, self.data, self.given, self.n_samples, argument, self.genes
+        )
 
     def contents(self, reading: Reading) -> Contents:
         """Return all that the groups of these rows can be told by."""

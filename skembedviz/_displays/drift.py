@@ -233,7 +233,14 @@ class DriftDisplay:
             given, options.updated(color_by="region"), n_neighbors
         )
         state, fitted = fit_map(
-            estimator, given, source, options, scoring, reference, name, n_rows(old.X)
+            estimator,
+            given,
+            source,
+            options,
+            scoring,
+            reference,
+            name,
+            n_old=n_rows(old.X),
         )
         display = cls(display_of(EmbeddingDisplay, state, fitted))
         if display.report.p_value is None:
@@ -269,7 +276,7 @@ class DriftDisplay:
             The lines of :meth:`EmbeddingDisplay.describe`, with "n_old" and "n_new";
             "ratio", the region's share of the new rows over its share of the old;
             "q_value", the false discovery rate; and "change". Under a q of 0.05 that
-            is "grew" or "shrank" by a factor of 1.25, and "new" or "gone" by one of 10.
+            is "grew" or "shrank" by a factor of 1.25, and "new" or "gone" by one of 5.
             Otherwise it is "same", which for a small region says little. The last two
             columns leave out the "n_copies" rows that repeat others, or are empty.
         """

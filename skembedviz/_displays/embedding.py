@@ -1,9 +1,10 @@
 """The Display of one embedding."""
 
+import dataclasses
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -44,6 +45,7 @@ from .._scene import (
     read_strings,
     score_lines,
 )
+from .._tsne import FastTSNE
 from .._utils import (
     ColumnLike,
     MatrixLike,
@@ -56,6 +58,7 @@ from .._utils import (
 )
 from .._web import make_widget, save_page, show_page
 from ..metrics import QualityReport, RegionReport
+from .anndata import check_anndata, genes_of, input_rows, representation
 from .base import summary
 from .cards import (
     check_card_rows,
@@ -376,6 +379,108 @@ class EmbeddingDisplay(MapFace):
             scoring=scoring,
         )
         state = MapState(study, options, name=name, images=source or given.images)
+        return display_of(cls, state).plot(ax)
+
+    @classmethod
+    def from_anndata(
+        cls,
+        adata: Any,
+        *,
+        basis: str | None = None,
+        use_rep: str | None = None,
+        y: str | ColumnLike | None = None,
+        layer: str | None = None,
+        use_raw: bool | None = None,
+        metric: Metric = "euclidean",
+        name: str | None = None,
+        n_neighbors: int | None = 10,
+        max_samples: int | str | None = "auto",
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+        verbose: bool = False,
+        ax: Axes | None = None,
+        **plot_params: Any,
+    ) -> Self:
+        """Score and draw a map of the cells of an AnnData, which is left as it is.
+
+        ``obs`` is the ``data`` and gives the index. A gene's name serves as that of a
+        column, and regions are named and described by their marker genes.
+
+        Parameters
+        ----------
+        adata : AnnData
+            The cells.
+        basis : str, default=None
+            The map in ``obsm``, such as "X_umap" or "umap". By default
+            :class:`FastTSNE` makes one.
+        use_rep : str, default=None
+            What the map is of, and is scored against: a key of ``obsm``, or "X". By
+            default "X_pca" if there is one, else "X".
+        y : str or array-like, default=None
+            A column of ``obs``, or labels or values to color by.
+        layer : str, default=None
+            The layer that holds the expression of the genes.
+        use_raw : bool, default=None
+            Whether ``adata.raw`` holds it; by default if there is one and no layer.
+        metric : str or callable, default="euclidean"
+            The metric of ``use_rep``.
+        name : str, default=None
+            The title; by default ``basis``.
+        n_neighbors : int or None, default=10
+            The size of a neighborhood. None skips scoring.
+        max_samples : int, "auto" or None, default="auto"
+            The rows to score, as in :meth:`from_estimator`.
+        n_jobs : int, default=None
+            Number of threads; -1 is all cores.
+        random_state : int, RandomState instance or None, default=0
+            Seeds the scoring, and the map if one is made.
+        verbose : bool, default=False
+            Whether to show progress bars.
+        ax : matplotlib Axes, default=None
+            Where to draw; by default in a new figure.
+        **plot_params : dict
+            Options of :meth:`plot`.
+
+        Returns
+        -------
+        EmbeddingDisplay
+            The drawn Display.
+        """
+        options = MapOptions().updated(**plot_params)
+        scoring = Scoring(
+            n_neighbors, metric, max_samples, n_jobs, random_state, verbose
+        )
+        check_dimensions(ax, options)
+        check_anndata(adata)
+        genes = genes_of(adata, layer, use_raw)
+        given = look_up(
+            input_rows(adata, use_rep), y, None, None, adata.obs, adata.obs.index
+        )
+        check_before_fit(given, options, n_neighbors, genes=genes)
+        if basis is None:
+            tsne = FastTSNE(
+                max(*options.components, 1) + 1,
+                metric=cast(str, metric),
+                n_jobs=n_jobs,
+                random_state=scoring.random_state,
+                verbose=verbose,
+            )
+            state, fitted = fit_map(
+                tsne, given, None, options, scoring, "auto", name, genes=genes
+            )
+            return display_of(cls, state, fitted).plot(ax)
+        study = embedding_study(
+            representation(adata, basis, "basis"),
+            given.y,
+            X=given.X,
+            metric=metric,
+            data=given.data,
+            index=given.index,
+            scoring=scoring,
+        )
+        state = MapState(
+            dataclasses.replace(study, genes=genes), options, name=name or basis
+        )
         return display_of(cls, state).plot(ax)
 
     @property

@@ -1,6 +1,7 @@
 """Checking what goes with a map before any estimator is fitted, and then the fit."""
 
 import dataclasses
+from typing import Any
 
 from matplotlib.axes import Axes
 from sklearn.base import BaseEstimator
@@ -11,6 +12,7 @@ from .._analysis import (
     NO_CLASSES,
     SCORES,
     Classes,
+    Features,
     Scoring,
     check_data,
     check_lengths,
@@ -35,7 +37,11 @@ from .state import MapState
 
 
 def check_before_fit(
-    given: Given, options: MapOptions, n_neighbors: int | None, of: str = "X"
+    given: Given,
+    options: MapOptions,
+    n_neighbors: int | None,
+    of: str = "X",
+    genes: Features | None = None,
 ) -> ImageSource | None:
     """Raise now what drawing would raise later; return the images, ready to load."""
     X, y, images, texts, data, index = given
@@ -49,7 +55,7 @@ def check_before_fit(
     name = options.built_in
     if name is None:
         if not is_own_column(options.color_by, [DENSITY], data, X):
-            find_column(options.color_by, data, X, n)
+            find_column(options.color_by, data, X, n, genes=genes)
     elif name not in GROUPINGS and (texts is None or y is not None):
         paint(target, n, options)
         check_named(target, options)
@@ -83,9 +89,12 @@ def fit_map(
     scoring: Scoring,
     reference: str,
     name: str | None,
-    n_old: int | None = None,
+    **fields: Any,
 ) -> tuple[MapState, BaseEstimator]:
-    """Embed and score what has been checked; return its state and fitted estimator."""
+    """Embed and score what has been checked; return its state and fitted estimator.
+
+    ``fields`` are further ones of its study.
+    """
     study, result = estimator_study(
         estimator,
         given.X,
@@ -98,7 +107,7 @@ def fit_map(
         scoring=scoring,
     )
     state = MapState(
-        dataclasses.replace(study, n_old=n_old),
+        dataclasses.replace(study, **fields),
         options,
         name=result.name if name is None else name,
         fit_time=result.fit_time,

@@ -15,6 +15,7 @@ from .steps import (
     resizable_step,
     with_dimension,
 )
+from .table_encoder import make_table_encoder
 
 __all__ = [
     "REFERENCES",
@@ -26,6 +27,7 @@ __all__ = [
     "flatten",
     "fresh_clone",
     "is_nested",
+    "make_table_encoder",
     "parameters",
     "protected",
     "reads_column",

@@ -15,6 +15,7 @@ from .._utils import (
     check_matrix,
     is_constant,
     n_rows,
+    naming_the_encoder,
     noting_compilation,
     probed_rows,
     working_time,
@@ -115,7 +116,7 @@ def run_steps(
         is_stored = not (fits or adapter.can_transform())
         if fits:
             start = working_time()
-            with noting_compilation():
+            with noting_compilation(), naming_the_encoder(X):
                 if is_search(step):
                     _fit_search(step, given, y)
                 else:

@@ -12,7 +12,13 @@ from .guests import options_over
 from .images import Images, ImageSource, joined_images
 from .options import KEEP, MapOptions, Options
 from .page import MAX_DETAILED_ROWS, PageScene, RowSet, joined_colorings
-from .page_staging import check_page, page_scene, read_links, read_strings
+from .page_staging import (
+    check_page,
+    check_page_rows,
+    page_scene,
+    read_links,
+    read_strings,
+)
 from .painting import check_named, paint
 from .palettes import GRAY, PALETTE, Colors, default_palette
 from .recall import RecallScene
@@ -53,6 +59,7 @@ __all__ = [
     "as_panel",
     "check_named",
     "check_page",
+    "check_page_rows",
     "comparison_page",
     "data_extent",
     "default_palette",

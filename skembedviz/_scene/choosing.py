@@ -14,7 +14,6 @@ from .._analysis import (
     Classes,
     Study,
     Target,
-    find_column,
     finer_counts,
     finer_names,
     is_own_column,
@@ -128,9 +127,7 @@ def _column_colors(
 ) -> Shown:
     """Return the colors of the column that ``color_by`` names or is."""
     argument = "columns" if is_facet else "color_by"
-    column = find_column(
-        options.color_by, study.data, study.given, study.n_samples, argument
-    )
+    column = study.column(options.color_by, argument)
     y_type = options.y_type if target is None else "auto"
     values = column.read(y_type, is_facet or options.order in ("high", "low"))
     of_y, shown = paint_both(target, values, None, options)

@@ -33,6 +33,17 @@ from .staging import rows_scene
 from .view import View
 
 
+def check_page_rows(n_rows: int, has_images: bool, advice: str) -> None:
+    """Refuse more rows than a page takes."""
+    most = MAX_DETAILED_ROWS if has_images else MAX_PAGE_ROWS
+    if n_rows > most:
+        kind = " with images" if has_images else ""
+        raise ValueError(
+            f"A page takes at most {most:,} rows{kind}; this map has {n_rows:,}. "
+            f"{advice}"
+        )
+
+
 def check_page(views: Sequence[View]) -> None:
     """Refuse, before any work, a map and added rows that a page could not hold."""
     if len(views[0].options.components) == 3:
@@ -43,14 +54,13 @@ def check_page(views: Sequence[View]) -> None:
     has_images = any(view.images is not None for view in views)
     n = sum(study.n_samples for study in studies)
     most = MAX_DETAILED_ROWS if has_images else MAX_PAGE_ROWS
-    if n > most:
-        kind = " with images" if has_images else ""
-        raise ValueError(
-            f"A page takes at most {most:,} rows{kind}; this map "
-            f"has {n:,}. Subsample it: rows = np.random.default_rng(0).choice({n}, "
-            f"{most}, replace=False), then "
-            "EmbeddingDisplay(embedding[rows], y=y[rows]).save_html(path)."
-        )
+    check_page_rows(
+        n,
+        has_images,
+        f"Subsample it: rows = np.random.default_rng(0).choice({n}, {most}, "
+        "replace=False), then EmbeddingDisplay(embedding[rows], y=y[rows])"
+        ".save_html(path).",
+    )
     n_columns = len(
         {name for study in studies for name in column_names(study.data) or []}
     )

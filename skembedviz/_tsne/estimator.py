@@ -48,6 +48,7 @@ from .._utils import (
     is_sparse,
     make_rng,
     map_lazily,
+    naming_the_encoder,
     progress,
     sample_rows,
     single_threaded_blas,
@@ -260,7 +261,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     def _validate(self, X: MatrixLike, reset: bool) -> Matrix:
         check_container(X, "X")
         finite = "allow-nan" if self.metric == "nan_euclidean" else True
-        with np.errstate(over="ignore", invalid="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"), naming_the_encoder(X):
             X = validate_data(
                 self,
                 as_vectors(X),

@@ -5,6 +5,7 @@ from .blocks import run_blocks, slices
 from .clock import noting_compilation, working_time
 from .columns import Constants, log_spread, magnitude, row_blocks, times_power_of_two
 from .compiled import kernel
+from .files import replacing
 from .fitting import listed_attributes, unchanged_on_error
 from .label_arrays import (
     as_column,
@@ -69,6 +70,7 @@ from .validation import (
     fixed_seed,
     is_sparse,
     make_rng,
+    naming_the_encoder,
 )
 from .vectors import as_vectors
 
@@ -127,6 +129,7 @@ __all__ = [
     "matched_columns",
     "median",
     "n_rows",
+    "naming_the_encoder",
     "noting_compilation",
     "output_dtype",
     "plain_value",
@@ -134,6 +137,7 @@ __all__ = [
     "progress",
     "read_classes",
     "read_only",
+    "replacing",
     "row_blocks",
     "run_blocks",
     "sample_groups",

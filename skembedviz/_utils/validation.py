@@ -1,11 +1,22 @@
 """Checks of arguments, with errors that name the argument."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence, Sized, ValuesView
+import re
+from collections.abc import (
+    Callable,
+    Collection,
+    Iterator,
+    Mapping,
+    Sequence,
+    Sized,
+    ValuesView,
+)
+from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
+from narwhals.stable.v2.dependencies import is_into_dataframe
 from numpy.typing import NDArray
 from sklearn.utils import check_array, check_random_state
 
@@ -15,6 +26,9 @@ if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
 Array: TypeAlias = NDArray[Any]
+MIXED_TABLE = re.compile(
+    r"could not convert|contains NaN|float\(\) arg|DType|Cannot cast|as numeric"
+)
 
 
 class Sparse(Protocol):
@@ -71,13 +85,31 @@ def check_container(X: object, name: str) -> None:
         return
     hint = ""
     if hasattr(X, "obsm"):
-        hint = ' Of an AnnData, pass adata.X or adata.obsm["X_pca"].'
+        hint = ' Of an AnnData, pass adata.X or adata.obsm["X_pca"]'
+        hint += ", or use EmbeddingDisplay.from_anndata."
     elif hasattr(X, "collect"):
         hint = " Of a lazy frame, pass what its collect() returns."
     raise TypeError(
         f"{name} must be an array, a sparse matrix, a frame or a list of rows; got "
         f"{type(X).__name__}.{hint}"
     )
+
+
+@contextmanager
+def naming_the_encoder(X: object) -> Iterator[None]:
+    """Say what to do if a frame is refused for its text or its missing values."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        cause = str(error)
+        is_mixed = MIXED_TABLE.search(cause) and "make_table_encoder" not in cause
+        if not (is_mixed and is_into_dataframe(X)):
+            raise
+        raise ValueError(
+            f"{cause.splitlines()[0]:.200}\nFor a table with text, dates or missing "
+            "values, start with skembedviz.make_table_encoder(), as in "
+            "make_pipeline(make_table_encoder(), FastTSNE())."
+        ) from None
 
 
 def check_matrix(X: Any, name: str, *, finite: bool | str = True) -> Matrix:
@@ -89,7 +121,7 @@ def check_matrix(X: Any, name: str, *, finite: bool | str = True) -> Matrix:
     is_numeric = isinstance(X, np.ndarray) and X.dtype.kind in "biuf"
     try:
         # The finiteness check starts with a sum, which valid data may overflow.
-        with np.errstate(over="ignore", invalid="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"), naming_the_encoder(X):
             X = check_array(
                 np.asarray(X) if is_numeric else X,
                 accept_sparse="csr",

@@ -1,18 +1,15 @@
 """A scene as one web page that works offline."""
 
-import errno
 import html
 import json
 import os
 import re
-import shutil
-import uuid
 from collections.abc import Callable
 from importlib import resources
-from pathlib import Path
 from string import Template
 
 from .._scene import PageScene
+from .._utils import replacing
 from .manifest import make_manifest
 
 # The scripts become one module, in this order.
@@ -67,20 +64,5 @@ def framed_page(page: PageScene, is_linked: bool = False) -> str:
 
 def save_page(make_page: Callable[[], PageScene], path: str | os.PathLike) -> None:
     """Write the page. An old file keeps its permissions, and survives a failure."""
-    target = Path(path).resolve()
-    if target.is_dir():
-        raise IsADirectoryError(
-            errno.EISDIR, os.strerror(errno.EISDIR), os.fspath(path)
-        )
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        draft.touch(exist_ok=False)
-    except OSError as error:  # which would name the draft
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-    try:
-        if target.exists():
-            shutil.copymode(target, draft)
+    with replacing(path) as draft:
         draft.write_text(_render(make_page()), "utf-8")
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -1,18 +1,24 @@
 """Whole jobs, from the rows to a page, beside the bare fit of their reducer."""
 
+import subprocess
+import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import numpy as np
+import scipy.sparse as sp
 from sklearn.base import clone
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import normalize
 
 from skembedviz import EmbeddingDisplay, FastTSNE
 
 from .datasets import sentence_vectors
-from .harness import case, race, target
+from .harness import case, measure, race, target
 
 TSNE = FastTSNE(metric="cosine", n_jobs=-1, random_state=0)
 TOPIC_PIPELINE = make_pipeline(
@@ -74,3 +80,69 @@ def text_job(data):
     fit, job, display, _ = race(title, sides, 2).values()
     target("job over fit", job.seconds / fit.seconds, at_most=1.8)
     target("Display over fit", display.seconds / fit.seconds, at_most=0.6)
+
+
+COMMAND = """
+import resource, sys
+from skembedviz._cli import main
+assert main(sys.argv[1:]) == 0
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000)
+"""
+
+
+@case
+def command_job(data):
+    import duckdb
+    import pandas as pd
+
+    texts = (data.glosses() * 2)[:100_000]
+    noise = np.random.default_rng(0).normal(0, 0.01, (100_000, 384)).astype("f4")
+    X = normalize(np.resize(sentence_vectors(data.glosses()), noise.shape) + noise)
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/rows.parquet"
+        duckdb.from_df(pd.DataFrame({"text": texts, "vector": list(X)})).write_parquet(
+            path
+        )
+        options = ["map", path, "--text", "text", "-o", f"{folder}/map.html", "--quiet"]
+        sides = {
+            "the command": partial(
+                subprocess.check_output, [sys.executable, "-c", COMMAND, *options]
+            ),
+            "the fit": partial(
+                FastTSNE(metric="cosine", n_jobs=-1, random_state=0).fit, X
+            ),
+        }
+        command, fit = race("100,000 x 384 with texts, from Parquet", sides, 2).values()
+    target("times the fit", command.seconds / fit.seconds, at_most=1.7)
+    target(
+        "peak memory over the vectors'",
+        float(command.result) / (X.nbytes / 1e6),
+        at_most=5,
+    )
+    asking = partial(
+        subprocess.check_output, [sys.executable, "-m", "skembedviz", "--help"]
+    )
+    target("seconds for --help", measure(asking).seconds, at_most=1)
+
+
+@case
+def cells_job(data):
+    import anndata
+
+    rng = np.random.default_rng(0)
+    columns = np.arange(1000, dtype=np.int32) * 20 + rng.integers(
+        20, size=(50_000, 1000), dtype=np.int32
+    )
+    counts = rng.integers(1, 9, columns.size).astype("f4")
+    genes = sp.csr_matrix(
+        (counts, columns.ravel(), np.arange(50_001) * 1000), (50_000, 20_000)
+    )
+    adata = anndata.AnnData(genes, obsm={"X_pca": data.pca50(50_000)})
+
+    def job():
+        display = EmbeddingDisplay.from_anndata(adata, color_by="7", n_jobs=-1)
+        display.plot(color_by="region").describe()
+
+    run = measure(job)
+    print(f"\n50,000 cells x 20,000 genes, 5% filled: {run.seconds:.0f} s")
+    target("MB, with the genes' 400", run.megabytes + 400, at_most=2000)

@@ -1,0 +1,5 @@
+"""``python -m skembedviz``."""
+
+from ._cli import main
+
+raise SystemExit(main())

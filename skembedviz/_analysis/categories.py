@@ -1,0 +1,52 @@
+"""The categories of a table, as columns of 0 and 1 that groups can be told by."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from .._utils import (
+    declared_classes,
+    exact_array,
+    factorize,
+    plain_value,
+    table_columns,
+)
+from .features import Features, as_numbers
+
+MAX_CATEGORIES = 100  # of a column; the most frequent
+MAX_LENGTH = 40  # characters of a category, past which it is free text
+
+
+def _classes(column: Any) -> tuple[list[Any], np.ndarray] | None:
+    if declared := declared_classes(column):
+        return declared[:2]
+    values = exact_array(column)
+    if values.dtype.kind in "Mm" or as_numbers(column) is not None:
+        return None
+    try:
+        return factorize(values)
+    except ValueError:  # its cells are lists
+        return None
+
+
+def category_columns(tables: list[Any]) -> Features | None:
+    """Return a column such as "sex=female" for each category that several rows have."""
+    found: dict[str, np.ndarray] = {}
+    n_rows = 0
+    for key, column in (pair for table in tables for pair in table_columns(table)):
+        classes, codes = _classes(column) or ([], np.zeros(0, dtype=np.intp))
+        counts = np.bincount(codes, minlength=len(classes))[: len(classes)]
+        for code in np.argsort(-counts, kind="stable")[:MAX_CATEGORIES].tolist():
+            label = str(plain_value(classes[code]))
+            if counts[code] > 1 and 0 < len(label.strip()) <= MAX_LENGTH:
+                found.setdefault(f"{key}={label}", np.flatnonzero(codes == code))
+                n_rows = len(codes)
+    if not found:
+        return None
+    rows = np.concatenate(list(found.values()))
+    ends = np.cumsum([0, *map(len, found.values())])
+    matrix = sp.csc_array(
+        (np.ones(len(rows), np.float32), rows, ends), (n_rows, len(found))
+    )
+    return Features(matrix.tocsr(), list(found), has_shares=True)
