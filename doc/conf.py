@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+from docutils import nodes
+from sphinx import addnodes
+
 import skembedviz
 
 project = "skembedviz"
@@ -68,6 +71,7 @@ html_static_path = ["_static"]
 html_extra_path = [str(PAGES)]
 html_css_files = ["custom.css"]
 html_show_sourcelink = False
+html_context = {"default_mode": "auto"}
 html_sidebars = {
     name: []
     for name in ("index", "quickstart", "performance", "limits", "contributing")
@@ -75,9 +79,28 @@ html_sidebars = {
 html_theme_options = {
     "header_links_before_dropdown": 7,
     "navbar_align": "left",
+    "article_header_start": [],  # breadcrumbs, which a search would give as its excerpt
     # Guides and examples have no right sidebar: their code needs the width.
     "secondary_sidebar_items": {
         "*": ["page-toc"],
         "generated/*": ["page-toc"],
     },
 }
+
+
+def index_parameters(app, doctree):
+    """Give each parameter an anchor, so that a search for it opens at its place."""
+    domain = app.env.get_domain("py")
+    for field in doctree.findall(nodes.field):
+        owner = field.parent.parent.parent
+        if field[0].astext() != "Parameters" or not isinstance(owner, addnodes.desc):
+            continue
+        for item in field[1][0].children:
+            for name in item[0][0].astext().split(", "):
+                anchor = f"{owner[0]['ids'][0]}.{name.strip('*')}"
+                item[0]["ids"].append(anchor)
+                domain.note_object(anchor, "data", anchor)
+
+
+def setup(app):
+    app.connect("doctree-read", index_parameters)

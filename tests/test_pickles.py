@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose
@@ -17,9 +18,10 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from skembedviz import FastTSNE, JLCheckTransformer, JLProjection
+from skembedviz import FastTSNE, JLCheckTransformer, JLProjection, make_table_encoder
 from skembedviz.metrics import (
     distortion_report,
+    drift_report,
     gap_report,
     make_quality_scorer,
     quality_report,
@@ -27,6 +29,15 @@ from skembedviz.metrics import (
 )
 
 FOLDER = Path(__file__).parent / "pickles"
+TABLE = pd.DataFrame(
+    {
+        "age": [20, None, 40, 31],
+        "sex": ["f", "m", None, "f"],
+        "day": np.array(
+            ["2020-01-01", "NaT", "2021-05-01", "2020-07-01"], "datetime64[s]"
+        ),
+    }
+)
 FILES = sorted(FOLDER.glob("*.pickle"))
 # A scikit-learn estimator inside a pickle warns under any other scikit-learn.
 pytestmark = pytest.mark.filterwarnings(
@@ -56,6 +67,10 @@ def store(name):
             n_components=9, min_recall=0.5, n_neighbors=3, **check
         ).partial_fit(X),
     ]
+    estimators[-2:-2] = [
+        FastTSNE(global_weight=0.5, exaggeration=2, warm_start=True, **tsne).fit(X),
+        FastTSNE(neighbors="approximate", **tsne).fit(sp.csr_matrix(X)),
+    ]
     pipeline = make_pipeline(
         StandardScaler(), JLCheckTransformer(n_components=20, **check), FastTSNE(**tsne)
     ).fit(X)
@@ -73,6 +88,7 @@ def store(name):
     blobs = make_blobs(150, centers=[[0, 0], [20, 0]], random_state=0)[0]
     reports += [region_report(blobs, blobs), estimators[-1].quality_report_]
     reports.append(gap_report(blobs, np.where(blobs[:, 0] > 10, "far", "near")))
+    reports.append(drift_report(X, new))
     stream = pickle.loads(pickle.dumps(estimators[3]))
     stored = {
         "rows": rows,
@@ -80,6 +96,10 @@ def store(name):
             (estimator, estimator.transform(rows)) for estimator in estimators
         ],
         "composites": [(model, model.transform(rows)) for model in (pipeline, search)],
+        "encoder": (
+            encoder := make_table_encoder().fit(TABLE),
+            encoder.transform(TABLE),
+        ),
         "search_score": search.score(rows),
         "reports": [(report, report.to_dict()) for report in reports],
         "resumed": stream.partial_fit(rows).report_.to_dict(),
@@ -139,6 +159,18 @@ def test_a_pipeline_and_a_search_with_our_scorer(path):
         assert_allclose(model.transform(stored["rows"]), expected, atol=1e-4)
     search = stored["composites"][1][0]
     assert search.score(stored["rows"]) == pytest.approx(stored["search_score"])
+
+
+def test_an_earlier_estimator_places_rows_exactly_and_takes_new_options():
+    stored = pickle.loads((FOLDER / "0.3.0.pickle").read_bytes())
+    tsne = stored["estimators"][8][0]
+    assert tsne.neighbors == "approximate" and tsne._laid_out.method == "exact"
+    assert tsne.set_params(warm_start=True).fit(stored["rows"]).n_iter_ == 500
+
+
+def test_a_table_encoder():
+    encoder, expected = pickle.loads((FOLDER / "0.4.0.pickle").read_bytes())["encoder"]
+    assert_allclose(encoder.transform(TABLE), expected)
 
 
 if __name__ == "__main__":

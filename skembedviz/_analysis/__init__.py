@@ -8,6 +8,7 @@ from .columns import (
     ROW_SCORES,
     SCORES,
     Column,
+    as_names,
     check_data,
     check_lengths,
     find_column,
@@ -25,7 +26,7 @@ from .maps import Regions, RowNeighbors, row_scores
 from .renaming import finer_names, named_groups
 from .scoring import Scoring
 from .study import NO_CLASSES, ROWS_PER_TEXT_REGION, Arrows, Reading, Study
-from .targets import EPOCH, Classes, Target, Values, read_target
+from .targets import EPOCH, OTHER_ROWS, Classes, Target, Values, read_target
 from .texts import read_texts
 from .words import StopWords, read_stop_words
 
@@ -37,6 +38,7 @@ __all__ = [
     "GROUPINGS",
     "NO_CLASSES",
     "N_SHARED",
+    "OTHER_ROWS",
     "ROWS_PER_TEXT_REGION",
     "ROW_SCORES",
     "SCORES",
@@ -56,6 +58,7 @@ __all__ = [
     "Target",
     "Values",
     "added_study",
+    "as_names",
     "check_data",
     "check_embedding",
     "check_lengths",

@@ -1,5 +1,6 @@
 """The categories of a table, as columns of 0 and 1 that groups can be told by."""
 
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -25,9 +26,11 @@ def _classes(column: Any) -> tuple[list[Any], np.ndarray] | None:
     if values.dtype.kind in "Mm" or as_numbers(column) is not None:
         return None
     try:
-        return factorize(values)
+        classes, codes = factorize(values)
     except ValueError:  # its cells are lists
         return None
+    are_times = any(isinstance(value, date | timedelta) for value in classes[:1])
+    return None if are_times else (classes, codes)
 
 
 def category_columns(tables: list[Any]) -> Features | None:

@@ -80,6 +80,11 @@ def is_name(key: Any) -> bool:
     return isinstance(key, str | int | np.integer)
 
 
+def as_names(columns: Any) -> list[Any]:
+    """Return one name of a column, or several, as a list."""
+    return [columns] if is_name(columns) else list(columns)
+
+
 def is_own_column(key: Any, names: Sequence[str], data: Any, X: Any) -> bool:
     """Tell whether ``key`` is one of our ``names``, and no user's column."""
     if not (isinstance(key, str) and key in names):

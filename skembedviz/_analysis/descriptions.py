@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+def _is_the_class(effect: Effect, name: str) -> bool:
+    """Tell whether a category is the very class, as if ``y`` is in ``data`` too."""
+    return effect.shares == (1, 0) and effect.feature.endswith(f"={name}")
+
+
 def _listed(effects: list[Effect]) -> str:
     separator = "; " if any(effect.shares for effect in effects) else ", "
     return separator.join(effect.in_full() for effect in effects)
@@ -34,11 +39,14 @@ def describe_classes(
     import pandas as pd
 
     present = groups.present.tolist()
-    own_column = getattr(study.y, "name", None) if by == "y" else by
+    own_column = None if groups.is_generated or by == "y" else by
     all_effects = study.contents(reading).effects(
-        groups.labels, len(groups.classes), None if groups.is_generated else own_column
+        groups.labels, len(groups.classes), own_column
     )
-    effects = [all_effects[code] for code in present]
+    effects = [
+        [e for e in all_effects[code] if not _is_the_class(e, groups.names[code])]
+        for code in present
+    ]
     typical = study.typical_rows(groups.labels, reading)
     columns: dict[str, Any] = {
         "name": [groups.names[code] for code in present],

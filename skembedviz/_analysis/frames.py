@@ -203,7 +203,9 @@ def row_frame(
     return frame.set_axis(study.index if is_pandas else _by_position(study.index))
 
 
-def groups_by(study: Study, reading: Reading, by: Any) -> tuple[Classes, str]:
+def groups_by(
+    study: Study, reading: Reading, by: Any, argument: str = "by"
+) -> tuple[Classes, str]:
     """Return the groups that ``by`` names or is, and their name."""
     name = by if isinstance(by, str) else None
     if name in GROUPINGS:
@@ -212,14 +214,14 @@ def groups_by(study: Study, reading: Reading, by: Any) -> tuple[Classes, str]:
         found = study.target(reading)
         hint = 'pass y, and y_type="categorical" if it looks continuous'
     else:
-        column = study.column(by, "by")
+        column = study.column(by, argument)
         found = column._replace(is_feature=False).read("auto", prefers_numbers=False)
         name, hint = (
             column.name or "group",
             "bin this column first, as pandas.qcut does",
         )
     if not isinstance(found, Classes):
-        raise ValueError(f'by="{name}" needs classes: {hint}.')
+        raise ValueError(f'{argument}="{name}" needs classes: {hint}.')
     return found, name
 
 

@@ -1,5 +1,6 @@
 """Reading ``y`` as classes or as a continuous value."""
 
+import dataclasses
 import datetime
 from collections import Counter
 from collections.abc import Mapping
@@ -22,6 +23,7 @@ from .._utils import (
 )
 
 FEW_CLASSES = 30  # distinct integers that are always classes
+OTHER_ROWS = "other rows"  # than those that are highlighted
 EPOCH = datetime.datetime(1970, 1, 1)
 
 
@@ -35,6 +37,12 @@ class Classes:
     ordered: bool = False
     declared: bool = False  # by a dtype, rather than found in the rows
     is_generated: bool = False  # found and named by us, as regions and clusters are
+    missing_name: str = "missing"
+
+    def only(self, mask: Array) -> "Classes":
+        """Return these classes with no row outside the mask."""
+        codes = np.where(mask, self.codes, len(self.classes))
+        return dataclasses.replace(self, codes=codes, missing_name=OTHER_ROWS)
 
     @cached_property
     def counts(self) -> Array:
@@ -60,12 +68,12 @@ class Classes:
         """Return the text for a code in a legend."""
         if code < len(self.names):
             return self.names[code]
-        return f"missing ({self.counts[-1]:,})"
+        return f"{self.missing_name} ({self.counts[-1]:,})"
 
     def describe(self, row: int) -> str:
         """Return the text for one row."""
         code = self.codes[row]
-        return self.names[code] if code < len(self.names) else "missing"
+        return self.names[code] if code < len(self.names) else self.missing_name
 
 
 @dataclass

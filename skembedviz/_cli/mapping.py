@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 from .._displays import DriftDisplay, EmbeddingDisplay
+from .._neighbors import squared_norms
 from .._reducers import make_table_encoder
 from .._tsne import FastTSNE
 from .._utils import n_rows
@@ -45,6 +47,12 @@ def _text_steps(texts: list[str], seed: int) -> list[BaseEstimator]:
     return [vectorizer, TruncatedSVD(100, random_state=seed)][: 1 + (n_words > 200)]
 
 
+def _has_unit_rows(source: Source) -> bool:
+    """Tell whether the cosine would find the same neighbors, in twice the memory."""
+    is_dense = source.kind == "vectors" and source.X.dtype.kind == "f"
+    return is_dense and bool(np.allclose(squared_norms(source.X), 1, atol=1e-4))
+
+
 def _estimator(source: Source, arguments: Namespace) -> BaseEstimator:
     steps = []
     if source.kind == "texts":
@@ -53,7 +61,7 @@ def _estimator(source: Source, arguments: Namespace) -> BaseEstimator:
         steps = [PCA(min(50, len(source.X)), random_state=arguments.seed)]
     elif source.kind == "table":
         steps = [make_table_encoder()]
-    tsne = _tsne(arguments, "texts" in source.columns)
+    tsne = _tsne(arguments, "texts" in source.columns and not _has_unit_rows(source))
     return make_pipeline(*steps, tsne) if steps else tsne
 
 
@@ -126,6 +134,8 @@ def _of_rows(arguments: Namespace, script: Script, params: dict[str, Any]) -> An
     if arguments.x is not None:
         return _of_ready_map(source, arguments, script, params)
     model = _estimator(source, arguments)
+    if isinstance(model, FastTSNE):
+        params["metric"] = model.metric
     script.add(f"model = {script.source_of(model)}")
     names = ["X_old", "X"][-len(sources) :]
     for name, each in zip(names, sources, strict=True):

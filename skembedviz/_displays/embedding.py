@@ -15,11 +15,11 @@ from .._analysis import (
     Scoring,
     StopWords,
     added_study,
+    as_names,
     check_lengths,
     embedding_study,
     group_frame,
     index_of,
-    is_name,
     row_frame,
 )
 from .._mpl import (
@@ -38,12 +38,14 @@ from .._scene import (
     MapOptions,
     PageScene,
     check_page,
-    facet_scene,
+    column_facets,
+    methods_text,
     options_over,
     page_scene,
     read_links,
     read_strings,
     score_lines,
+    split_facets,
 )
 from .._tsne import FastTSNE
 from .._utils import (
@@ -73,8 +75,6 @@ from .face import MapFace, display_of, state_of
 from .given import look_up
 from .inputs import check_before_fit, fit_map
 from .state import MapState
-
-MAX_FACETS = 60
 
 
 class EmbeddingDisplay(MapFace):
@@ -143,7 +143,8 @@ class EmbeddingDisplay(MapFace):
     tooltip_ : matplotlib Artist or None
         The hover box; its ``index``, ``text`` and ``neighbors`` say what it shows.
     colors_ : dict or None
-        The RGBA color of each class, in class order; None without classes.
+        The RGBA color of each class, in class order: those of ``y``, or else those of
+        the column on show. None without classes.
     region_report_ : RegionReport or None
         The regions and clusters, once the Display has needed them and if it has ``X``.
     estimator_ : estimator
@@ -497,7 +498,7 @@ class EmbeddingDisplay(MapFace):
         ax: Axes | None = None,
         *,
         kind: str = KEEP,
-        color_by: str | int | ColumnLike = KEEP,
+        color_by: str | int | ColumnLike | None = KEEP,
         order: str = KEEP,
         n_regions: int | str = KEEP,
         loadings: int = KEEP,
@@ -511,6 +512,8 @@ class EmbeddingDisplay(MapFace):
         thumbnail_size: float | str = KEEP,
         hover: bool = KEEP,
         edges: bool = KEEP,
+        highlight: Any = KEEP,
+        caption: bool = KEEP,
         region_names: Mapping | Callable | None = KEEP,
         stop_words: StopWords = KEEP,
         scatter_kwargs: dict | None = KEEP,
@@ -540,7 +543,7 @@ class EmbeddingDisplay(MapFace):
               cluster are shades of its color.
             - "trustworthiness", "continuity", "recall", "novelty" or
               "label_agreement": each row's own score, on a fixed scale.
-            - "auto": "region" with ``texts`` and no ``y``, else "y".
+            - "auto" or None: "region" with ``texts`` and no ``y``, else "y".
 
             Anything else is a column of ``data`` or ``X`` (of an array, its
             position), or one value for each row. If no column has that name,
@@ -563,7 +566,8 @@ class EmbeddingDisplay(MapFace):
         display_labels : mapping or sequence, default=None
             Class names: by class, or in class order.
         colors : colormap, list or mapping, default=None
-            A mapping is by class, like another Display's ``colors_``.
+            A mapping is by class, like another Display's ``colors_``. It may hold only
+            some, as ``{-1: "lightgray"}`` does.
         legend : {"auto", "on_data", "side", False}, default="auto"
             "auto" puts names on the data where the classes lie apart.
         components : sequence of int, default=(0, 1)
@@ -580,6 +584,11 @@ class EmbeddingDisplay(MapFace):
             Whether to draw a line between each two classes, regions or clusters that
             input neighbors link. Its width shows their "links", and its style the
             verdict: see :func:`~skembedviz.metrics.gap_report`.
+        highlight : class, list of classes or array-like of bool, default=None
+            The rows to draw in color, over the rest in gray: those of some classes or
+            regions, by value or by name, or those of a mask. A page ignores it.
+        caption : bool, default=True
+            False leaves out the lines under the title, and their room.
         region_names : dict or callable, default=None
             Your own names for regions: a dict by a region's number or by our name for
             it, or a function that is given each region's line of :meth:`describe`
@@ -672,14 +681,31 @@ class EmbeddingDisplay(MapFace):
         cards = sample_cards(state.study, state.scene(), positions)
         return draw_samples(cards, state.options)
 
-    def plot_facets(self, columns: Sequence[str | int], **plot_params: Any) -> Figure:
-        """Draw the map once for each of some columns, each with its own scale.
+    def plot_facets(
+        self,
+        columns: Sequence[str | int] | None = None,
+        *,
+        split: Any = None,
+        ncols: int | None = None,
+        figsize: tuple[float, float] | None = None,
+        **plot_params: Any,
+    ) -> Figure:
+        """Draw the map once for each of some columns, or for each value of one.
 
         Parameters
         ----------
-        columns : sequence of str or int
-            At most 60 names, as ``color_by`` takes them. Whole numbers count as
-            quantities here, unless their dtype is categorical.
+        columns : sequence of str or int, default=None
+            Names, as ``color_by`` takes them; each has its own scale. Whole numbers
+            count as quantities here, unless their dtype is categorical. With ``split``,
+            None keeps the colors of the map.
+        split : str or array-like, default=None
+            A column of classes, or "y", "region" or "cluster". Each value gets a panel,
+            with the other rows in gray. There may be 60 panels in all.
+        ncols : int, default=None
+            Panels in a line; by default up to 4, or 6 if there are over 16.
+        figsize : tuple of float, default=None
+            Width and height in inches. By default 3.2 a panel, or as wide as
+            ``figure.figsize`` if you have set that.
         **plot_params : dict
             Options of :meth:`plot`, such as ``order="high"``, for this figure only.
 
@@ -688,24 +714,40 @@ class EmbeddingDisplay(MapFace):
         matplotlib Figure
             A new figure. The map stays as it is.
         """
-        names = [columns] if is_name(columns) else list(columns)
-        if not 0 < len(names) <= MAX_FACETS:
-            raise ValueError(
-                f"columns must name 1 to {MAX_FACETS} columns; got {len(names):,}."
-            )
+        if columns is None and split is None:
+            raise ValueError("plot_facets needs columns, split, or both.")
+        check_count(ncols, "ncols", also=(None,))
         state = state_of(self)
         own = state.options
         options = own.updated(
             kind="auto" if own.kind == "text" else own.kind,
             legend="auto",
-            colors=None,
+            colors=own.colors if columns is None else None,
             edges=False,
         ).updated(**plot_params)
         study = state.view().study
         study.check()
         check_map_keywords(options, study.n_samples)
-        scenes = [facet_scene(study, options.updated(color_by=n)) for n in names]
-        return draw_facets(scenes, options)
+        names = [options.color_by] if columns is None else as_names(columns)
+        if split is None:
+            facets = column_facets(study, options, names)
+        else:
+            facets = split_facets(study, options, names, split, columns is not None)
+            ncols = ncols or (len(facets) // len(names) if len(names) > 1 else None)
+        return draw_facets(facets, ncols, figsize)
+
+    def methods_text(self) -> str:
+        """Return a paragraph for a paper on how this map was made.
+
+        Returns
+        -------
+        str
+            The steps with their parameters and seeds, the scores, the verdict on the
+            gaps if regions or clusters are shown, what the map cannot tell, and the
+            versions of the libraries.
+        """
+        state = state_of(self)
+        return methods_text(state.study, state.scene())
 
     def add(
         self,
@@ -786,7 +828,8 @@ class EmbeddingDisplay(MapFace):
         -------
         pandas DataFrame
             A line for each group, with its "name" and "size"; "sets_apart", its three
-            most telling words or else features; "effect_sizes", a dict of five; and
+            most telling words or else features, with categories and genes as the share
+            of rows that have them; "effect_sizes", a dict of five; and
             "typical_row", the position of the row nearest to the group's others
             (among 300 of a larger group). An effect size is Cohen's d against all
             other rows; for a word, that of having it. Texts add "typical_text", and
@@ -796,9 +839,7 @@ class EmbeddingDisplay(MapFace):
         """
         state = state_of(self)
         study, options = state.view()[:2]
-        names = (
-            [columns] if is_name(columns) else [] if columns is None else list(columns)
-        )
+        names = [] if columns is None else as_names(columns)
         groups = None
         if isinstance(by, str) and by == "auto":
             groups, by = state.named_groups()
@@ -827,7 +868,7 @@ class EmbeddingDisplay(MapFace):
         """
         study, options = state_of(self).view()[:2]
         if columns is not None:
-            columns = [columns] if is_name(columns) else list(columns)
+            columns = as_names(columns)
         return row_frame(study, options.reading, columns)
 
     def _page(

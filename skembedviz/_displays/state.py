@@ -149,7 +149,7 @@ class MapState:
 
     def named_groups(self) -> tuple[Classes, str]:
         """Return the groups that are named on the map, else the regions; and which."""
-        scene = self.scene()
+        scene = self.scene(self.options.updated(highlight=None))
         if isinstance(scene.groups, Classes):
             return scene.groups, scene.grouping
         return groups_by(self.study, self.options.reading, "region")

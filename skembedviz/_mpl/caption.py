@@ -10,7 +10,8 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox, offset_copy
 
 from .drawing import Drawing, root_figure
-from .style import MIN_FONT_SIZE, background, ink, literal
+from .sizes import LEAST_FONT_SIZE, scaled
+from .style import background, ink, literal
 
 GAP = 4  # points between the axes, the caption and the title
 SEPARATOR = " · "
@@ -29,6 +30,7 @@ class Caption(Text):
     title_pad = 0.0
     axes: Axes
     full_size: float
+    least_size: float
     full_text: str
     _fitted_to: tuple | None = None
     _above: object = None  # the transform that it last gave the titles
@@ -57,14 +59,27 @@ class Caption(Text):
         self, line: str, available: float, renderer: RendererBase | None
     ) -> list[str]:
         """Return ``line`` in as many as it needs at the smallest legible size."""
-        lines = [""]
-        for clause in line.split(SEPARATOR):
-            joined = SEPARATOR.join(filter(None, [lines[-1], clause]))
-            if lines[-1] and self._width(joined, MIN_FONT_SIZE, renderer) > available:
-                lines.append(clause)
-            else:
-                lines[-1] = joined
-        return lines
+
+        def packed(parts: list[str], separator: str) -> list[str]:
+            lines = parts[:1]
+            for part in parts[1:]:
+                joined = lines[-1] + separator + part
+                if self._width(joined, self.least_size, renderer) > available:
+                    lines.append(part)
+                else:
+                    lines[-1] = joined
+            return lines
+
+        by_clause = packed(line.split(SEPARATOR), SEPARATOR)
+        return [
+            part
+            for each in by_clause
+            for part in (
+                packed(each.split(" "), " ")
+                if self._width(each, self.least_size, renderer) > available
+                else [each]
+            )
+        ]
 
     def _fit(self, renderer: RendererBase | None) -> None:
         available, text = self.axes.bbox.width, self.get_text()
@@ -72,19 +87,17 @@ class Caption(Text):
             if self._fitted_to is None or text != self._fitted_to[1]:
                 self.full_text = text  # which the user may have set
             lines = self.full_text.splitlines()
-            if self.title_pad:  # a footnote has no room to grow into
-                lines = [
-                    p
-                    for line in lines
-                    for p in self._wrapped(line, available, renderer)
-                ]
+            lines = [
+                p for line in lines for p in self._wrapped(line, available, renderer)
+            ]
+            if self.title_pad:
                 self.title_pad = _title_pad(self.full_size, len(lines))
             text, size = "\n".join(lines), self.full_size
             for _ in range(6):  # hinting makes the width jump with the size
                 width = self._width(text, size, renderer)
                 if width <= available:
                     break
-                floor = MIN_FONT_SIZE if size > MIN_FONT_SIZE else 1
+                floor = self.least_size if size > self.least_size else 1
                 size = max(size * 0.98 * available / width, floor)
             self._fitted_to = available, text, self.figure.dpi
         self._hold_up_titles()
@@ -117,6 +130,7 @@ def _add(
         **properties,
     )
     caption.full_size = size
+    caption.least_size = scaled(LEAST_FONT_SIZE)
     ax.add_artist(caption)
     return caption
 
@@ -142,5 +156,8 @@ def add_footnote(drawing: Drawing, lines: list[str], n_earlier: int) -> Caption:
     box = {"facecolor": background(ax), "alpha": 0.8, "linewidth": 0, "pad": 1}
     points = 2 + n_earlier * height
     if drawing.has_live_layout():
-        points = -points - height * (len(lines) + 2.7 * bool(ax.get_xlabel()))
-    return _add(ax, lines, 0.0, points, x=0.5, ha="center", zorder=9, bbox=box)
+        points = -points - height * (0.2 + 2.7 * bool(ax.get_xlabel()))
+    caption = _add(ax, lines, 0.0, points, x=0.5, ha="center", zorder=9, bbox=box)
+    if drawing.has_live_layout():  # so that it grows away from the map if it wraps
+        caption.set_verticalalignment("top")
+    return caption

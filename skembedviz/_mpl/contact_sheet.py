@@ -11,10 +11,14 @@ from matplotlib.figure import Figure, SubFigure
 
 from .._scene import MapOptions, Scene, excerpt
 from .drawing import ReturnedFigure, new_figure
-from .style import ALERT, MIN_FONT_SIZE, ink, is_dark, legible, literal
+from .sizes import LEAST_FONT_SIZE, scaled
+from .style import ALERT, ink, is_dark, legible, literal
 
 IMAGE_INCHES = 0.95
-TEXT_INCHES = (2.3, 1.25)
+TEXT_INCHES = (2.3, 1.0)
+IMAGE_LETTERS, TEXT_LETTERS = 14, 32  # in a line
+LETTER_INCHES = 0.072
+MARGIN = 0.12  # inches
 PAIR_GAP = 0.3  # inches
 LINE_INCHES = 0.135  # of the small print under a cell
 
@@ -32,15 +36,33 @@ class Card(NamedTuple):
         """Tell whether the cell holds lines of text, and so must be wide."""
         return self.scene.images is None and bool(self.scene.texts or self.features)
 
+    def label(self) -> str:
+        """Return the row's label or value; empty if the map has none."""
+        return self.scene.target.describe(self.row) if self.scene.target else ""
+
+    def lines_below(self) -> list[str]:
+        """Return the small print under the cell."""
+        row = f"row {self.row}"
+        if self.has_words():
+            return [
+                " · ".join(filter(None, [excerpt(self.label(), 22, 1), row])),
+                *self.notes,
+            ]
+        label = excerpt(self.label(), IMAGE_LETTERS, 2) if self.scene.images else ""
+        return [*label.splitlines(), row, *self.notes]
+
+    def lines_above(self) -> list[str]:
+        """Return the flag, in lines as wide as the cell."""
+        width = TEXT_LETTERS if self.has_words() else IMAGE_LETTERS
+        return excerpt(self.flag, width, 3).splitlines()
+
 
 def _fill(ax: Axes, card: Card, style: Mapping) -> None:
     """Show one row in a cell: its image, else its text, its features or its label."""
     scene, row = card.scene, card.row
     color = scene.colorings["y" if scene.target else scene.color_by].rgba([row])[0]
-    label = scene.target.describe(row) if scene.target else ""
     image = scene.images.load([row], is_dark(ax), style)[0] if scene.images else None
-    width = 32 if card.has_words() else 14
-    lines = [*textwrap.wrap(label, width)[:2], f"row {row}", *card.notes]
+    size = scaled(LEAST_FONT_SIZE)
     common: dict[str, Any] = {
         "transform": ax.transAxes,
         "va": "center",
@@ -50,64 +72,60 @@ def _fill(ax: Axes, card: Card, style: Mapping) -> None:
         ax.imshow(np.asarray(image), interpolation=style.get("interpolation"))
     elif card.has_words():
         text = scene.texts[row] if scene.texts else ""
-        words = excerpt(text, width, 5) or "\n".join(card.features) or "(no text)"
+        words = (
+            excerpt(text, TEXT_LETTERS, 5) or "\n".join(card.features) or "(no text)"
+        )
         ax.text(
             0.04,
             0.5,
             words,
-            size=MIN_FONT_SIZE,
+            size=size,
             color=ink(ax, 0.9),
             **common,
             **literal([words]),
         )
     else:
+        label = card.label()
         text = textwrap.fill(label, 11) if label.strip() else label
-        shade = legible(color, ax)
-        ax.text(
-            0.5,
-            0.5,
-            text,
-            ha="center",
-            size="small",
-            color=shade,
-            **common,
-            **literal([label]),
-        )
-        lines = [f"row {row}", *card.notes]
-    if card.has_words():
-        lines = [
-            " · ".join(filter(None, [excerpt(label, 22, 1), f"row {row}"])),
-            *card.notes,
-        ]
-    else:
+        common |= {"ha": "center", "size": "small", "color": legible(color, ax)}
+        ax.text(0.5, 0.5, text, **common, **literal([label]))
+    if not card.has_words():
         ax.set(box_aspect=1, adjustable="datalim")
     ax.set(xticks=[], yticks=[], gid=f"row {row}")
-    ax.set_xlabel(
-        "\n".join(lines), size=MIN_FONT_SIZE, color=ink(ax, 0.7), **literal(lines)
-    )
-    flag = "\n".join(textwrap.wrap(card.flag, width + 2))
-    alert = legible(ALERT, ax)
-    ax.set_title(
-        flag,
-        size=MIN_FONT_SIZE,
-        color=alert,
-        weight="bold",
-        pad=3,
-        loc="center",
-        **literal([flag]),
-    )
+    below, above = card.lines_below(), card.lines_above()
+    ax.set_xlabel("\n".join(below), size=size, color=ink(ax, 0.7), **literal(below))
+    alert: dict[str, Any] = {
+        "color": legible(ALERT, ax),
+        "weight": "bold",
+        "pad": scaled(4),
+        "loc": "center",
+    }
+    ax.set_title("\n".join(above), size=size, **alert, **literal(above))
     for spine in ax.spines.values():
-        spine.set(visible=True, edgecolor=color, lw=1.8, linestyle=":" if flag else "-")
+        spine.set(
+            visible=True, edgecolor=color, lw=1.8, linestyle=":" if above else "-"
+        )
+
+
+def _cell(cards: Sequence[Card]) -> tuple[float, float]:
+    """Return the inches of a cell that holds any of these cards and its small print."""
+    width, height = (
+        TEXT_INCHES if cards[0].has_words() else (IMAGE_INCHES, IMAGE_INCHES)
+    )
+    below, above = zip(
+        *((c.lines_below(), c.lines_above()) for c in cards), strict=True
+    )
+    longest = max(len(line) for lines in (*below, *above) for line in lines)
+    n_lines = max(map(len, below)) + max(map(len, above))
+    width = max(width, LETTER_INCHES * longest + MARGIN)
+    height = height if cards[0].has_words() else width
+    return scaled(width), scaled(height + LINE_INCHES * n_lines + MARGIN)
 
 
 def _grid(cards: Sequence[Card]) -> tuple[tuple[int, int], tuple[float, float]]:
     """Return the rows and columns of a grid for these cards, and its size in inches."""
-    has_words = cards[0].has_words()
-    width, height = TEXT_INCHES if has_words else (IMAGE_INCHES, IMAGE_INCHES + 0.3)
-    if cards[0].notes:
-        width, height = width + 0.3 * (not has_words), height + 0.4
-    height += LINE_INCHES * max(len(card.notes) for card in cards)
-    n_rows = math.ceil(len(cards) / (5 if has_words else 10))
+    width, height = _cell(cards)
+    n_rows = math.ceil(len(cards) / (5 if cards[0].has_words() else 10))
     n_columns = math.ceil(len(cards) / n_rows)
     return (n_rows, n_columns), (n_columns * width, n_rows * height)
 
@@ -129,7 +147,8 @@ def draw_samples(cards: Sequence[Card], options: MapOptions) -> Figure:
 
 def draw_pairs(cards: Sequence[Card], options: MapOptions) -> Figure:
     """Return a figure in which each two of these rows stand side by side."""
-    (_, _), (width, height) = _grid(cards[:2])
+    width, height = _cell(cards)
+    width *= 2
     n_pairs = len(cards) // 2
     n_columns = min(n_pairs, 2 if cards[0].has_words() else 4)
     n_rows = math.ceil(n_pairs / n_columns)
@@ -149,14 +168,17 @@ def draw_strips(
 ) -> Figure:
     """Return a figure of the sample beside some titled strips of other rows."""
     style = options.image_kwargs
-    (n_lines, _), (width, height) = _grid(max(strips.values(), key=len) or [sample])
-    widths = [TEXT_INCHES[0] + 0.3 if sample.has_words() else 1.5, max(width, 3.6)]
-    figure = new_figure((sum(widths), len(strips) * (height + 0.5)), ReturnedFigure)
+    grids = [_grid(cards or [sample]) for cards in strips.values()]
+    (n_lines, _), (width, height) = np.max(grids, axis=0)
+    left_width = TEXT_INCHES[0] + 0.3 if sample.has_words() else 1.5
+    widths = [scaled(left_width), max(width, scaled(3.6))]
+    size = sum(widths), len(strips) * (height + scaled(0.35))
+    figure = new_figure(size, ReturnedFigure)
     left, right = figure.subfigures(
         1, 2, squeeze=False, width_ratios=widths, wspace=0.02
     )[0]
     left.suptitle("Sample", fontsize="medium")
-    n_cells = len(strips) * n_lines if sample.has_words() else 1
+    n_cells = len(strips) * int(n_lines) if sample.has_words() else 1
     _fill(left.add_subplot(n_cells, 1, 1), sample, style)
     parts = right.subfigures(len(strips), 1, squeeze=False)[:, 0]
     for part, (title, cards) in zip(parts, strips.items(), strict=True):

@@ -16,6 +16,7 @@ from .._utils import check_choice
 from .caption import set_heading
 from .drawing import Drawing, new_figure
 from .keywords import check_keywords, merged
+from .sizes import font_size
 from .style import dress_chart, ink, is_filled
 
 BAND = {"facecolor": PALETTE[2], "alpha": 0.2, "linewidth": 0}
@@ -124,7 +125,7 @@ def draw_distortion(
         [band],
         [f"within eps={scene.report.eps:g}"],
         loc="upper left" if options.kind == "shepard" else "upper right",
-        fontsize="small",
+        fontsize=font_size("legend.fontsize", "small"),
         framealpha=0.9,
         edgecolor="none",
     )

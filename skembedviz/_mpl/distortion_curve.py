@@ -16,6 +16,7 @@ from ..metrics import distortion_quantile
 from .caption import set_heading
 from .drawing import Drawing, new_figure
 from .keywords import check_keywords, merged
+from .sizes import font_size
 from .style import dress_chart, ink, round_numbers
 
 
@@ -109,6 +110,10 @@ def draw_curve(
     ax.set(yticks=[0, *round_numbers(knee, top)], ylim=(-0.1 * knee, top))
     ax.yaxis.set_major_formatter("{x:,g}")
     lines = worst_line, percentile_line, bound_line, eps_line
-    legend = drawing.add(ax.legend(handles=lines, fontsize="small", frameon=False))
+    legend = drawing.add(
+        ax.legend(
+            handles=lines, fontsize=font_size("legend.fontsize", "small"), frameon=False
+        )
+    )
     caption = drawing.add(set_heading(ax, scene.title, scene.caption()))
     return CurveArtists(drawing, *lines, legend, caption)

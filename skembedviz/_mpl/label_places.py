@@ -13,6 +13,7 @@ from .screen import clear_of
 GRID = 64
 SMOOTHING = 1.8  # cells
 MAX_HIDDEN = 0.4  # share of its class that a name may cover
+LEAST_PURITY = 0.55  # of that at the heart of its class, around a name without a line
 REACH = 2.0  # pixels of margin around the end of a leader line
 
 
@@ -59,13 +60,20 @@ class LabelLayout:
     def _covered(self, center: Array, half: Array) -> Array:
         return (np.abs(self.xy - center) < half).all(axis=1)
 
-    def _on_rows(self, merit: Array, is_own: Array, half: Array) -> Array | None:
-        """Return the center of most merit that covers rows of the class, if few."""
+    def _on_rows(
+        self, merit: Array, is_own: Array, half: Array, purity: float
+    ) -> Array | None:
+        """Return the center of most merit that covers rows of the class, if few.
+
+        ``purity`` is the class's share of the rows where it is most concentrated.
+        """
         for at in np.argsort(-merit)[:12]:
             n_covered = self._covered(self.centers[at], half)[is_own].sum()
             if merit[at] == -np.inf or n_covered > MAX_HIDDEN * is_own.sum():
                 break
-            if n_covered:
+            # A reader takes it for the name of the rows that lie around it.
+            around = self._covered(self.centers[at], half + half[1])
+            if n_covered and is_own[around].mean() >= LEAST_PURITY * purity:
                 return self.centers[at]
         return None
 
@@ -110,7 +118,8 @@ class LabelLayout:
         reach = np.hypot(*(self.centers - peak).T) / self.bounds.width
         merit = concentration / concentration.max() - reach
         merit[~clear | (concentration < concentration.max() / 8)] = -np.inf
-        if (center := self._on_rows(merit, is_own, half)) is not None:
+        purity = (crowding / self.total)[concentration.argmax()]
+        if (center := self._on_rows(merit, is_own, half, purity)) is not None:
             place = Place(center, None)
         else:
             own = self.xy[is_own]

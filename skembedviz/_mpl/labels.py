@@ -9,6 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.font_manager import FontProperties
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, IdentityTransform
@@ -19,11 +20,15 @@ from .._scene import MAX_NAMED, ZOOM_SLACK, Scene
 from .._utils import Array
 from .keywords import merged
 from .label_places import LabelLayout
+from .legends import dot_handles
 from .screen import Layer, axes_side, rows_in_view, rows_within, to_pixels
-from .style import MIN_FONT_SIZE, background, draw_with_halo, ink, legible, literal
+from .sizes import LEAST_FONT_SIZE, font_size, scaled
+from .style import background, draw_with_halo, ink, legible, literal
 
 LINE_LENGTH = 16  # characters of a name that we gave, past which it takes two lines
 MAX_COVERED = 0.45  # share of the axes that names may take
+CROWDED = 0.33  # the same, from which some are likely to find no place
+FEW_NAMES = 15
 BOX_PAD = 0.15  # of the font size, around a name in a box
 MANY_POINTS = 10_000  # among more, a halo is too little to set a name off
 
@@ -63,6 +68,8 @@ class ClassLabels(Layer):
     ----------
     bboxes : list of Bbox
         The room that each visible name took in the last draw.
+    key : Legend or None
+        In a corner, the classes in view that had no room, unless a side key has them.
     leaders : list of Line2D
         The lines from those that are not on their rows, in display coordinates.
     """
@@ -74,6 +81,11 @@ class ClassLabels(Layer):
         self.style = merged({}, style, Text)
         self.leaders: list[Line2D] = []
         self.halo = background(ax)
+        self.scale = scaled(1)  # for the rcParams may be others when it is drawn
+        self.base_size = FontProperties().get_size_in_points()
+        self.key_size = font_size("legend.fontsize", LEAST_FONT_SIZE)
+        self.has_side_key = False  # which lists all classes
+        self.key: Legend | None = None
         self.n_topics = 0  # of the finer level on show, if any
         self._name(ax, target)
 
@@ -88,9 +100,7 @@ class ClassLabels(Layer):
         scale = 1.25 if is_short else 1.1
         self.has_badges = is_short
         is_sized = {"fontsize", "fontproperties"} & style.keys()
-        self.full_size = (
-            None if is_sized else scale * FontProperties().get_size_in_points()
-        )
+        self.full_size = None if is_sized else scale * self.base_size
         for code, color in colors.items():
             name = (
                 _wrapped(target.name(code))
@@ -113,7 +123,7 @@ class ClassLabels(Layer):
                 }
             elif (
                 len(scene.points) > MANY_POINTS
-                or len(colors) > 15
+                or len(colors) > FEW_NAMES
                 or target.is_generated
             ):
                 defaults["bbox"] = {
@@ -131,13 +141,13 @@ class ClassLabels(Layer):
         return list(self.texts.values())
 
     def get_children(self) -> list[Artist]:
-        return [*self.texts.values(), *self.leaders]
+        return [*self.texts.values(), *self.leaders, *filter(None, [self.key])]
 
-    def _font_size(self, full_size: float) -> float:
+    def _font_size(self, ax: Axes, full_size: float) -> float:
         """Return a size at which the names leave most of the map to be seen."""
-        side = 400 if len(self.texts) <= 15 else 700
-        size = full_size * min(axes_side(self.axes) / side, 1)
-        least = MIN_FONT_SIZE + 1.5 * (len(self.texts) <= 15)
+        side = self.scale * (400 if len(self.texts) <= FEW_NAMES else 700)
+        size = full_size * min(axes_side(ax) / side, 1)
+        least = self.scale * (LEAST_FONT_SIZE + 1.5 * (len(self.texts) <= FEW_NAMES))
         return max(size, min(least, full_size))
 
     def _half_size(self, text: Text, renderer: RendererBase) -> Array:
@@ -161,6 +171,37 @@ class ClassLabels(Layer):
             self.n_topics = n_topics
             self._name(self.axes, scene.finer[n_topics]() if n_topics else regions)
 
+    def is_crowded(self, ax: Axes) -> bool:
+        """Tell whether some names of the user's classes are likely to lack room."""
+        if self.target.is_generated:
+            return False
+        size = (
+            self.base_size
+            if self.full_size is None
+            else self._font_size(ax, self.full_size)
+        )
+        n_letters = sum(len(text.get_text()) + 1 for text in self.texts.values())
+        return n_letters * size**2 > CROWDED * axes_side(ax) ** 2
+
+    def _key_of(self, codes: list[int]) -> Legend | None:
+        if not codes or self.has_side_key or self.target.is_generated:
+            return None
+        colors = [self.scene.coloring.class_color(code) for code in codes]
+        names = [self.target.name(code) for code in codes]
+        key = Legend(
+            self.axes,
+            dot_handles(colors, self.scale),
+            ["x"] * len(codes),  # matplotlib would drop a name that starts with "_"
+            loc="lower left",
+            fontsize=self.key_size,
+            ncols=len(codes) // 12 + 1,
+            handletextpad=0,
+            labelspacing=0.2,
+        )
+        for text, name in zip(key.get_texts(), names, strict=True):
+            text.set(text=name, **literal([name]))
+        return key
+
     def _lay_out(self, renderer: RendererBase) -> None:
         ax = self.axes
         self._follow_zoom()
@@ -172,7 +213,7 @@ class ClassLabels(Layer):
             text.set_visible(code in codes)
             if text.get_visible():
                 if self.full_size:
-                    text.set_fontsize(self._font_size(self.full_size))
+                    text.set_fontsize(self._font_size(ax, self.full_size))
                 needed[code] = self._half_size(text, renderer)
         # The largest classes get a name while there is room. Of those the small ones
         # choose first, for they have the fewest good places.
@@ -192,6 +233,7 @@ class ClassLabels(Layer):
                 line = Line2D(*place.leader.T, color=text.get_color(), linewidth=0.8)
                 line.set(transform=IdentityTransform(), figure=ax.figure)
                 self.leaders.append(line)
+        self.key = self._key_of([c for c in needed if not self.texts[c].get_visible()])
 
     def draw(self, renderer: RendererBase) -> None:
         self.bboxes, self.leaders = [], []
@@ -202,4 +244,6 @@ class ClassLabels(Layer):
             line.draw(renderer)
         for text in self.texts.values():
             draw_with_halo(text, self.halo, renderer)
+        if self.key is not None:
+            self.key.draw(renderer)
         self.stale = False

@@ -15,7 +15,8 @@ from .._analysis import Classes
 from .._scene import MAX_NAMED, Coloring, LegendEntry, Scene
 from .drawing import Drawing
 from .edges import edge_key
-from .style import MIN_FONT_SIZE, ink, literal
+from .sizes import LEAST_FONT_SIZE, font_size, scaled
+from .style import ink, literal
 
 COLORBAR_INCHES = 0.9
 LABELED_BAR_INCHES = 1.3  # that another key stays clear of, for "chance" and a label
@@ -86,19 +87,27 @@ def needs_side_key(scene: Scene, place: str | bool) -> bool:
     return has_unnamed_classes or (is_unnamed and bool(entries))
 
 
+def dot_handles(colors: Sequence[Any], scale: float) -> list[Line2D]:
+    """Return a dot of each color for a legend; None gets a blank."""
+    return [
+        Line2D(
+            [], [], ls="", marker="" if c is None else "o", color=c, ms=6 * scale, mew=0
+        )
+        for c in colors
+    ]
+
+
 def _add_legend(
     drawing: Drawing, entries: list[LegendEntry], low: bool, frame: Transform
 ) -> Legend:
     """Put a legend to the right of the ``frame``, at the top or else at the bottom."""
     ax = drawing.ax
-    handles = [
-        Line2D(
-            [], [], ls="", marker="" if color is None else "o", color=color, ms=6, mew=0
-        )
-        for _, color, _ in entries
-    ]
+    handles = dot_handles([entry.color for entry in entries], scaled(1))
     height = ax.bbox.height * 72 / ax.figure.dpi
-    size = float(np.clip(height / (1.4 * len(entries) + 1), MIN_FONT_SIZE, 9.5))
+    fitting = np.clip(
+        height / (1.4 * len(entries) + 1), scaled(LEAST_FONT_SIZE), scaled(9.5)
+    )
+    size = font_size("legend.fontsize", fitting / scaled(1))
     place: dict[str, Any] = {
         "loc": "lower left" if low else "upper left",
         "bbox_to_anchor": (1.11 if ax.name == "3d" else 1.01, 0 if low else 1),
@@ -134,7 +143,7 @@ def _add_colorbar(
     cax = drawing.add(ax.inset_axes(bounds, transform=frame))
     colorbar = ax.figure.colorbar(scale, cax=cax)
     cax.spines["outline"].set_visible(False)
-    cax.tick_params(labelsize="small")
+    cax.tick_params(labelsize=font_size("ytick.labelsize", "small"))
     colorbar.set_label(coloring.label, **literal([coloring.label]))
     if ticks := coloring.ticks():
         colorbar.set_ticks(list(ticks), labels=list(ticks.values()))
@@ -164,8 +173,10 @@ def add_side_keys(
             right = max(right, (legend.get_window_extent().x1 - ax.bbox.x1) / dpi)
         frame = offset_copy(ax.transAxes, drawing.figure, x=right)
         colorbar = _add_colorbar(drawing, coloring, coloring.scale, frame)
-        keys = keys._replace(colorbar=colorbar, bar_inches=right + LABELED_BAR_INCHES)
-        width = (right + COLORBAR_INCHES) * dpi
+        keys = keys._replace(
+            colorbar=colorbar, bar_inches=right + scaled(LABELED_BAR_INCHES)
+        )
+        width = (right + scaled(COLORBAR_INCHES)) * dpi
     if entries:
         is_low = bool(earlier) or keys.colorbar is not None
         up = 0 if keys.colorbar else sum(each.low_inches for each in earlier)
@@ -188,7 +199,7 @@ def add_edge_key(drawing: Drawing, keys: SideKeys) -> SideKeys:
     right = keys.bar_inches
     if (
         keys.legend
-        and keys.legend.get_window_extent().height > ax.bbox.height - 1.3 * dpi
+        and keys.legend.get_window_extent().height > ax.bbox.height - scaled(1.3) * dpi
     ):
         right = max(right, (keys.legend.get_window_extent().x1 - ax.bbox.x1) / dpi)
     legend = Legend(
@@ -197,7 +208,7 @@ def add_edge_key(drawing: Drawing, keys: SideKeys) -> SideKeys:
         loc="lower left",
         bbox_to_anchor=(1.11 if ax.name == "3d" else 1.01, 0),
         bbox_transform=offset_copy(ax.transAxes, drawing.figure, x=right),
-        fontsize="small",
+        fontsize=font_size("legend.fontsize", "small"),
         frameon=False,
         borderaxespad=0,
         labelspacing=0.35,

@@ -19,7 +19,7 @@ from .drawing import Drawing
 from .edges import add_edges
 from .footprint import Footprint, linked_maps, other_maps
 from .hover import RowFinder, Tooltip, update_tooltip
-from .labels import ClassLabels
+from .labels import FEW_NAMES, ClassLabels
 from .legends import add_edge_key, add_side_keys, legend_place, needs_side_key
 from .loadings import Loadings
 from .map_axes import axes_for, dress_axes, show_extent
@@ -72,12 +72,14 @@ def _draw_frame(
         if n_hidden := np.count_nonzero(~shown):
             lines.append(f"{format_count(n_hidden, 'row')} out of view")
     drawing.add_artist(footprint)
+    has_caption = scene.options.caption
     if not scene.is_guest:
         dress_axes(ax, scene.axis_labels, boxed=is_panel)
-        return drawing.add(set_heading(ax, scene.title, lines))
+        return drawing.add(set_heading(ax, scene.title, lines if has_caption else []))
     if scene.report is not None and scene.base is None:
         lines.append("scored among themselves, not against the map below")
     lines[:1] = [": ".join(filter(None, [scene.title, *lines[:1]]))]
+    lines = lines if has_caption else []
     footprint.n_footnote_lines = len(lines)
     n_earlier = sum(other.n_footnote_lines for other in others)
     return drawing.add(add_footnote(drawing, lines, n_earlier))
@@ -151,7 +153,13 @@ def draw_map(
         novel = drawing.add_artist(NovelMarks(scene))
     if named is not None:
         labels = ClassLabels(drawing.ax, scene, named, options.text_kwargs)
-        drawing.add_artist(labels)
+        if scene.coloring.target is named and labels.is_crowded(drawing.ax):
+            has_side_key |= not panel or panel.shows_side_key
+        labels.has_side_key = has_side_key and scene.coloring.target is named
+        if labels.has_side_key and options.legend == "auto" and n_names <= FEW_NAMES:
+            labels = None  # on so small a map they would hide what the key explains
+        else:
+            drawing.add_artist(labels)
     if has_side_key:
         earlier = [other.keys for other in others] if is_guest else []
         footprint.keys = add_side_keys(drawing, scene, earlier)

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from .._scene import natural_shape, padded_limits
 from .._utils import Array
 from .drawing import OWN_FIGURE, new_figure, projection_for
+from .sizes import font_size, scaled, setting
 from .style import ink
 
 if TYPE_CHECKING:
@@ -27,8 +28,9 @@ def axes_for(ax: Axes | None, extent: Array, has_side_key: bool, n_names: int) -
     if ax is None:
         stretch = natural_shape(extent) ** 0.5
         side = NAMED_MAP_INCHES if n_names > 20 else MAP_INCHES
-        width = side * stretch + KEY_INCHES * has_side_key
-        figure = new_figure((width, side / stretch + HEADING_INCHES))
+        width = side * stretch + scaled(KEY_INCHES) * has_side_key
+        height = side / stretch + scaled(HEADING_INCHES)
+        figure = new_figure(setting("figure.figsize", (width, height)))
         return figure.add_subplot(projection=projection)
     if (ax.name == "3d") == (projection == "3d"):
         return ax
@@ -85,11 +87,15 @@ def dress_axes(ax: Axes, axis_labels: list[str] | None, boxed: bool) -> None:
         axis.set_major_locator(locator)
         axis.set_minor_locator(NullLocator())
         axis.set_label_text(
-            axis_labels[i] if axis_labels else "", fontsize="small", color=ink(ax, 0.7)
+            axis_labels[i] if axis_labels else "",
+            fontsize=font_size("axes.labelsize", "small"),
+            color=ink(ax, 0.7),
         )
         if axis_labels:
             axis.set_tick_params(
-                labelsize="small", color=ink(ax, 0.3), labelcolor=ink(ax, 0.62)
+                labelsize=font_size("xtick.labelsize", "small"),
+                color=ink(ax, 0.3),
+                labelcolor=ink(ax, 0.62),
             )
     if ax.name == "3d":
         _dress_cube(ax, zoom=0.88 if axis_labels else 1.0)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, IdentityTransform
@@ -11,6 +12,7 @@ from scipy.spatial import KDTree
 from .._scene import MAX_NAMED, Scene
 from .._utils import Array
 from .screen import Layer, clear_of, rows_within, to_pixels, to_screen
+from .sizes import scaled
 from .style import ALERT, background, draw_with_halo, ink, legible
 
 RING = 11  # points across
@@ -30,6 +32,8 @@ class NovelMarks(Layer):
         super().__init__()
         self.set_zorder(12)
         self.points, self.indices = scene.points, scene.novel
+        self.ring = scaled(RING)
+        self.font_size = FontProperties(size="small").get_size_in_points()
         self.texts: list[Text] = []
 
     def get_texts(self) -> list[Text]:
@@ -59,10 +63,12 @@ class NovelMarks(Layer):
         text = Text(
             text=f"×{count:,}", color=color, weight="bold", ha="center", va="center"
         )
-        text.set(figure=self.figure, transform=IdentityTransform(), fontsize="small")
+        text.set(
+            figure=self.figure, transform=IdentityTransform(), fontsize=self.font_size
+        )
         half = np.divide(text.get_window_extent(renderer).size, 2)
         sides = np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
-        centers = spot + sides * (half + to_pixels(renderer, RING / 2 + 2))
+        centers = spot + sides * (half + to_pixels(renderer, self.ring / 2 + 2))
         taken = np.reshape([box.extents for box in self.bboxes], (-1, 4))
         is_inside = clear_of(centers, half, self.axes.bbox, taken)
         is_free = clear_of(centers, half, self.axes.bbox, self.obstacles(renderer))
@@ -80,13 +86,22 @@ class NovelMarks(Layer):
         x, y = to_screen(ax, self.points[self.indices])
         for color, width in ((tuple(background(ax)), 3.2), (ALERT, 1.6)):
             rings = Line2D(
-                x, y, ls="", marker="o", ms=RING, mfc="none", mec=color, mew=width
+                x,
+                y,
+                ls="",
+                marker="o",
+                ms=self.ring,
+                mfc="none",
+                mec=color,
+                mew=width,
             )
             rings.set(
                 figure=self.figure, transform=IdentityTransform(), clip_box=ax.bbox
             )
             rings.draw(renderer)
-        for spot, count in self._stacks(self.indices, to_pixels(renderer, RING / 2), 2):
+        for spot, count in self._stacks(
+            self.indices, to_pixels(renderer, self.ring / 2), 2
+        ):
             self._add_count(spot, count, alert, renderer)
         ordinary = np.setdiff1d(np.arange(len(self.points)), self.indices)
         least = max(MIN_STACK, len(ordinary) // 50)

@@ -7,12 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .._scene import MapOptions, Scene
+from .._scene import Facet, MapOptions, Scene
 from .._utils import Array
 from .drawing import ReturnedFigure, check_dimensions, new_figure, projection_for
-from .legends import legend_place, needs_side_key
+from .legends import add_side_keys, legend_place, needs_side_key
 from .map import Panel, draw_map
 from .map_axes import KEY_INCHES
+from .sizes import figure_size, scaled
 
 PANEL_INCHES = {1: 4.6, 2: 4.2, 3: 3.4}  # by columns: all fit a page at full size
 FACET_INCHES = 2.5
@@ -53,10 +54,18 @@ def new_panel_axes(scenes: Sequence[Scene], shares_key: bool) -> list[Axes]:
         if needs_side_key(scene, legend_place(scene, is_panel=True))
     ]
     n_labeled = sum(scene.axis_labels is not None for scene in scenes)
-    width = side * n_columns + max(keys, default=0) * (1 if shares_key else n_columns)
+    width = side * n_columns + scaled(max(keys, default=0)) * (
+        1 if shares_key else n_columns
+    )
     width += LINE_INCHES * min(n_labeled, n_columns)
-    n_lines = max(len(scene.caption) for scene in scenes) + bool(n_labeled) + 1.5
-    figure = new_figure((width, (side + LINE_INCHES * n_lines) * n_rows))
+    n_lines = (
+        max(len(scene.caption) * scene.options.caption for scene in scenes)
+        + bool(n_labeled)
+        + 1.5
+    )
+    figure = new_figure(
+        figure_size(width, (side + scaled(LINE_INCHES) * n_lines) * n_rows)
+    )
     return [
         figure.add_subplot(
             n_rows, n_columns, place, projection=projection_for(scene.points.shape[1])
@@ -72,14 +81,25 @@ def top_right(axes: Sequence[Axes]) -> int:
     return corners.index(max(corners))
 
 
-def draw_facets(scenes: Sequence[Scene], options: MapOptions) -> Figure:
-    """Return a figure with a small panel and a key for each of these scenes."""
-    n_rows = math.ceil(len(scenes) / (4 if len(scenes) <= 16 else 6))
-    n_columns = math.ceil(len(scenes) / n_rows)
-    size = (FACET_INCHES + 0.7) * n_columns, (FACET_INCHES + 0.35) * n_rows
+def draw_facets(
+    facets: Sequence[Facet], n_columns: int | None, size: tuple[float, float] | None
+) -> Figure:
+    """Return a figure of small panels, with their keys."""
+    if n_columns is None:
+        n_rows = math.ceil(len(facets) / (4 if len(facets) <= 16 else 6))
+        n_columns = math.ceil(len(facets) / n_rows)
+    n_columns = min(n_columns, len(facets))
+    n_rows = math.ceil(len(facets) / n_columns)
+    has_own_keys = all(facet.key is facet.scene for facet in facets)
+    if size is None:
+        width = FACET_INCHES * n_columns + 0.7 * (n_columns if has_own_keys else 2)
+        height = (FACET_INCHES + (0.35 if has_own_keys else 0.55)) * n_rows
+        size = figure_size(width, height)
     figure = new_figure(size, ReturnedFigure)
-    projection = projection_for(len(options.components))
-    for place, scene in enumerate(scenes, start=1):
+    projection = projection_for(facets[0].scene.points.shape[1])
+    for place, (scene, key) in enumerate(facets, start=1):
         ax = figure.add_subplot(n_rows, n_columns, place, projection=projection)
-        draw_map(scene, ax, panel=Panel(shows_side_key=True))
+        artists = draw_map(scene, ax, panel=Panel(shows_side_key=key is scene))
+        if key is not None and key is not scene and key.options.legend:
+            add_side_keys(artists.drawing, key, [])
     return figure

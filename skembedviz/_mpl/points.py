@@ -16,6 +16,7 @@ from .._scene import MapOptions, Scene
 from .._utils import Array
 from .keywords import merged, point_style
 from .screen import marker_diameter, to_plane
+from .sizes import scaled
 from .style import ink, is_filled, literal
 
 MAX_VECTOR_POINTS = 5000  # more are a raster inside SVG and PDF
@@ -27,7 +28,7 @@ def add_markers(
     """Scatter these rows; ``outlined`` sets them off from a map underneath."""
     points, coloring = scene.points, scene.coloring
     style = point_style(options.scatter_kwargs, rows, len(points))
-    size = max(marker_diameter(ax, len(rows)), 1.3) ** 2
+    size = max(marker_diameter(ax, len(rows)), scaled(1.3)) ** 2
     defaults: dict[str, Any] = {
         "s": size,
         "alpha": 0.8,
@@ -35,10 +36,14 @@ def add_markers(
     }
     missing = coloring.is_missing(rows)
     if coloring.has_backdrop and missing.any():
-        colored = max(marker_diameter(ax, int((~missing).sum())), 1.3) ** 2
-        defaults["s"] = np.where(missing, size / 2, min(colored, max(4 * size, 12)))
+        colored = max(marker_diameter(ax, int((~missing).sum())), scaled(1.3)) ** 2
+        defaults["s"] = np.where(
+            missing, size / 2, min(colored, max(4 * size, scaled(scaled(12))))
+        )
     if len(rows) < len(points) and not coloring.is_missing(slice(None)).any():
-        defaults["s"] = min(size, max(marker_diameter(ax, len(points)), 2.4) ** 2)
+        defaults["s"] = min(
+            size, max(marker_diameter(ax, len(points)), scaled(2.4)) ** 2
+        )
     has_face = is_filled(style.get("marker"))
     if "marker" not in style and has_face:
         defaults["linewidth"] = 0
@@ -91,7 +96,7 @@ def add_glyphs(
 ) -> PathCollection:
     """Draw each of these rows as its label; a missing or blank one is a dot."""
     points, text_style = scene.points, options.text_kwargs
-    size = np.clip(2 * marker_diameter(ax, len(rows)), 4, 11)
+    size = np.clip(2 * marker_diameter(ax, len(rows)), scaled(4), scaled(11))
     defaults = {"fontsize": size, "fontweight": "bold"} | literal(target.names)
     text = Text(**merged(defaults, text_style, Text))
     names, codes = [*target.names, ""], target.codes[rows]

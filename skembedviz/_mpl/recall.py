@@ -15,6 +15,7 @@ from .._utils import format_count
 from .caption import set_heading
 from .drawing import Drawing, new_figure
 from .keywords import check_keywords, merged
+from .sizes import font_size
 from .style import dress_chart, ink, literal
 
 MARKERS = "osD^v<>ph*"
@@ -84,7 +85,12 @@ def draw_recall(
     ax.yaxis.set_major_formatter("{x:.0%}")
     ax.grid(axis="y", color=ink(ax, 0.1))
     # The names come later, for matplotlib drops those that start with "_".
-    legend = ax.legend(handles, ["x"] * len(names), fontsize="small", frameon=False)
+    legend = ax.legend(
+        handles,
+        ["x"] * len(names),
+        fontsize=font_size("legend.fontsize", "small"),
+        frameon=False,
+    )
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set(text=name, **literal([name]))
     caption = drawing.add(set_heading(ax, scene.title, scene.caption()))

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from .._scene import SAMPLE_SIZE, Scene, thinned
 from .._utils import Array, slices
+from .sizes import scaled
 
 if TYPE_CHECKING:
     from mpl_toolkits.mplot3d import Axes3D
@@ -64,7 +65,8 @@ def axes_side(ax: Axes) -> float:
 
 def marker_diameter(ax: Axes, n_points: int) -> float:
     """Return a size, in points, at which this many markers show their density."""
-    return min(0.082 * max(axes_side(ax), 280) * max(n_points, 1) ** -0.3, 7.0)
+    side = max(axes_side(ax), scaled(scaled(280)))  # small print goes with small panels
+    return min(0.082 * side * max(n_points, 1) ** -0.3, scaled(7))
 
 
 def rows_in_view(ax: Axes, scene: Scene) -> tuple[Array, Array]:

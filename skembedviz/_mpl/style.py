@@ -17,7 +17,6 @@ from numpy.typing import ArrayLike
 from .._utils import Array
 
 ALERT = (0.84, 0.1, 0.2, 1.0)
-MIN_FONT_SIZE = 8  # points
 CJK_FAMILIES = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",

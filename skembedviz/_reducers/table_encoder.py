@@ -33,7 +33,7 @@ MISSING = "missing"
 
 
 def as_pandas(table: Any) -> "DataFrame":
-    """Return any frame or dict of columns as pandas, with text for the names."""
+    """Return any frame as pandas, with text for the names."""
     import pandas as pd
 
     if column_names(table) is None:

@@ -8,8 +8,10 @@ from .distortion import CurveScene, DistortionScene
 from .edges import Edges
 from .excerpts import excerpt
 from .extents import data_extent, is_within, natural_shape, padded_limits
+from .facets import Facet, column_facets, split_facets
 from .guests import options_over
 from .images import Images, ImageSource, joined_images
+from .methods import methods_text
 from .options import KEEP, MapOptions, Options
 from .page import MAX_DETAILED_ROWS, PageScene, RowSet, joined_colorings
 from .page_staging import (
@@ -20,12 +22,12 @@ from .page_staging import (
     read_strings,
 )
 from .painting import check_named, paint
-from .palettes import GRAY, PALETTE, Colors, default_palette
+from .palettes import FAINT, GRAY, PALETTE, Colors, default_palette
 from .recall import RecallScene
 from .sampling import SAMPLE_SIZE, thinned
 from .scene import ZOOM_SLACK, Scene
-from .staging import facet_scene, rows_scene, with_layers
-from .value_colors import FAINT, CountColors, ValueColors
+from .staging import rows_scene, with_layers
+from .value_colors import CountColors, ValueColors
 from .view import View
 
 __all__ = [
@@ -44,6 +46,7 @@ __all__ = [
     "CurveScene",
     "DistortionScene",
     "Edges",
+    "Facet",
     "ImageSource",
     "Images",
     "LegendEntry",
@@ -60,14 +63,15 @@ __all__ = [
     "check_named",
     "check_page",
     "check_page_rows",
+    "column_facets",
     "comparison_page",
     "data_extent",
     "default_palette",
     "excerpt",
-    "facet_scene",
     "is_within",
     "joined_colorings",
     "joined_images",
+    "methods_text",
     "natural_shape",
     "options_over",
     "padded_limits",
@@ -77,6 +81,7 @@ __all__ = [
     "read_strings",
     "rows_scene",
     "score_lines",
+    "split_facets",
     "thinned",
     "with_layers",
 ]

@@ -1,14 +1,15 @@
 """Rows colored by their class."""
 
+import copy
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
 from .._analysis import Classes
 from .._utils import Array
 from .coloring import Coloring, LegendEntry, Rows
-from .palettes import GRAY, Colors, class_palette, shaded, with_spare_colors
+from .palettes import FAINT, GRAY, Colors, class_palette, shaded, with_spare_colors
 
 MAX_NAMED = 60  # classes that are each named, on the map or in the legend
 LARGEST = 10  # classes in the legend when there are more than MAX_NAMED
@@ -48,7 +49,9 @@ class ClassColors(Coloring):
         if others := np.setdiff1d(target.present, listed).tolist():
             entries.append(LegendEntry(f"and {len(others):,} more", None, others))
         if target.counts[missing]:
-            entries.append(LegendEntry(target.name(missing), GRAY, [missing]))
+            entries.append(
+                LegendEntry(target.name(missing), tuple(self.palette[-1]), [missing])
+            )
         return entries
 
     def ticks(self) -> dict[float, str]:
@@ -84,6 +87,13 @@ class ClassColors(Coloring):
         colors = with_spare_colors(known, list(self._in_use()), taken)
         return type(self)(self.target, colors)
 
+    def only(self, mask: Array) -> "ClassColors":
+        some = copy.copy(self)
+        some.target = self.target.only(mask)
+        some.palette = np.vstack([self.palette[:-1], FAINT])
+        some.has_backdrop = True
+        return some
+
     def is_explained_by(self, other: Coloring) -> bool:
         return self._in_use().items() <= (other.by_class() or {}).items()
 
@@ -114,6 +124,12 @@ class ShadedColors(ClassColors):
 
     def _table(self) -> tuple[Array, Array]:
         return self.shades, self.parts
+
+    def only(self, mask: Array) -> ClassColors:
+        some = cast(ShadedColors, super().only(mask))
+        some.parts = np.where(mask, self.parts, -1)
+        some.shades = np.vstack([self.shades[:-1], FAINT])
+        return some
 
 
 class PlainColor(ClassColors):

@@ -95,6 +95,10 @@ class Coloring(ABC):
         """Return these rows in the colors of the ``related``, and not of the others."""
 
     @abstractmethod
+    def only(self, mask: Array) -> "Coloring":
+        """Return these colors for the rows of a mask, and gray for all others."""
+
+    @abstractmethod
     def is_explained_by(self, other: "Coloring") -> bool:
         """Tell whether the key of ``other`` says what each color here means."""
 

@@ -10,7 +10,14 @@ from .coloring import Coloring
 from .options import MapOptions
 from .scene import Scene
 
-INHERITED = ("components", "limits", "hover", "thumbnail_size", "image_kwargs")
+INHERITED = (
+    "components",
+    "limits",
+    "hover",
+    "caption",
+    "thumbnail_size",
+    "image_kwargs",
+)
 
 
 def options_over(

@@ -81,12 +81,16 @@ class MapOptions(Options):
     thumbnail_size: float | str = "auto"
     hover: bool = True
     edges: bool = False
+    highlight: Any = None
+    caption: bool = True
     scatter_kwargs: dict[str, Any] = field(default_factory=dict)
     image_kwargs: dict[str, Any] = field(default_factory=dict)
     text_kwargs: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_choice(self.kind, "kind", ("auto", "scatter", "text", "density"))
+        if self.color_by is None:
+            object.__setattr__(self, "color_by", "auto")
         if not (
             hasattr(self.color_by, "__len__") or isinstance(self.color_by, Integral)
         ):
@@ -110,6 +114,7 @@ class MapOptions(Options):
         check_choice(self.limits, "limits", ("full", "robust"))
         check_choice(self.hover, "hover", (True, False))
         check_choice(self.edges, "edges", (True, False))
+        check_choice(self.caption, "caption", (True, False))
         check_count(self.max_thumbnails, "max_thumbnails", least=0, also=("auto",))
         check_positive(self.thumbnail_size, "thumbnail_size", also=("auto",))
         components = np.asarray(self.components)

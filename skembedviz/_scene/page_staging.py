@@ -119,8 +119,9 @@ def page_scene(
     own: int = 0,
 ) -> PageScene:
     """Return the page of a map and its added rows. The strings are of one of them."""
-    # A page draws no edges, so they are not worked out.
-    views = [v._replace(options=v.options.updated(edges=False)) for v in views]
+    # A page draws no edges, and leaves highlighting to its reader.
+    plain = {"edges": False, "highlight": None}
+    views = [v._replace(options=v.options.updated(**plain)) for v in views]
     scenes = [rows_scene(views[0])]
     scenes += [rows_scene(view, scenes[0]) for view in views[1:]]
     is_small = sum(view.study.n_samples for view in views) <= MAX_DETAILED_ROWS

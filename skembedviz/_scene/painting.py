@@ -20,6 +20,16 @@ def paint(target: Target, n_samples: int, options: MapOptions) -> Coloring:
     return color_values(target, options.colors, options.scatter_kwargs)
 
 
+def _share_named(target: Target, colors: Mapping) -> float:
+    """Return the share of the classes with rows that a mapping has a color for."""
+    if not isinstance(target, Classes):
+        return 0.0
+    present = target.present
+    return sum(target.classes[code] in colors for code in present) / max(
+        len(present), 1
+    )
+
+
 def paint_both(
     y: Target, shown: Classes | Values, own_colors: Colors, options: MapOptions
 ) -> tuple[Coloring, Coloring]:
@@ -36,8 +46,9 @@ def paint_both(
         of_y, suits_y = paint(y, n, plain), False
     is_given = options.colors is not None or "cmap" in options.scatter_kwargs
     # Colors that were picked one by one for the classes of y are for no other use.
-    is_taken = (
-        suits_y and isinstance(y, Classes) and isinstance(options.colors, Mapping)
+    is_taken = isinstance(options.colors, Mapping) and suits_y
+    is_taken = is_taken and _share_named(y, options.colors) >= _share_named(
+        shown, options.colors
     )
     if is_given and not is_taken:
         try:

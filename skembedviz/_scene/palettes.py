@@ -24,6 +24,7 @@ PALETTE = mcolors.to_rgba_array(
     """.split()  # noqa: SIM905
 )
 GRAY = (0.62, 0.62, 0.62, 1.0)
+FAINT = (0.8, 0.8, 0.8, 1.0)
 SHADES = (0, 0.5, -0.5, 0.27, -0.27, 0.66, -0.68)  # of the way to white, or to black
 ALIKE = 0.5  # a distance in RGB, within which one color may be taken for another
 # No ramp comes close to black or white, so all suit light and dark styles.
@@ -65,19 +66,31 @@ def default_palette(n: int) -> Array:
     return np.vstack([PALETTE, mcolors.to_rgba_array(mcolors.hsv_to_rgb(hsv))])[:n]
 
 
+def _from_mapping(target: Classes, colors: Mapping) -> Array:
+    """Return the given color of each class, and ours for one that has none."""
+    present = [target.classes[code] for code in target.present]
+    given = {v: mcolors.to_rgba(colors[v]) for v in target.classes if v in colors}
+    if present and not given:
+        raise ValueError(
+            f"colors has no color for the classes {present[:10]} of y, but for "
+            f"{list(colors)[:10]}."
+        )
+    usual = dict(zip(target.classes, class_palette(target, None).tolist(), strict=True))
+    kept = {
+        value: tuple(usual[value])
+        for value in present
+        if value not in given
+        and cdist([usual[value]], list(given.values())).min() > ALIKE / 3
+    }
+    colors = with_spare_colors(given | kept, present)
+    return np.reshape([colors.get(v, GRAY) for v in target.classes], (-1, 4))
+
+
 def class_palette(target: Classes, colors: Colors) -> Array:
     """Return the RGBA color of each class, of shape (n_classes, 4)."""
     n = len(target.classes)
     if isinstance(colors, Mapping):
-        present = [target.classes[code] for code in target.present]
-        if absent := [value for value in present if value not in colors]:
-            raise ValueError(
-                f"colors has no color for the classes {absent[:10]} of y. Add them, as "
-                f"in colors | {{{absent[0]!r}: 'black'}}."
-            )
-        return mcolors.to_rgba_array(
-            [colors.get(value, GRAY) for value in target.classes]
-        )
+        return _from_mapping(target, colors)
     colormap = RAMP if colors is None and target.ordered else as_colormap(colors)
     if colormap is not None and is_ramp(colormap):
         # Interpolated, so that classes outnumbering its entries still differ.

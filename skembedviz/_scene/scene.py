@@ -126,8 +126,11 @@ class Scene:
         )
 
     def class_colors(self) -> dict[Any, tuple[float, ...]] | None:
-        """Return the color of each class of ``y``, if it has classes."""
-        return None if self.target is None else self.colorings["y"].by_class()
+        """Return the color of each class of ``y``, or else of the column on show."""
+        if isinstance(self.target, Classes):
+            return self.colorings["y"].by_class()
+        is_column = self.options.built_in is None
+        return self.coloring.by_class() if is_column else None
 
     @cached_property
     def sample(self) -> Array:

@@ -21,6 +21,7 @@ from .choosing import choose_colors, finer_levels
 from .drift import added_lines, drift_lines
 from .edges import Edges, find_edges
 from .guests import as_guest
+from .highlighting import highlighted_rows, with_highlight
 from .images import ImageSource
 from .likeness import Likeness, input_distances, pixel_distances
 from .options import MapOptions
@@ -61,7 +62,8 @@ def _input_notes(study: Study, components: Sequence[int]) -> list[str]:
     return notes
 
 
-def _edges(study: Study, groups: Target, options: MapOptions) -> Edges | None:
+def scene_edges(study: Study, groups: Target, options: MapOptions) -> Edges | None:
+    """Return the lines between the groups, if the options ask for them."""
     if not (options.edges and isinstance(groups, Classes)):
         return None
     report = study.gaps(groups, options.reading)
@@ -83,7 +85,7 @@ def rows_scene(view: View, base: Scene | None = None, is_panel: bool = False) ->
     shown = choose_colors(study, target, options)
     caption = score_lines(report, fit_time, with_global=is_panel)
     caption += _input_notes(study, components) + shown.notes
-    edges = _edges(study, shown.groups, options)
+    edges = scene_edges(study, shown.groups, options)
     if edges is not None and shown.color_by not in GROUPINGS:
         count = format_count(edges.report.n_groups, "group")
         caption += cluster_lines(count, edges.report)
@@ -122,6 +124,8 @@ def rows_scene(view: View, base: Scene | None = None, is_panel: bool = False) ->
         novel=novel,
         neighbors_of=partial(study.map.listed_neighbors, components=components),
     )
+    if options.highlight is not None:
+        return with_highlight(scene, highlighted_rows(scene, options.highlight))
     if scene.grouping == "region":
         return dataclasses.replace(scene, finer=finer_levels(study, options))
     return scene
@@ -135,24 +139,3 @@ def with_layers(scene: Scene, added: Sequence[View], below: Sequence[Scene]) -> 
     for view in added:
         layers.append(as_guest(rows_scene(view, scene), [*below, scene, *layers]))
     return dataclasses.replace(scene, layers=layers)
-
-
-def facet_scene(study: Study, options: MapOptions) -> Scene:
-    """Return the bare map in the colors of ``color_by``, under that name."""
-    target = study.target(options.reading)
-    shown = choose_colors(study, target, options, is_facet=True)
-    coloring = shown.colorings[shown.color_by]
-    if not options.built_in:
-        coloring.label = ""  # the title says it
-    return Scene(
-        points=study.map.points(options.components),
-        target=target,
-        groups=coloring.target,
-        colorings=shown.colorings,
-        color_by=shown.color_by,
-        options=options,
-        title=shown.color_by,
-        caption=[note for note in shown.notes if options.built_in],
-        texts=study.texts,
-        edges=_edges(study, coloring.target, options),
-    )

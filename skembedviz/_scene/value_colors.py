@@ -1,6 +1,7 @@
 """Rows colored by a number: a value of ``y``, or a score."""
 
 import copy
+import dataclasses
 import datetime
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -13,12 +14,20 @@ from matplotlib import dates
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, Normalize
 
-from .._analysis import EPOCH, SCORES, Values
+from .._analysis import EPOCH, OTHER_ROWS, SCORES, Values
 from .._utils import Array
 from .coloring import Coloring, LegendEntry, Rows
-from .palettes import GRAY, RAMP, SCORE_RAMP, SECOND_RAMP, Colors, as_colormap, is_ramp
+from .palettes import (
+    FAINT,
+    GRAY,
+    RAMP,
+    SCORE_RAMP,
+    SECOND_RAMP,
+    Colors,
+    as_colormap,
+    is_ramp,
+)
 
-FAINT = (0.8, 0.8, 0.8, 1.0)
 RANK_TICKS = (0, 0.5, 0.8, 0.9, 0.95, 0.99, 1)
 RECALL_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
 LEAST_DENSITY_RANGE = 1.5  # times as dense as usual, and as sparse
@@ -40,6 +49,7 @@ class ValueColors(Coloring):
     target: Values
     scale: ScalarMappable
     missing_name = "missing"
+    missing_color = GRAY
 
     def __init__(self, target: Values, scale: ScalarMappable) -> None:
         self.target, self.scale, self.label = target, scale, target.name
@@ -55,7 +65,11 @@ class ValueColors(Coloring):
 
     def legend_entries(self) -> list[LegendEntry]:
         n = np.count_nonzero(self.is_missing(slice(None)))
-        return [LegendEntry(f"{self.missing_name} ({n:,})", GRAY)] if n else []
+        return (
+            [LegendEntry(f"{self.missing_name} ({n:,})", self.missing_color)]
+            if n
+            else []
+        )
 
     def ticks(self) -> dict[float, str]:
         return _date_ticks(*self.scale.get_clim()) if self.target.is_date else {}
@@ -94,6 +108,20 @@ class ValueColors(Coloring):
         if is_taken and self.chance is None:
             adapted.scale = _scale(SECOND_RAMP, cast(Normalize, adapted.scale.norm), {})
         return adapted
+
+    def only(self, mask: Array) -> Coloring:
+        some = copy.copy(self)
+        values = np.where(mask, self.target.values, np.nan)
+        some.target = dataclasses.replace(self.target, values=values)
+        some.scale = ScalarMappable(
+            self.scale.norm, self.scale.cmap.with_extremes(bad=FAINT)
+        )
+        some.missing_name, some.missing_color, some.has_backdrop = (
+            OTHER_ROWS,
+            FAINT,
+            True,
+        )
+        return some
 
     def is_explained_by(self, other: Coloring) -> bool:
         return other.scale is self.scale
@@ -164,7 +192,9 @@ class CountColors(ValueColors):
         values = self.target.values
         entries = [LegendEntry("0", FAINT)]
         if n := np.count_nonzero(np.isnan(values)):
-            entries.append(LegendEntry(f"missing ({n:,})", GRAY))
+            entries.append(
+                LegendEntry(f"{self.missing_name} ({n:,})", self.missing_color)
+            )
         return entries
 
 

@@ -156,7 +156,9 @@ def test_frames(table):
         described["sets_apart"].tolist()
         == expected.describe("y")["sets_apart"].tolist()
     )
-    assert {"x2", "x1_data"} <= described["effect_sizes"]["mid"].keys()
+    assert {"word=oak", "x1_data"} <= {
+        k for own in described["effect_sizes"] for k in own
+    }
 
 
 def test_pages(table, tmp_path):

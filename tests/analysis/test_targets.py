@@ -142,7 +142,7 @@ def test_dates_are_shown_as_dates(convert):
         ([1, 2], {"display_labels": ["a"]}, "each of the 2 classes"),
         ([1, 2], {"display_labels": {"1": "a"}}, "No key"),
         ([1, 2], {"colors": ["red"]}, "1 color, but y has 2"),
-        ([1, 2], {"colors": {1: "red"}}, r"no color for the classes \[2\]"),
+        ([1, 2], {"colors": {3: "red"}}, r"no color for the classes \[1, 2\]"),
         ([1, 2], {"colors": "red"}, "not a colormap"),
         ([0.5, 2], {"colors": {1: "red"}}, "continuous"),
         ([0.5, 2], {"kind": "text"}, "needs classes"),

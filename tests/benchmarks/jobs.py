@@ -83,10 +83,10 @@ def text_job(data):
 
 
 COMMAND = """
-import resource, sys
+import re, sys
 from skembedviz._cli import main
 assert main(sys.argv[1:]) == 0
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000)
+print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1000)
 """
 
 

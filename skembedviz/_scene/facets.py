@@ -1,0 +1,98 @@
+"""Small panels of one map: for each of some columns, or for each value of one."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from .._analysis import Classes, Study, groups_by
+from .._utils import format_count
+from .choosing import choose_colors
+from .highlighting import highlighted_rows, with_highlight
+from .options import MapOptions
+from .scene import Scene
+from .staging import scene_edges
+
+MAX_FACETS = 60
+
+
+class Facet(NamedTuple):
+    """One panel, and the scene whose key stands beside it, if any does."""
+
+    scene: Scene
+    key: Scene | None
+
+
+def _scene(study: Study, options: MapOptions, is_listed: bool = True) -> Scene:
+    """Return the bare map in the colors of ``color_by``, under that name.
+
+    A column that ``is_listed`` among others takes whole numbers as quantities.
+    """
+    target = study.target(options.reading)
+    shown = choose_colors(study, target, options, is_facet=is_listed)
+    coloring = shown.colorings[shown.color_by]
+    scene = Scene(
+        points=study.map.points(options.components),
+        target=target,
+        groups=coloring.target,
+        colorings=shown.colorings,
+        color_by=shown.color_by,
+        options=options,
+        title=shown.color_by,
+        caption=[note for note in shown.notes if options.built_in],
+        texts=study.texts,
+        edges=scene_edges(study, coloring.target, options),
+    )
+    if options.highlight is None:
+        return scene
+    return with_highlight(scene, highlighted_rows(scene, options.highlight))
+
+
+def _check_count(count: int) -> None:
+    if not 0 < count <= MAX_FACETS:
+        raise ValueError(
+            f"columns and split must make 1 to {MAX_FACETS} panels; got {count:,}."
+        )
+
+
+def column_facets(
+    study: Study, options: MapOptions, columns: Sequence[Any]
+) -> list[Facet]:
+    """Return a panel for each column, each with its own key."""
+    _check_count(len(columns))
+    scenes = [_scene(study, options.updated(color_by=name)) for name in columns]
+    for scene in scenes:
+        if not scene.options.built_in:
+            scene.coloring.label = ""  # the title says it
+    return [Facet(scene, scene) for scene in scenes]
+
+
+def _panels_of(whole: Scene, parts: Classes, name: str) -> list[Facet]:
+    facets = []
+    codes = [code for code, count in enumerate(parts.counts) if count]
+    for code in codes:
+        scene = with_highlight(whole, parts.codes == code)
+        value = parts.names[code] if code < len(parts.names) else "missing"
+        scene = dataclasses.replace(
+            scene,
+            title=f"{name} = {value}",
+            caption=[format_count(int(parts.counts[code]), "row")],
+            options=whole.options.updated(legend=False),
+        )
+        facets.append(Facet(scene, whole if code == codes[-1] else None))
+    return facets
+
+
+def split_facets(
+    study: Study,
+    options: MapOptions,
+    columns: Sequence[Any],
+    split: Any,
+    is_listed: bool,
+) -> list[Facet]:
+    """Return, for each column, a panel for each value of ``split``, under one key."""
+    parts, name = groups_by(study, options.reading, split, "split")
+    _check_count(len(columns) * int((parts.counts > 0).sum()))
+    wholes = (
+        _scene(study, options.updated(color_by=each), is_listed) for each in columns
+    )
+    return [facet for whole in wholes for facet in _panels_of(whole, parts, name)]
