@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import euclidean_distances, roc_auc_score
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import cross_val_predict
 
 from skembedviz import DriftDisplay, FastTSNE
 from skembedviz._analysis import Reading, Scoring, embedding_study, region_changes
@@ -43,8 +43,7 @@ def split(rng, is_odd, n_old, n_new, n_odd):
 def by_classifier(X, X_new):
     y = np.arange(len(X) + len(X_new)) >= len(X)
     model, pooled = LogisticRegression(max_iter=500), np.vstack([X, X_new])
-    folds = StratifiedKFold(shuffle=True, random_state=0)
-    scores = cross_val_predict(model, pooled, y, cv=folds, method="decision_function")
+    scores = cross_val_predict(model, pooled, y, method="decision_function")
     return mannwhitneyu(scores[y], scores[~y], alternative="greater").pvalue
 
 
