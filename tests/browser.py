@@ -115,7 +115,7 @@ class Page:
     def click(self, selector, text=None):
         position = 0 if text is None else self.texts(selector).index(text)
         element = self.find(selector)[position]
-        self.run("arguments[0].scrollIntoView({ block: 'nearest' })", element)
+        self.run("arguments[0].scrollIntoView({ block: 'center' })", element)
         element.click()
         self.settle()
 
@@ -188,6 +188,8 @@ class Page:
         x, y = np.round(place).astype(int).tolist()
         scroll = {"type": "scroll", "x": x, "y": y, "deltaX": 0, "deltaY": pixels}
         self._act({"type": "wheel", "id": "wheel", "actions": [scroll]})
+        # WebKit would count the next turn from where this one ended.
+        self.driver.execute("clearActionState")
 
     def count(self):
         """Return the number of selected rows that the page states."""

@@ -13,12 +13,14 @@ from sklearn.datasets import load_digits
 from skembedviz import DriftDisplay, FastTSNE
 
 X, y = load_digits(return_X_y=True)
+words = "zero one two three four five six seven eight nine"
+names = np.array(words.split())[y]
 draw = np.random.default_rng(0).random(len(y))
 old = (draw < 0.5) & (y != 0)
 new = (draw >= 0.5) & (y != 4) & ((y != 7) | (draw > 0.75))
 
 display = DriftDisplay.from_estimator(
-    FastTSNE(random_state=0), X[old], X[new], y=(y[old], y[new]), n_regions=12
+    FastTSNE(random_state=0), X[old], X[new], y=(names[old], names[new]), n_regions=12
 )
 
 # %%

@@ -185,7 +185,8 @@ def test_names_and_thumbnails_keep_apart_and_block_no_gesture(
             )
         else:
             page.wheel(name, -300)
-        assert span(page) > 1.2 * before
+        page.until(lambda least=1.2 * before: span(page) > least)
+        page.settle()
         page.click("#whole")
         page.click("#zoom-in")
 
