@@ -60,7 +60,7 @@ def _query(query: str, path: Path) -> "DataFrame":
         ].strip()
         if "not utf-8" in cause:
             cause = "It is not UTF-8. Pass --encoding, such as cp1252 or utf-16."
-        if "parsing dialect" in cause:
+        if "parsing dialect" in cause.lower():
             cause = (
                 "Its lines differ in their fields or their ends, or a quote is open."
             )
