@@ -13,7 +13,7 @@ from scipy.stats import rankdata
 
 from .._utils import Array, run_blocks, sample_rows, single_threaded_blas, slices
 from .euclidean import EuclideanSpace, squared_norms
-from .kernels import find_in_bands
+from .kernels import find_in_bands, group_minima
 
 KMEANS_STEPS = 5
 ROWS_PER_CENTER = 32  # on which the centers are fitted
@@ -65,6 +65,27 @@ def _near_ones_together(centers: Array) -> Array:
     return centers[leaves_list(linkage(distances, "ward"))]
 
 
+def _least_columns(D: Array, k: int) -> Array:
+    """Return the columns of the ``k`` least entries of each row, in any order."""
+    n, width = D.shape
+    if 16 * k > width:
+        return np.argsort(D, axis=1)[:, :k]
+    # The k-th least of the minima of some groups leaves few entries below it.
+    each, spans = np.arange(n), np.full((n, 2), [0, width])
+    minima = np.full((n, 16 * math.ceil(k / 4)), np.inf, dtype=np.float32)
+    group_minima(D, spans, minima)
+    bands = np.full((n, 2), -np.inf, dtype=np.float32)
+    bands[:, 1] = np.sort(minima, axis=1)[:, k - 1]
+    found, counts = np.zeros((n, 2 * k + 8), np.intp), np.empty(n, np.intp)
+    find_in_bands(D, each, spans, bands, found, counts)
+    values = np.take_along_axis(D, found, axis=1)
+    values[np.arange(found.shape[1]) >= counts[:, None]] = np.inf
+    least = np.take_along_axis(found, np.argsort(values, axis=1)[:, :k], axis=1)
+    has_ties = counts > found.shape[1]
+    least[has_ties] = np.argsort(D[has_ties], axis=1)[:, :k]
+    return least
+
+
 class Cells:
     """A partition of a dense Euclidean space. Near cells have near numbers.
 
@@ -76,8 +97,6 @@ class Cells:
         The rows, cell by cell.
     starts : ndarray of shape (n_cells + 1,)
         Where each cell begins in ``order``.
-    matrix : ndarray of shape (n_rows, n_columns + 2)
-        The space's float32 ``Factor``, in ``order``.
     """
 
     def __init__(
@@ -94,14 +113,13 @@ class Cells:
         self.factor = _center_factor(self.centers)
         self.order = np.argsort(self.labels, kind="stable")
         self.starts = np.append(0, np.cumsum(np.bincount(self.labels)))
-        self.matrix = matrix.take(self.order, axis=0)
 
     def __len__(self) -> int:
         return len(self.centers)
 
     def __sizeof__(self) -> int:
         # joblib's Dask backend sends an argument once only if it seems large.
-        return self.matrix.nbytes
+        return self.order.nbytes + self.factor.nbytes
 
     def span(self, cell: int) -> slice:
         """Return where the rows of a cell lie in ``order``."""
@@ -118,14 +136,11 @@ class Cells:
 
     def probes(self, matrix: Array, homes: Array, n_probes: int) -> Array:
         """Return the cells nearest to rows of a ``Factor``, but for their ``homes``."""
-        n = len(homes)
-        probes, counts = np.empty((n, n_probes), np.intp), np.empty(n, np.intp)
-        for rows in slices(n if n_probes else 0, CACHED_DISTANCES // len(self)):
+        probes = np.empty((len(homes), n_probes), dtype=np.intp)
+        size = 4 * CACHED_DISTANCES // len(self)
+        for rows in slices(len(homes) if n_probes else 0, size):
             distances = self._to_other_centers(matrix[rows], homes[rows])
-            bands = np.full((len(distances), 2), -np.inf, dtype=np.float32)
-            bands[:, 1] = np.partition(distances, n_probes - 1, axis=1)[:, n_probes - 1]
-            each, spans = np.arange(len(bands)), np.full(bands.shape, [0, len(self)])
-            find_in_bands(distances, each, spans, bands, probes[rows], counts[rows])
+            probes[rows] = _least_columns(distances, n_probes)
         return probes
 
     def probes_to_find(self, matrix: Array, homes: Array, neighbors: Array) -> Array:

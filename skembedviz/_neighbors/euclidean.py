@@ -65,7 +65,8 @@ class EuclideanSpace:
 
     Distances are in units of ``1 / (gain * 4**exponent)``. Rows whose coordinates all
     agree to ``ROUNDINGS * epsilon`` are at distance zero. ``offset`` is added to each
-    distance from its row.
+    distance from its row. ``factors`` bring dense rows to a length of one, which spares
+    a copy of them.
 
     Dense columns (the head) go through BLAS. Of sparse input only the most frequent
     columns are in the head, and the rest (the tail) go through a sparse product.
@@ -80,10 +81,15 @@ class EuclideanSpace:
         *,
         epsilon: float = EPSILON,
         offset: Array | None = None,
+        factors: Array | None = None,
     ) -> None:
+        self.X, self.order, self.factors = X, order, factors
         self.epsilon, self.gain = epsilon, 1.0
-        self.constants = Constants.of(X)
-        self.exponent = HEADROOM - magnitude(X, self.constants)
+        if factors is None:
+            self.constants = Constants.of(X)
+            self.exponent = HEADROOM - magnitude(X, self.constants)
+        else:
+            self.constants, self.exponent = Constants.none(), HEADROOM - 1
         self.is_sparse = is_sparse(X)
         # Whether float32 can tell the distances apart; a block that finds not, says so.
         self.suits_float32 = not self.is_sparse
@@ -93,7 +99,7 @@ class EuclideanSpace:
             self.head_columns, self.tail_columns = used[is_frequent], used[~is_frequent]
         # A median that is one of the values: outliers do not move it, and
         # subtracting it keeps whole numbers whole.
-        probe = self._head(self._scaled(X[order[:: len(order) // 64 + 1]]))
+        probe = self._head(self.rows(slice(None, None, len(order) // 64 + 1)))
         self.center = np.sort(probe, axis=0)[len(probe) // 2]
         self._load(X, order, offset)
 
@@ -115,11 +121,17 @@ class EuclideanSpace:
         chosen = self.order[at]
         # take is far faster on few columns, but copies an array with gaps whole.
         is_plain = not is_sparse(self.X) and self.X.flags.c_contiguous
-        return self._scaled(self.X.take(chosen, axis=0) if is_plain else self.X[chosen])
+        rows = self._scaled(self.X.take(chosen, axis=0) if is_plain else self.X[chosen])
+        if self.factors is not None:
+            rows *= self.factors[chosen, None]
+        return rows
 
     def values(self, at: Array) -> Matrix:
         """Return these rows as they are compared, in the units of ``X``."""
-        return self.X[self.order[at]]
+        chosen = self.order[at]
+        if self.factors is None:
+            return self.X[chosen]
+        return self.X[chosen] * self.factors[chosen, None]
 
     def _load(self, X: Matrix, order: Array, offset: Array | None) -> None:
         self.X, self.order, self.offset = X, order, None
@@ -151,6 +163,7 @@ class EuclideanSpace:
         if growth > 290 and abs(X).max() > 0:
             raise ValueError("X has values over 1e87 times those seen in fit.")
         other = self._unloaded()
+        other.factors = None
         other.suits_float32 = not self.is_sparse and growth < 10
         other._load(X, np.arange(X.shape[0]), offset)
         return other
@@ -270,15 +283,15 @@ class EuclideanSpace:
             and self.exponent < 1000
         ):
             origin[self.constants.columns] = self.constants.values
-            scale = 2.0**self.exponent
-            dense_pairs(
-                left, i, read_only(X), self.order[j], origin, scale, rounding, out
-            )
+            j, scales = self.order[j], np.full(len(j), 2.0**self.exponent)
+            if self.factors is not None:
+                scales *= self.factors[j]
+            dense_pairs(left, i, read_only(X), j, origin, scales, rounding, out)
             return
         for part in slices(len(j), CHUNK // X.shape[1]):  # converted a few at a time
             right = read_only(np.ascontiguousarray(self.rows(j[part])))
-            each = np.arange(len(right))
-            dense_pairs(left, i[part], right, each, origin, 1.0, rounding, out[part])
+            each, ones = np.arange(len(right)), np.ones(len(right))
+            dense_pairs(left, i[part], right, each, origin, ones, rounding, out[part])
 
     def pairs(
         self, rows: Array, i: Array, j: Array, source: Self | None = None

@@ -36,7 +36,8 @@ OTHER_ROWS_MARGIN = 4
 PRUNED_RECALL = 0.96  # each further hundredth of which costs half as much again
 TARGET_RECALL = 0.98  # which leaves room for the chance of the sample, and more
 
-# A function of a block's neighbors and distances, whose result replaces the latter.
+# A function of a block's neighbors and distances, whose result replaces the latter. An
+# approximate search may give it distances that are good to a few digits only.
 Reduce: TypeAlias = Callable[[Array, Array], Array]
 
 
@@ -93,9 +94,10 @@ def _probe(
     cells: Cells,
     homes: Array,
     n_probes: int,
+    rough: bool = False,
 ) -> tuple[Array, Array]:
     probe = Probe(space, cells, rows, homes[rows], source, k, buffers)
-    return probe.nearest(n_probes)
+    return probe.nearest(n_probes, rough)
 
 
 def _prune(
@@ -272,6 +274,7 @@ class NeighborIndex:
             homes = cells.locate(cast(EuclideanSpace, source), n_jobs)
         by_cell = np.argsort(homes, kind="stable")
         n_tasks = math.ceil(len(homes) / rows_per_task(len(self.order), k, plan.reach))
+        n_tasks += -n_tasks % 4 if n_tasks > 4 else 0  # so that threads end together
         search = (
             _probe,
             reduce,
@@ -282,6 +285,7 @@ class NeighborIndex:
             cells,
             homes,
             plan.reach,
+            reduce is not None,
         )
         found = self._run(np.array_split(by_cell, n_tasks), search, n_jobs, verbose)
         return found._replace(by_cell=by_cell)

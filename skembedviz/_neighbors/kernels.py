@@ -162,13 +162,13 @@ def dense_pairs(
     B: Array,
     j: Array,
     origin: Array,
-    scale: float,
+    scales: Array,
     rounding: float,
     out: Array,
 ) -> None:
-    """Compute squared distances from each ``A[i]`` to ``(B[j] - origin) * scale``."""
+    """Compute squared distances from each ``A[i]`` to ``(B[j] - origin) * scales``."""
     for e in range(len(i)):
-        first, second = A[i[e]], B[j[e]]
+        first, second, scale = A[i[e]], B[j[e]], scales[e]
         total, n_different = 0.0, 0
         for c in range(len(first)):
             a, b = first[c], (second[c] - origin[c]) * scale

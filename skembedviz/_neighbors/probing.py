@@ -12,12 +12,13 @@ import numpy as np
 
 from .._utils import Array, slices
 from .cells import Cells
-from .euclidean import EuclideanSpace
+from .euclidean import COARSE_UNIT, EuclideanSpace
 from .kernels import extend_shortlists
 from .ranks import Block, Buffers, rows_per_block
 from .ties import sorted_columns
 
 CACHED_DISTANCES = 2**17  # that are computed at a time
+ROUGH = 0.01  # the most by which a rough distance may err, in gaps between neighbors
 SPARE = 8  # entries that a shortlist keeps beyond the k nearest, to see past rounding
 
 
@@ -71,7 +72,8 @@ class Probe:
         shortlists = self.values, self.places, self.counts, self.limits
         for cell, visitors in _by_cell(cells):
             span = self.cells.span(cell)
-            members, right = self.cells.order[span], self.cells.matrix[span].T
+            members = self.cells.order[span]
+            right = self.space.coarse.matrix.take(members, axis=0).T
             for part in slices(len(visitors), max(CACHED_DISTANCES // len(members), 8)):
                 at = visitors[part]
                 D = self.buffers.get("distances", (len(at), len(members)), np.float32)
@@ -80,12 +82,30 @@ class Probe:
                     D[np.arange(len(at)), members.searchsorted(self.rows[at])] = np.inf
                 extend_shortlists(D, at, span.start, self.k + SPARE, *shortlists)
 
-    def _from_shortlists(self, at: Array) -> tuple[Array, Array, Array]:
+    def _sorted(self, part: slice) -> tuple[Array, Array]:
+        """Return these rows' ``values`` in order, padded with inf, and ``places``."""
+        counts = self.counts[part, None]
+        width = max(counts.max(), self.k)
+        # The bits of a positive float rise with it, so one sort orders both.
+        keys = self.values[part, :width].clip(0).view(np.int32).astype(np.int64)
+        np.copyto(keys, np.float32(np.inf).view(np.int32), where=np.arange(width) >= counts)
+        keys <<= 32
+        keys |= self.places[part, :width].view(np.uint32)
+        keys.sort(axis=1)
+        return (keys >> 32).astype(np.int32).view(np.float32), keys.astype(np.int32)
+
+    def _are_fine_enough(self, at: Array, values: Array) -> Array:
+        """Tell which rows' nearest are far apart, beside the rounding of float32."""
+        first, kth = values[:, 0], values[:, self.k - 1]
+        with np.errstate(invalid="ignore"):
+            gap = np.minimum(first, values[:, self.k // 4] - first)
+            return self.source.doubt(self.rows[at], kth) < ROUGH * gap
+
+    def _measured(
+        self, at: Array, values: Array, places: Array
+    ) -> tuple[Array, Array, Array]:
         """Return those of the rows ``at`` that are in no doubt, and their nearest."""
-        k, width = self.k, max(self.counts[at].max(), self.k)
-        is_filled = np.arange(width) < self.counts[at, None]
-        values = np.where(is_filled, self.values[at, :width], np.inf)
-        kth = np.partition(values, k - 1, axis=1)[:, k - 1]
+        k, kth = self.k, values[:, self.k - 1]
         with np.errstate(invalid="ignore"):
             reach = kth + self.source.doubt(self.rows[at], kth)
         is_sure = reach < self.limits[at]
@@ -93,7 +113,7 @@ class Probe:
         counts = is_near.sum(axis=1)
         is_real = np.arange(counts.max(initial=k)) < counts[:, None]
         found = np.full(is_real.shape, len(self.space))
-        found[is_real] = self.cells.order[self.places[at, :width][is_near]]
+        found[is_real] = self.cells.order[places[is_sure][is_near]]
         found.sort(axis=1)  # for a tie goes to the earlier row
         distances = np.full(found.shape, np.inf)
         i = np.arange(len(at)).repeat(counts)
@@ -116,8 +136,11 @@ class Probe:
                 block = Block(self.space, self.rows[at], source, allocate, columns)
                 yield at, *block.nearest(self.k)
 
-    def nearest(self, n_probes: int) -> tuple[Array, Array]:
-        """Return the ``k`` nearest to each row in order, and how far they are."""
+    def nearest(self, n_probes: int, rough: bool = False) -> tuple[Array, Array]:
+        """Return the ``k`` nearest to each row in order, and how far they are.
+
+        If ``rough``, a row keeps its float32 distances where those are fine enough.
+        """
         n, factor = len(self.rows), self.source.coarse
         probes = self.cells.probes(factor.matrix[self.rows], self.homes, n_probes)
         left = factor.left(self.rows)
@@ -127,7 +150,16 @@ class Probe:
 
         found, distances = np.full((n, self.k), -1), np.empty((n, self.k))
         for part in slices(n, CACHED_DISTANCES // _room(self.k)):
-            at, *nearest = self._from_shortlists(np.arange(part.start, part.stop))
+            at = np.arange(part.start, part.stop)
+            values, places = self._sorted(part)
+            if rough:
+                found[part] = self.cells.order.take(places[:, : self.k], mode="clip")
+                distances[part] = values[:, : self.k]
+                distances[part] *= self.space.gain / COARSE_UNIT**2
+                left_over = ~self._are_fine_enough(at, values)
+                at, values, places = at[left_over], values[left_over], places[left_over]
+                found[at] = -1
+            at, *nearest = self._measured(at, values, places)
             found[at], distances[at] = nearest
         for at, *nearest in self._from_blocks(np.flatnonzero(found[:, 0] < 0), probes):
             found[at], distances[at] = nearest

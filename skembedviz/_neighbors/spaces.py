@@ -47,9 +47,14 @@ class CosineSpace(EuclideanSpace):
     """
 
     def __init__(self, X: Matrix, order: Array) -> None:
-        unit, is_zero = _unit_rows(X)
+        if X.dtype == np.float32 and not is_sparse(X):  # whose squares cannot overflow
+            lengths = np.sqrt(np.einsum("ij,ij->i", X, X, dtype=np.float64))
+            is_zero = (lengths == 0).astype(np.float64)
+            factors = 1 / (lengths + is_zero)
+        else:
+            (X, is_zero), factors = _unit_rows(X), None
         # Rows of one direction differ by the rounding of their norms too.
-        super().__init__(unit, order, epsilon=4 * EPSILON, offset=is_zero)
+        super().__init__(X, order, epsilon=4 * EPSILON, offset=is_zero, factors=factors)
 
     def with_rows(self, X: Matrix, offset: Array | None = None) -> Self:
         return super().with_rows(*_unit_rows(X))

@@ -1,5 +1,7 @@
 """From distances to neighbors, to t-SNE's probabilities."""
 
+import math
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from .kernels import add_mutual, list_edges
 
 WEAK_SHARE = 0.05  # twice as much, lagging behind, can cost 4% of the divergence
 MIN_SPLIT = 2**16  # edges from which it pays to set the weak ones apart
+MAX_WRITERS = 8  # threads that list edges, each of which needs 16 bytes a row
 BISECTIONS = 22  # of 64 octaves, which leaves the precision to five digits
 
 
@@ -83,18 +86,40 @@ def _weak_cutoff(joint: Array) -> float:
     return float(values[np.searchsorted(np.cumsum(values), WEAK_SHARE * values.sum())])
 
 
-def _mutual_sums(
-    neighbors: Array, p: Array, parts: list[slice], n_jobs: int | None
-) -> Array:
+def _mutual_sums(neighbors: Array, p: Array, pool: Executor) -> Array:
     """Return ``p(j | i) + p(i | j)`` for each edge, negated where it is not mutual."""
     joint = np.empty_like(p)
 
-    def add(part: slice) -> None:
-        add_mutual(neighbors, p, part.start, part.stop, joint)
+    def add(rows: slice) -> None:
+        add_mutual(neighbors, p, rows.start, rows.stop, joint)
 
-    with thread_pool(count_threads(n_jobs)) as pool:
-        list(pool.map(add, parts))
+    list(pool.map(add, slices(len(p), 2048)))
     return joint
+
+
+def _listed(neighbors: Array, joint: Array, pool: Executor, n_writers: int) -> Edges:
+    """Return the edges as lists, in an order that does not depend on ``n_writers``.
+
+    Each writer has a run of the rows. All count their edges first, so that each then
+    has its own stretch of every list to fill.
+    """
+    n, cutoff = len(neighbors), _weak_cutoff(joint)
+    runs = slices(n, math.ceil(n / n_writers))
+
+    def write(ends: Array, size: int) -> tuple[Array, Array]:
+        lists = np.empty(size, np.uint32), np.empty(size, np.float32)
+
+        def of_run(rows: slice, own: Array) -> None:
+            list_edges(neighbors, joint, cutoff, rows.start, rows.stop, own, *lists)
+
+        list(pool.map(of_run, runs, ends))
+        return lists
+
+    counts = np.zeros((len(runs), 2 * n), dtype=np.intp)
+    write(counts, 0)
+    starts = np.append(0, np.cumsum(counts.sum(axis=0)))
+    counts[:] = np.cumsum(counts, axis=0) - counts + starts[:-1]
+    return Edges(starts, *write(counts, int(starts[-1])))
 
 
 def joint_probabilities(neighbors: Array, p: Array, n_jobs: int | None) -> Edges:
@@ -102,19 +127,8 @@ def joint_probabilities(neighbors: Array, p: Array, n_jobs: int | None) -> Edges
 
     ``p`` is overwritten, to spare memory.
     """
-    n, parts = len(neighbors), slices(len(neighbors), 8192)
-    p[:] = _mutual_sums(neighbors, p, parts, n_jobs)
-    p /= np.float32(2 * np.count_nonzero(neighbors[:, 0] >= 0))
-    cutoff = _weak_cutoff(p)
-
-    def listed(starts: Array, size: int) -> Edges:
-        ends = starts.copy()
-        columns, weights = np.empty(size, np.uint32), np.empty(size, np.float32)
-        for part in parts:
-            list_edges(
-                neighbors, p, cutoff, part.start, part.stop, ends, columns, weights
-            )
-        return Edges(np.append(0, ends), columns, weights)
-
-    starts = np.cumsum(listed(np.zeros(2 * n, dtype=np.intp), 0).starts)
-    return listed(starts[:-1], int(starts[-1]))
+    n_threads = count_threads(n_jobs)
+    with thread_pool(n_threads) as pool:
+        total = np.float32(2 * np.count_nonzero(neighbors[:, 0] >= 0))
+        np.divide(_mutual_sums(neighbors, p, pool), total, out=p)
+        return _listed(neighbors, p, pool, min(n_threads, MAX_WRITERS))

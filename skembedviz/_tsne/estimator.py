@@ -288,9 +288,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         else:
             kept = first_of_each(prints)
             if len(kept) > 1 and is_graph(X, self.metric):
-                kept = np.arange(
-                    len(prints)
-                )  # copies may be all that a row is linked to
+                # Copies may be all that a row is linked to.
+                kept = np.arange(len(prints))
             kept = kept[sample_rows(len(kept), self.max_samples, rng)]
             sample = Sample(
                 kept, X if len(kept) == len(prints) else X[kept], prints[kept]
@@ -452,7 +451,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             self._validate(X[:2], reset=True)
         else:
             X = self._validate(X, reset=True)
-        prints = None if self._is_sampled(X) else fingerprints(X)
+        prints = None if self._is_sampled(X) else fingerprints(X, self.n_jobs)
         sample = self._sample(X, prints, rng)
         with single_threaded_blas():
             found = self._lay_out(X, sample, last, rng)

@@ -5,12 +5,48 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._utils import Array, Matrix, is_sparse, row_blocks
+from .._utils import Array, Matrix, is_sparse, row_blocks, run_blocks, slices
+
+CACHED_VALUES = 2**16
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # this and the factors below are SplitMix64's
 
 
-def fingerprints(X: Matrix) -> Array:
-    """Return 16 bytes for each row that equal rows share, whatever their format."""
-    digests = []
+def _mixed(bits: Array) -> Array:
+    """Scramble uint64 in place, one to one. Zero stays zero."""
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    bits ^= bits >> np.uint64(31)
+    return bits
+
+
+def _terms(values: Array, columns: Array) -> Array:
+    """Return what each value adds to the fingerprint of its row; a zero adds none."""
+    bits = np.add(values, 0.0, dtype=np.float64).view(np.uint64)  # which mends -0.0
+    keys = _mixed((columns.astype(np.uint64) + np.uint64(1)) * GOLDEN) | np.uint64(1)
+    return _mixed(_mixed(bits) * keys)
+
+
+def _of_block(rows: slice, X: Matrix) -> Array:
+    block = X[rows]
+    if not is_sparse(block):
+        return _terms(block, np.arange(X.shape[1])).sum(axis=1)
+    sums = np.append(np.uint64(0), np.cumsum(_terms(block.data, block.indices)))
+    return np.diff(sums[block.indptr])
+
+
+def fingerprints(X: Matrix, n_jobs: int | None = 1) -> Array:
+    """Return 64 bits for each row that equal rows share, whatever their format.
+
+    That any two of a million different rows share them has a chance of 3e-8.
+    """
+    parts = slices(X.shape[0], CACHED_VALUES // (X.size // X.shape[0] + 1))
+    return np.concatenate(list(run_blocks(_of_block, parts, X, n_jobs=n_jobs)))
+
+
+def digests(X: Matrix) -> Array:
+    """Return the slower fingerprints, of 16 bytes, that pickles up to 0.4.0 hold."""
+    found = []
     for block in row_blocks(X):
         if is_sparse(block):
             is_kept = block.data != 0
@@ -21,8 +57,8 @@ def fingerprints(X: Matrix) -> Array:
             columns = np.broadcast_to(np.arange(X.shape[1]), block.shape)[is_kept]
             values, ends = block[is_kept], np.append(0, np.cumsum(is_kept.sum(axis=1)))
         where, what = columns.astype("<i8").tobytes(), values.astype("<f8").tobytes()
-        digests += [
+        found += [
             hashlib.blake2b(where[a:b] + what[a:b], digest_size=16).digest()
             for a, b in pairwise((8 * ends).tolist())
         ]
-    return np.array(digests, dtype="S16")
+    return np.array(found, dtype="S16")

@@ -1,36 +1,54 @@
 """Where the descent starts."""
 
 import math
+from functools import partial
 
 import numpy as np
 from sklearn import config_context
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import normalize
 
-from .._utils import Array, Constants, Matrix, dense, is_sparse
+from .._utils import Array, Constants, Matrix, dense, is_sparse, magnitude, row_blocks, sample_rows, times_power_of_two
 
 SPREAD = 1e-4
+FITTED_ROWS = 10_000
 MAX_WIDTH = 200.0  # from its mean, up to which the user's start is taken as it is
+
+
+def _scaled(X: Matrix, constants: Constants, exponent: int, unit_rows: bool) -> Matrix:
+    X = times_power_of_two(constants.subtracted_from(X), -exponent)
+    return normalize(X, copy=False) if unit_rows else X
 
 
 @config_context(transform_output="default")
 def principal_components(
     X: Matrix, n_components: int, unit_rows: bool, seed: int
 ) -> Array:
-    """Return up to ``n_components`` leading components of ``X``, at any scale."""
-    X = (X if unit_rows else Constants.of(X).subtracted_from(X)).astype(np.float64)
-    values = X.data if is_sparse(X) else X
-    np.nan_to_num(values, copy=False)  # which metric="nan_euclidean" allows
-    np.ldexp(values, -np.frexp(max(values.max(), -values.min()))[1], out=values)
-    X = normalize(X, copy=False) if unit_rows else X
+    """Return up to ``n_components`` leading components of ``X``, at any scale.
+
+    The axes of many dense rows come from a sample, so that they are never all copied.
+    """
+    constants = Constants.none() if unit_rows else Constants.of(X)
+    if np.isnan(X.min()):  # which metric="nan_euclidean" allows
+        X = np.nan_to_num(dense(X))
+    scale = partial(
+        _scaled,
+        constants=constants,
+        exponent=magnitude(X, constants),
+        unit_rows=unit_rows,
+    )
     if is_sparse(X):
+        X = scale(X)
         X = X[:, np.unique(X.indices)]
         if X.shape[1] > 10:
             X = TruncatedSVD(min(10, X.shape[0]), random_state=seed).fit_transform(X)
-    X = dense(X)
-    X -= X.mean(axis=0)
+        return principal_components(dense(X), n_components, False, seed)
+    sample = scale(X[sample_rows(len(X), FITTED_ROWS, np.random.default_rng(seed))])
+    mean = sample.mean(axis=0)
+    sample -= mean
     with np.errstate(invalid="ignore"):  # its share of a variance of zero
-        return PCA(min(n_components, *X.shape), random_state=seed).fit_transform(X)
+        pca = PCA(min(n_components, *sample.shape), random_state=seed).fit(sample)
+    return np.vstack([(scale(rows) - mean) @ pca.components_.T for rows in row_blocks(X)])
 
 
 def starting_map(

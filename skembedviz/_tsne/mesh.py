@@ -53,28 +53,50 @@ def _coarsening(n_cells: int) -> Array:
     return np.pad(taps, 1).take(at + 1, mode="clip").astype(np.float32)
 
 
+def _waves(size: int, offsets: Array) -> tuple[Array, Array]:
+    """Return what takes one half of an even line to its spectrum, and of an odd one.
+
+    Both are divided by the spectra of the splines that spread and gather.
+    """
+    turns = fft.fftfreq(size)[:, None]
+    smoothing = ((2 + np.cos(2 * np.pi * turns)) / 3) ** 2
+    weights = (np.where(offsets > 0, 2, 1) / smoothing).astype(np.float32)
+    angles = (2 * np.pi * (turns * offsets % 1)).astype(np.float32)
+    return weights * np.cos(angles), weights * np.sin(angles)
+
+
 class _Convolution:
-    """A part of Student's t, on a grid of ``step`` that is padded to ``sizes``."""
+    """A part of Student's t, on a grid of ``step`` that is padded to ``sizes``.
+
+    The part is read up to ``reach`` cells from its middle, along each side.
+    """
 
     def __init__(
-        self, part: Callable[[Array], tuple], sizes: list[int], step: float
+        self,
+        part: Callable[[Array], tuple],
+        sizes: list[int],
+        step: float,
+        reach: int = MAX_CELLS,
     ) -> None:
         self.shape = shape = [fft.next_fast_len(size, real=True) for size in sizes]
-        turns = [fft.fftfreq(size).astype(np.float32) for size in shape]
-        dx, dy = turns[0][:, None] * (shape[0] * step), turns[1] * (shape[1] * step)
         half = shape[1] // 2 + 1
-        # The spectra are divided by those of the splines that spread and gather.
-        fx, fy = ((2 + np.cos(2 * np.pi * t)) / 3 for t in turns)
-        smoothing = (fx[:, None] * fy[:half]) ** 2
+        # The kernels are symmetric, so a quarter of each gives its spectrum.
+        down, across = (np.arange(min(reach, (size + 1) // 2)) for size in shape)
+        even_x, odd_x = _waves(shape[0], down)
+        even_y, odd_y = (waves[:half].T for waves in _waves(shape[1], across))
+        dx = (down[:, None] * step).astype(np.float32)
+        dy = (across * step).astype(np.float32)
         w, push = part(dx**2 + dy**2)
-        self.spectra = np.stack([fft.rfft2(push * d) / smoothing for d in (dx, dy)])
-        potential = fft.rfft2(w).real / smoothing / (shape[0] * shape[1])
+        self.spectra = np.zeros((2, shape[0], half), dtype=np.complex64)
+        self.spectra.imag[0] = odd_x @ (-push * dx) @ even_y
+        self.spectra.imag[1] = even_x @ (-push * dy) @ odd_y
+        potential = even_x @ (w / (shape[0] * shape[1])) @ even_y
         potential[:, 1 : (shape[1] + 1) // 2] *= 2  # for the half that rfft omits
         self.potential = potential.repeat(2, axis=1).ravel()
         # A row's w with itself, averaged over where in its cell it may lie.
         overlap = np.array([1, 120, 1191, 2416, 1191, 120, 1]) / 5040
         ox, oy = (
-            np.cos(2 * np.pi * np.outer(t, range(-3, 4))) @ overlap for t in turns
+            np.cos(2 * np.pi * np.outer(fft.fftfreq(size), range(-3, 4))) @ overlap for size in shape
         )
         self.own = float(ox @ potential @ oy[:half])
 
@@ -110,7 +132,7 @@ class MeshRepulsion:
         self.cells, self.step, reach = cells, step, REACH * step
         self.coarsenings = [_coarsening(size) for size in cells]
         self.near = _Convolution(
-            partial(_near_part, reach=reach), [size + REACH for size in cells], step
+            partial(_near_part, reach=reach), [size + REACH for size in cells], step, REACH
         )
         self.far = _Convolution(
             partial(_far_part, reach=reach),

@@ -7,7 +7,7 @@ import numpy as np
 from .._neighbors import NeighborIndex
 from .._utils import Array, Matrix, dense, output_dtype, run_blocks, slices
 from .affinities import conditional_probabilities
-from .fingerprints import fingerprints
+from .fingerprints import digests, fingerprints
 from .neighbors import graph_neighbors, is_graph, squared_distances
 
 PERPLEXITY = 8.0
@@ -70,6 +70,11 @@ class LaidOut:
         self.by_print = np.argsort(prints)
         self.sorted_prints = prints[self.by_print]
 
+    def prints_of(self, X: Matrix, n_jobs: int | None) -> Array:
+        """Return fingerprints of the kind that these rows have."""
+        is_digest = self.sorted_prints.dtype.kind == "S"
+        return digests(X) if is_digest else fingerprints(X, n_jobs)
+
     def find(self, prints: Array) -> Array:
         """Return which of these rows has each fingerprint, or -1."""
         at = np.searchsorted(self.sorted_prints, prints) % len(self.by_print)
@@ -104,7 +109,7 @@ class LaidOut:
         self, X: Matrix, n_jobs: int | None, prints: Array | None = None
     ) -> Array:
         """Return the place of each row of ``X``, whose ``prints`` may be known."""
-        prints = fingerprints(X) if prints is None else prints
+        prints = self.prints_of(X, n_jobs) if prints is None else prints
         laid_out = self.find(prints)
         placed: Array = self.places[laid_out].astype(output_dtype(X))
         is_new = laid_out < 0

@@ -42,6 +42,11 @@ class Constants(NamedTuple):
             start, size = start + size, VALUES_AT_ONCE // (len(columns) + 1) + 1
         return cls(columns, values.astype(np.float64))
 
+    @classmethod
+    def none(cls) -> Self:
+        """Return those of rows from which nothing is to be subtracted."""
+        return cls(np.zeros(0, dtype=np.intp), np.zeros(0))
+
     def subtracted_from(self, X: Matrix) -> Matrix:
         """Return ``X`` less these constants; ``X`` itself if there are none."""
         n, width = X.shape[0], len(self.columns)
