@@ -2,7 +2,14 @@
 
 from .euclidean import EuclideanSpace, squared_norms
 from .graph import NeighborGraph, lacks_direction
-from .index import METHODS, NeighborIndex, Neighbors, has_approximate_search
+from .growing import grow_graph, is_worth_growing
+from .index import (
+    METHODS,
+    NeighborIndex,
+    Neighbors,
+    has_approximate_search,
+    wants_approximation,
+)
 from .inputs import check_metric_input, check_new_rows, check_rows
 from .landmarks import landmark_axes
 from .metric import EUCLIDEAN_METRICS, METRICS, Metric, TunedMetric, check_metric
@@ -42,9 +49,11 @@ __all__ = [
     "check_new_rows",
     "check_rows",
     "compare_neighborhoods",
+    "grow_graph",
     "has_approximate_search",
     "in_own_units",
     "is_recording",
+    "is_worth_growing",
     "lacks_direction",
     "landmark_axes",
     "make_space",
@@ -54,4 +63,5 @@ __all__ = [
     "shared_neighbors",
     "squared_norms",
     "true_distances",
+    "wants_approximation",
 ]

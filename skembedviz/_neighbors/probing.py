@@ -88,7 +88,9 @@ class Probe:
         width = max(counts.max(), self.k)
         # The bits of a positive float rise with it, so one sort orders both.
         keys = self.values[part, :width].clip(0).view(np.int32).astype(np.int64)
-        np.copyto(keys, np.float32(np.inf).view(np.int32), where=np.arange(width) >= counts)
+        np.copyto(
+            keys, np.float32(np.inf).view(np.int32), where=np.arange(width) >= counts
+        )
         keys <<= 32
         keys |= self.places[part, :width].view(np.uint32)
         keys.sort(axis=1)

@@ -14,7 +14,42 @@ from .kernels import add_mutual, list_edges
 WEAK_SHARE = 0.05  # twice as much, lagging behind, can cost 4% of the divergence
 MIN_SPLIT = 2**16  # edges from which it pays to set the weak ones apart
 MAX_WRITERS = 8  # threads that list edges, each of which needs 16 bytes a row
-BISECTIONS = 22  # of 64 octaves, which leaves the precision to five digits
+MAX_OCTAVE = 32.0  # of a Gaussian's precision, either way from one typical gap
+LAST_STEP = 3e-3  # in octaves; after so short a step of Newton's, five digits are right
+MAX_STEPS = 40
+
+
+def _exponents(gaps: Array, octaves: Array) -> Array:
+    return np.maximum(gaps * -np.exp2(octaves, dtype="f4")[:, None], np.float32(-50))
+
+
+def _octaves(gaps: Array, target: Array) -> Array:
+    """Return log2 of the precision at which each row's weights have this entropy.
+
+    By Newton's method, which bisects wherever a step would leave the bracket.
+    """
+    octaves = np.zeros(len(gaps))
+    low, high = octaves - MAX_OCTAVE, octaves + MAX_OCTAVE
+    rows = np.arange(len(gaps))
+    for _ in range(MAX_STEPS):
+        now = octaves[rows]
+        exponents = _exponents(gaps[rows], now)
+        weights = np.exp(exponents)
+        total = weights.sum(axis=1)
+        weights *= exponents
+        mean = weights.sum(axis=1) / total
+        variance = np.einsum("ij,ij->i", weights, exponents) / total - mean**2
+        excess = np.log(total) - mean - target[rows]
+        low[rows] = np.where(excess >= 0, now, low[rows])
+        high[rows] = np.where(excess < 0, now, high[rows])
+        step = excess / (np.log(2) * np.maximum(variance, 1e-30))
+        is_inside = (low[rows] <= now + step) & (now + step <= high[rows])
+        octaves[rows] = np.where(is_inside, now + step, (low[rows] + high[rows]) / 2)
+        is_done = is_inside & (np.abs(step) < LAST_STEP)
+        rows = rows[~is_done & (high[rows] - low[rows] > LAST_STEP**2)]
+        if len(rows) == 0:
+            break
+    return octaves
 
 
 def conditional_probabilities(squared: Array, perplexity: float | Array) -> Array:
@@ -25,26 +60,22 @@ def conditional_probabilities(squared: Array, perplexity: float | Array) -> Arra
     n, k = squared.shape
     wanted = np.broadcast_to(perplexity, n)
     probabilities = np.empty((n, k), dtype=np.float32)
-    for rows in slices(n, 2**16 // k):
+    for rows in slices(n, 2**17 // k):
         is_real = squared[rows] < np.inf
         gaps = np.where(is_real, squared[rows] - np.nan_to_num(squared[rows, :1]), 0)
         gaps[gaps <= 4 * TIE * squared[rows]] = 0  # or rounding would set the width
         # In units of a typical gap, so that any scale suits float32 and the bracket.
         at = np.minimum(wanted[rows].astype(int), k - 1)
         typical = np.take_along_axis(gaps, at[:, None], axis=1)
-        next_best = np.min(gaps, axis=1, where=gaps > 0, initial=np.inf, keepdims=True)
-        unit = np.where(typical > 0, typical, next_best)
+        is_tied = typical[:, 0] == 0  # then the next gap serves
+        tied = gaps[is_tied]
+        typical[is_tied, 0] = np.min(tied, axis=1, where=tied > 0, initial=np.inf)
         with np.errstate(over="ignore"):
-            gaps = np.minimum(gaps / unit, 1e20).astype(np.float32)
-        gaps[~is_real], target = 1e20, np.log(wanted[rows])
-        octave = np.zeros((len(gaps), 1), dtype=np.float32)
-        for step in range(BISECTIONS):
-            exponent = np.maximum(gaps * -np.exp2(octave), np.float32(-50))
-            weights = np.exp(exponent)
-            total = weights.sum(axis=1)
-            entropy = np.log(total) - np.einsum("ij,ij->i", weights, exponent) / total
-            octave[:, 0] += np.copysign(16 / 2**step, entropy - target)
-        probabilities[rows] = weights * is_real / total[:, None]
+            gaps = np.minimum(gaps / typical, 1e20).astype(np.float32)
+        gaps[~is_real] = 1e20
+        target = np.log(wanted[rows])
+        weights = np.exp(_exponents(gaps, _octaves(gaps, target))) * is_real
+        probabilities[rows] = weights / weights.sum(axis=1, keepdims=True)
     return probabilities
 
 

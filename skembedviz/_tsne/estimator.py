@@ -3,6 +3,7 @@
 import copy
 import warnings
 from collections.abc import Callable, Mapping
+from functools import partial
 from numbers import Real
 from typing import Any, Self, cast
 
@@ -28,6 +29,7 @@ from .._neighbors import (
     has_approximate_search,
     is_recording,
     record,
+    wants_approximation,
 )
 from .._utils import (
     Array,
@@ -66,11 +68,20 @@ from .neighbors import (
     find_affinities,
     graph_neighbors,
     is_graph,
+    weights,
 )
 from .optimizer import Objective, descend, part_collapsed
 from .placement import LaidOut
 from .sampling import Sample, draw_distinct, first_of_each
-from .schedule import FULL_STEPS, MAX_PLAIN_ROWS, Phase, plain_phases, quick_phases
+from .schedule import (
+    FULL_STEPS,
+    MAX_PLAIN_ROWS,
+    Phase,
+    plain_phases,
+    quick_phases,
+    warm_phases,
+)
+from .warm import KeptGraph, WarmStart
 
 BLOCK_VALUES = 2**23  # of the rows that are placed at a time
 MAX_FACTOR = 1e15  # on a force; beyond it a step would overflow float32
@@ -134,7 +145,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         Dask array or a memmap, only those rows and a few blocks are then in memory.
     warm_start : bool, default=False
         Whether a further fit starts from the last map, in place of ``init`` and the
-        early phase. Each row starts where :meth:`transform` puts it.
+        early phase. Each row starts where :meth:`transform` puts it. The estimator
+        then keeps its neighbors too, so that only added rows need a search.
     n_jobs : int, default=None
         Number of threads; None is 1 outside a :func:`joblib.parallel_config`
         context, and -1 is all cores. It does not change the map.
@@ -176,6 +188,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     >>> model.fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.95
     True
     """
+
+    _laid_out: LaidOut
 
     def __init__(
         self,
@@ -330,35 +344,33 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             )
         return starting_map(given, len(kept), self.n_components, rng, rescale=is_named)
 
-    def _warm_places(self, last: Self, sample: Sample) -> Array:
-        """Return where the ``last`` fit puts the rows, as a starting map."""
-        if last.embedding_.shape[1] != self.n_components:
-            raise ValueError(
-                f"warm_start needs the n_components of the last fit, which was "
-                f"{last.embedding_.shape[1]}; got {self.n_components}."
-            )
-        places = last._laid_out.place(sample.rows, self.n_jobs, sample.prints)
-        places -= places.mean(axis=0)
-        return np.pad(places, ((0, 0), (0, self.n_components == 1))).astype(np.float32)
-
-    def _affinities(
-        self, X: Matrix, index: NeighborIndex, rng: np.random.Generator
-    ) -> Affinities:
-        wanted = max(int(3 * self.perplexity), 1)
-        rows: NeighborIndex | Neighbors = index
+    def _search(
+        self,
+        X: Matrix,
+        index: NeighborIndex,
+        warm: WarmStart | None,
+        rng: np.random.Generator,
+    ) -> Neighbors:
+        """Return each row's neighbors, with their weights in place of distances."""
+        k = min(max(int(3 * self.perplexity), 1), len(index.order) - 1)
+        weigh = partial(weights, metric=self._metric, perplexity=self.perplexity)
         if is_graph(X, self.metric):
-            rows = graph_neighbors(X, index.order, wanted, own=True)
-        found = find_affinities(
-            rows,
-            self._metric,
-            self.perplexity,
-            method=self.neighbors,
-            rng=rng,
-            n_jobs=self.n_jobs,
-            verbose=self.verbose,
-            n_nearest=N_RECORDED if is_recording() else 0,
-        )
-        self.neighbor_recall_ = found.recall
+            indices, distances = graph_neighbors(X, index.order, k, own=True)[:2]
+            has_twin = distances[:, 0] == 0
+            return Neighbors(indices, weigh(indices, distances), has_twin=has_twin)
+        settings: dict[str, Any] = {"reduce": weigh, "rng": rng}
+        settings |= {"n_jobs": self.n_jobs, "verbose": self.verbose}
+        if warm is None:
+            found = index.graph(k, method=self.neighbors, **settings)
+        else:
+            found = warm.graph(index, k, self.neighbors, settings)
+        index.forget()  # or its copies of the rows would raise the peak of memory
+        return found
+
+    def _affinities(self, graph: Neighbors) -> Affinities:
+        wanted = max(int(3 * self.perplexity), 1)
+        found = find_affinities(graph, self.n_jobs)
+        self.neighbor_recall_ = graph.recall
         self.perplexity_ = float(usable_perplexity(self.perplexity, found.n_neighbors))
         if found.n_neighbors < wanted:
             warnings.warn(
@@ -369,11 +381,16 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             )
         return found
 
-    def _phases(self, n_rows: int, is_warm: bool, is_random: bool) -> list[Phase]:
-        early = None if is_warm else float(self.early_exaggeration)
-        late = float(self.exaggeration)
+    def _phases(self, X: Matrix, n_rows: int, change: float | None) -> list[Phase]:
+        """Return the steps; for a warm start, after so large a ``change``."""
+        early, late = float(self.early_exaggeration), float(self.exaggeration)
         if n_rows <= MAX_PLAIN_ROWS or self.learning_rate != "auto":
-            return plain_phases(self.max_iter, early, late)
+            return plain_phases(self.max_iter, early if change is None else None, late)
+        if change is not None:
+            return warm_phases(self.max_iter, late, change)
+        is_random = isinstance(self.init, str) and (
+            self.init == "random" or is_graph(X, self.metric)
+        )
         return quick_phases(self.max_iter, early, late, is_random)
 
     def _optimize(
@@ -405,8 +422,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
     def _lay_out(
         self, X: Any, sample: Sample, last: Self | None, rng: np.random.Generator
-    ) -> Affinities:
-        """Make ``_map``, the places of the sample."""
+    ) -> KeptGraph:
+        """Make ``_map``, the places of the sample, and return their neighbors."""
         if self.metric == "precomputed":
             index = NeighborIndex(X, sample.positions, self.metric)
         else:
@@ -421,20 +438,31 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
                 )
             n_axes = self.n_components + (0 if last is None else SPARE_AXES)
             linear = linear_map(index, n_axes, rng)
+        self._aim = self.perplexity, self.exaggeration, self.global_weight
+        change = None
         if last is None:
             start = self._start(sample, X.shape[0], linear, rng)
+            graph = self._search(X, index, None, rng)
         else:
-            start = self._warm_places(last, sample)
-        found = self._affinities(X, index, rng)
-        is_random = isinstance(self.init, str) and (
-            self.init == "random" or is_graph(X, self.metric)
-        )
-        phases = self._phases(len(start), last is not None, is_random)
+            warm = WarmStart(
+                last._laid_out, last._graph, sample, self._metric, self.n_jobs
+            )
+            graph = self._search(X, index, warm, rng)
+            start = warm.places(graph)
+            change = warm.change if self._aim == last._aim else 1.0
+        found = self._affinities(graph)
+        nearest = graph.indices
+        del graph  # of which no more is kept than is needed, for the peak of memory
+        if not self.warm_start:
+            nearest = nearest[:, : N_RECORDED * is_recording()].copy()
+        phases = self._phases(X, len(start), change)
         layout = start[found.order]
         linear = None if linear is None else linear[found.order]
         self._optimize(found.P, layout, phases, linear, rng)
         self._map = layout[np.argsort(found.order)][found.twins, : self.n_components]
-        return found
+        is_exact = not wants_approximation(self.neighbors, len(start), len(start))
+        is_exact |= not has_approximate_search(self._metric)
+        return KeptGraph(nearest, found.order, self._metric, is_exact)
 
     def _fit(self, X: Any) -> None:
         self._check_params()
@@ -446,7 +474,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if is_lazy(X):
             check_lazy_shape(X)
         if last is not None:
-            last._check_columns(X)
+            last._check_warm_start(X, self.n_components)
         if _is_on_disk(X) and self._is_sampled(X):
             self._validate(X[:2], reset=True)
         else:
@@ -454,7 +482,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         prints = None if self._is_sampled(X) else fingerprints(X, self.n_jobs)
         sample = self._sample(X, prints, rng)
         with single_threaded_blas():
-            found = self._lay_out(X, sample, last, rng)
+            graph = self._lay_out(X, sample, last, rng)
+        self._graph = graph if self.warm_start else None
         if self.metric == "precomputed":  # new rows come with their own distances
             self._train, self._kept = None, sample.positions
         else:
@@ -468,18 +497,22 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             return
         self.embedding_ = self._laid_out.place(X, self.n_jobs, prints)
         if is_recording() and self.metric != "precomputed":
-            distinct = np.argsort(found.order)[self._laid_out.find(prints)]
-            record(
-                RecordedSearch(X, self._metric, distinct, found.nearest, found.is_exact)
-            )
+            distinct = np.argsort(graph.order)[self._laid_out.find(prints)]
+            nearest = np.ascontiguousarray(graph.neighbors[:, :N_RECORDED])
+            record(RecordedSearch(X, self._metric, distinct, nearest, graph.is_exact))
 
     def _is_sampled(self, X: Matrix) -> bool:
         """Tell whether some rows can be laid out without a look at the others."""
         has_more = self.max_samples is not None and X.shape[0] > self.max_samples
         return has_more and self.metric != "precomputed"
 
-    def _check_columns(self, X: MatrixLike) -> None:
+    def _check_warm_start(self, X: MatrixLike, n_components: int) -> None:
         """Raise unless a fit to ``X`` can start from this one."""
+        if self.embedding_.shape[1] != n_components:
+            raise ValueError(
+                f"warm_start needs the n_components of the last fit, which was "
+                f"{self.embedding_.shape[1]}; got {n_components}."
+            )
         try:
             validate_data(self, as_vectors(X), reset=False, skip_check_array=True)
         except ValueError as error:
@@ -586,7 +619,12 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         added: dict[str, Any] = {"metric_params": None, "neighbors": "auto"}
         added |= {"exaggeration": 1.0, "global_weight": 0.0, "warm_start": False}
         if "embedding_" in state:  # an earlier release placed rows by an exact search
-            added |= {"neighbor_recall_": 1.0, "_neighbors": "exact"}
+            added |= {
+                "neighbor_recall_": 1.0,
+                "_neighbors": "exact",
+                "_graph": None,
+                "_aim": None,
+            }
         super().__setstate__(state | {k: v for k, v in added.items() if k not in state})
         if "_map" in state:
             self._restore()

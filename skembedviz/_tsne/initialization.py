@@ -4,11 +4,22 @@ import math
 from functools import partial
 
 import numpy as np
+import scipy.sparse as sp
 from sklearn import config_context
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import normalize
 
-from .._utils import Array, Constants, Matrix, dense, is_sparse, magnitude, row_blocks, sample_rows, times_power_of_two
+from .._utils import (
+    Array,
+    Constants,
+    Matrix,
+    dense,
+    is_sparse,
+    magnitude,
+    row_blocks,
+    sample_rows,
+    times_power_of_two,
+)
 
 SPREAD = 1e-4
 FITTED_ROWS = 10_000
@@ -38,8 +49,8 @@ def principal_components(
         unit_rows=unit_rows,
     )
     if is_sparse(X):
-        X = scale(X)
-        X = X[:, np.unique(X.indices)]
+        scaled = sp.csr_array(scale(X))
+        X = scaled[:, np.unique(scaled.indices)]
         if X.shape[1] > 10:
             X = TruncatedSVD(min(10, X.shape[0]), random_state=seed).fit_transform(X)
         return principal_components(dense(X), n_components, False, seed)
@@ -48,7 +59,9 @@ def principal_components(
     sample -= mean
     with np.errstate(invalid="ignore"):  # its share of a variance of zero
         pca = PCA(min(n_components, *sample.shape), random_state=seed).fit(sample)
-    return np.vstack([(scale(rows) - mean) @ pca.components_.T for rows in row_blocks(X)])
+    return np.vstack(
+        [(scale(rows) - mean) @ pca.components_.T for rows in row_blocks(X)]
+    )
 
 
 def starting_map(

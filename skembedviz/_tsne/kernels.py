@@ -248,9 +248,11 @@ def spread(weights: Array, corners: Array, grid: Array) -> None:
 
 
 @kernel(fastmath=True)
-def gather(weights: Array, corners: Array, fields: Array, push: Array) -> None:
-    """Read the push on each row off the two ``fields``, as ``spread`` placed it."""
-    for i in range(len(corners)):
+def gather(
+    weights: Array, corners: Array, fields: Array, start: int, stop: int, push: Array
+) -> None:
+    """Read the push on these rows off the two ``fields``, as ``spread`` placed them."""
+    for i in range(np.uint64(start), np.uint64(stop)):
         u, v = corners[i, 0], corners[i, 1]
         f0 = f1 = ZERO
         for a in range(4):

@@ -96,7 +96,8 @@ class _Convolution:
         # A row's w with itself, averaged over where in its cell it may lie.
         overlap = np.array([1, 120, 1191, 2416, 1191, 120, 1]) / 5040
         ox, oy = (
-            np.cos(2 * np.pi * np.outer(fft.fftfreq(size), range(-3, 4))) @ overlap for size in shape
+            np.cos(2 * np.pi * np.outer(fft.fftfreq(size), range(-3, 4))) @ overlap
+            for size in shape
         )
         self.own = float(ox @ potential @ oy[:half])
 
@@ -132,7 +133,10 @@ class MeshRepulsion:
         self.cells, self.step, reach = cells, step, REACH * step
         self.coarsenings = [_coarsening(size) for size in cells]
         self.near = _Convolution(
-            partial(_near_part, reach=reach), [size + REACH for size in cells], step, REACH
+            partial(_near_part, reach=reach),
+            [size + REACH for size in cells],
+            step,
+            REACH,
         )
         self.far = _Convolution(
             partial(_far_part, reach=reach),
@@ -140,8 +144,8 @@ class MeshRepulsion:
             COARSENING * step,
         )
 
-    def __call__(self, y: Array, extent: Array, push: Array) -> float:
-        """Compute the ``push`` on each row, and return the sum of w over all pairs."""
+    def solve(self, y: Array, extent: Array) -> float:
+        """Compute the fields of the push, and return the sum of w over all pairs."""
         n, spans = len(y), extent[1] - extent[0]
         self._cover(spans)
         density = np.zeros(self.cells, dtype=np.float32)
@@ -155,8 +159,12 @@ class MeshRepulsion:
         fields[..., : self.cells[1]] += down.T @ (
             far_fields[..., : len(across)] @ across
         )
-        gather(self.weights, self.corners, fields, push)
+        self.fields = fields
 
         total = near_sum + far_sum - n * (self.near.own + self.far.own)
         # No pair is farther apart than the corners, which bounds a coarse estimate.
         return max(total, n * (n - 1) / (1 + float(np.sum(spans.astype(float) ** 2))))
+
+    def read(self, rows: slice, push: Array) -> None:
+        """Write the ``push`` on these rows, from the last fields."""
+        gather(self.weights, self.corners, self.fields, rows.start, rows.stop, push)

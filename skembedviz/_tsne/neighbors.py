@@ -1,13 +1,12 @@
 """The neighbors that t-SNE works on: searched for, or read from the user's graph."""
 
-from functools import partial
 from typing import NamedTuple, cast
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from .._neighbors import EUCLIDEAN_METRICS, Metric, NeighborIndex, Neighbors
+from .._neighbors import EUCLIDEAN_METRICS, Metric, Neighbors
 from .._utils import Array, Matrix, format_count, is_sparse, slices
 from .affinities import (
     Edges,
@@ -61,10 +60,8 @@ def squared_distances(distances: Array, metric: Metric) -> Array:
     return distances if is_squared else np.square(distances)
 
 
-def _weights(
-    found: Array, distances: Array, metric: Metric, perplexity: float
-) -> Array:
-    """Return a block's probabilities."""
+def weights(found: Array, distances: Array, metric: Metric, perplexity: float) -> Array:
+    """Return the probabilities of some rows' neighbors."""
     own = usable_perplexity(perplexity, (found >= 0).sum(axis=1))
     return conditional_probabilities(squared_distances(distances, metric), own)
 
@@ -76,9 +73,6 @@ class Affinities(NamedTuple):
     order: Array
     twins: Array  # for each row, the first of those that are at distance zero from it
     n_neighbors: int  # of the rows that have the most
-    recall: float
-    is_exact: bool
-    nearest: Array  # the first few of each row of P, if they were asked for
 
 
 def _twins(neighbors: Array, has_twin: Array) -> Array:
@@ -88,42 +82,21 @@ def _twins(neighbors: Array, has_twin: Array) -> Array:
     return np.unique(groups, return_index=True)[1][groups]
 
 
-def find_affinities(
-    rows: NeighborIndex | Neighbors,
-    metric: Metric,
-    perplexity: float,
-    *,
-    method: str,
-    rng: np.random.Generator,
-    n_jobs: int | None,
-    verbose: bool,
-    n_nearest: int = 0,
-) -> Affinities:
-    """Return the affinities of the rows of an index, or of neighbors that are given."""
-    is_exact = True
-    weigh = partial(_weights, metric=metric, perplexity=perplexity)
-    if isinstance(rows, NeighborIndex):
-        k = min(max(int(3 * perplexity), 1), len(rows.order) - 1)
-        is_exact = not rows.approximates(method, len(rows.order))
-        neighbors, p, recall, order, has_twin = rows.graph(
-            k, method=method, rng=rng, reduce=weigh, n_jobs=n_jobs, verbose=verbose
-        )
-    else:
-        neighbors, distances, recall, order, _ = rows
-        p = weigh(neighbors, distances)
-        has_twin = distances[:, 0] == 0
-    if isinstance(rows, NeighborIndex):
-        rows.forget()  # or its copies of the rows would raise the peak of memory
+def find_affinities(graph: Neighbors, n_jobs: int | None) -> Affinities:
+    """Return the affinities of a graph.
+
+    The graph has ``weights`` in place of distances. To spare memory those are
+    overwritten, and the neighbors are renumbered as the rows of P are.
+    """
+    neighbors, p, _, order, has_twin = graph
     twins = _twins(neighbors, cast(Array, has_twin))
     if order is None:
         order = np.arange(len(p))
     else:  # neighbors then lie together in memory, where the descent reads them
         place = np.argsort(order).astype(np.int32)
-        neighbors = neighbors.take(order, axis=0)
+        neighbors[:] = neighbors.take(order, axis=0)
         for part in slices(len(order), 4096):
             neighbors[part] = place.take(neighbors[part])
-        p = p.take(order, axis=0)
+        p[:] = p.take(order, axis=0)
     P = joint_probabilities(neighbors, p, n_jobs)
-    del p  # or the copy below would raise the peak of a fit's memory
-    nearest = neighbors[:, :n_nearest].copy()
-    return Affinities(P, order, twins, neighbors.shape[1], recall, is_exact, nearest)
+    return Affinities(P, order, twins, neighbors.shape[1])

@@ -26,6 +26,7 @@ FINE_ANGLE = 0.1  # the same, for the divergence that is reported
 MAX_ALL_PAIRS = 300  # rows, up to which each acts alone
 MIN_THREADED_ROWS = 3000
 MIN_PART = 1500  # rows whose pull is worth a call of its own
+MIN_GATHERED = 16_000  # rows whose push is worth a thread of its own
 COLLAPSED = 0.01  # a distance on the map, whose kernel has the width 1
 WEAK_PULL = 0.7  # in place of an exaggeration
 AREA_PER_ROW = 1.0  # a flat map with more than this is faster by tree than by mesh
@@ -117,7 +118,10 @@ class Objective:
         n, extent = len(y), _extent(y)
         area = float(np.prod(extent[1] - extent[0] + 8))
         if y.shape[1] == 2 and n > 2000 and area < AREA_PER_ROW * n:
-            return self._run([partial(self.mesh, y, extent, self.push), *other_jobs])[0]
+            total = self._run([partial(self.mesh.solve, y, extent), *other_jobs])[0]
+            shares = slices(n, max(math.ceil(n / self.n_threads), MIN_GATHERED))
+            self._run([partial(self.mesh.read, rows, self.push) for rows in shares])
+            return total
         angle = angle if n > MAX_ALL_PAIRS else 0.0
         self._run(self.tree.jobs(y, angle, self.push, self.n_threads) + other_jobs)
         return self.tree.total()

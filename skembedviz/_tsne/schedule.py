@@ -26,8 +26,21 @@ def plain_phases(max_iter: int, early: float | None, late: float) -> list[Phase]
     return [*first, Phase(np.full(max_iter - n_early, late))]
 
 
+def _rest(max_iter: int, late: float) -> Phase:
+    return Phase(np.full(max(20 * max_iter // FULL_STEPS, 1), late), momentum=0.7)
+
+
+def warm_phases(max_iter: int, late: float, change: float) -> list[Phase]:
+    """Return the few steps that a large map needs once it has grown.
+
+    ``change`` is the share of its rows that are new or gone, up to 1.
+    """
+    n_long = round(min(400 * max(change - 0.1, 0), 160)) * max_iter // FULL_STEPS
+    return [Phase(np.full(n_long, late), stride=2, momentum=0.9), _rest(max_iter, late)]
+
+
 def quick_phases(
-    max_iter: int, early: float | None, late: float, is_random: bool
+    max_iter: int, early: float, late: float, is_random: bool
 ) -> list[Phase]:
     """Return a third as many steps, in which a large map reaches the same divergence.
 
@@ -38,13 +51,10 @@ def quick_phases(
     def count(steps: int) -> int:
         return steps * max_iter // FULL_STEPS
 
-    rest = Phase(np.full(max(count(20), 1), late), momentum=0.7)
-    if early is None:  # the map has grown already
-        return [Phase(np.full(count(40), late)), rest]
     n_early = min(EARLY_STEPS, count(EARLY_STEPS if is_random else 60))
     return [
         Phase(np.full(n_early, early)),
         Phase(np.geomspace(early, late, count(50)), momentum=0.9),
         Phase(np.full(count(110), late), stride=4, momentum=0.93),
-        rest,
+        _rest(max_iter, late),
     ]

@@ -1,11 +1,12 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from skembedviz._neighbors import EuclideanSpace
-from skembedviz._neighbors.cells import Cells
+from skembedviz._neighbors import EuclideanSpace, NeighborIndex
+from skembedviz._neighbors.cells import Cells, _least_columns
 from skembedviz._neighbors.kernels import STRIDE, extend_shortlists
 from skembedviz._neighbors.probing import Probe
 from skembedviz._neighbors.ranks import Buffers
@@ -90,3 +91,49 @@ def test_easy_rows_are_found_in_a_few_cells_with_near_numbers():
     assert np.quantile(needed, 0.98) < len(cells) / 10
     steps = abs(cells.labels[true] - cells.labels[rows, None])
     assert np.median(steps[steps > 0]) < len(cells) / 10
+
+
+@given(k=st.integers(1, 40), apart=st.sampled_from([0, 30, 10**4]))
+def test_rough_distances_err_by_little_beside_the_gaps_between_them(k, apart):
+    X = np.random.default_rng(k).normal(size=(400, 8))
+    X[::2] += apart
+    X[:5] = X[5:10]
+    space, cells = cells_of(X)
+    probe = Probe(space, cells, np.arange(400), cells.labels, None, k, Buffers())
+    found, distances = probe.nearest(len(cells) - 1, rough=True)
+    D = cdist(X, X, "sqeuclidean") + np.diag(np.full(400, np.inf))
+    true = np.sort(D)[:, :k]
+    allowed = 1e-3 * (true[:, -1:] - true[:, :1]) + 1e-9 * true
+    assert (abs(distances / 4.0**space.exponent - true) <= allowed).all()
+    assert (abs(np.take_along_axis(D, found, 1) - true) <= allowed).all()
+    assert (distances[:10, 0] == 0).all()
+
+
+@given(k=st.integers(1, 30), width=st.integers(30, 700), levels=st.integers(2, 9999))
+def test_the_least_columns_with_any_ties(k, width, levels):
+    D = np.random.default_rng(k).integers(-levels, levels, (9, width)).astype("f4")
+    least = _least_columns(D, k)
+    assert_array_equal(np.sort(np.take_along_axis(D, least, 1)), np.sort(D)[:, :k])
+    assert (np.diff(np.sort(least)) > 0).all()
+
+
+@pytest.mark.parametrize("method", ["exact", "approximate"])
+def test_the_cosine_of_float32_rows_of_any_length(method):
+    rng = np.random.default_rng(0)
+    X = (rng.normal(size=(300, 3)) * 10.0 ** rng.integers(-30, 30, (300, 1))).astype(
+        "f4"
+    )
+    X[0], X[1] = 0, X[2] * 4
+    narrow, wide = (
+        NeighborIndex(rows, np.arange(300), "cosine") for rows in (X, X.astype(float))
+    )
+    for search in (
+        lambda index: index.graph(5, method=method, rng=np.random.default_rng(0)),
+        lambda index: index.among(np.arange(1, 99)).query(X[1:], 5),
+    ):
+        ours, theirs = (
+            search(index).distances / 4.0**index.space.exponent
+            for index in (narrow, wide)
+        )
+        assert_allclose(ours, theirs, rtol=1e-9)
+        assert ours[1, 0] == 0

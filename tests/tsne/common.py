@@ -1,17 +1,21 @@
 """The one P, and the one KL routine, by which tests and benchmarks judge maps."""
 
+from functools import partial
+
 import numpy as np
 
 from skembedviz._neighbors import NeighborIndex
-from skembedviz._tsne.neighbors import find_affinities
+from skembedviz._tsne.neighbors import find_affinities, weights
 from skembedviz._tsne.optimizer import Objective
 
 
 def affinities(X, perplexity=10):
     """Return P, from the exact neighbors."""
     index = NeighborIndex(X, np.arange(len(X)), "euclidean")
-    settings = {"method": "exact", "rng": None, "n_jobs": -1, "verbose": False}
-    return find_affinities(index, "euclidean", perplexity, **settings).P
+    weigh = partial(weights, metric="euclidean", perplexity=perplexity)
+    settings = {"method": "exact", "rng": None, "reduce": weigh, "n_jobs": -1}
+    k = min(3 * perplexity, len(X) - 1)
+    return find_affinities(index.graph(k, **settings), -1).P
 
 
 def divergences(X, maps):

@@ -51,7 +51,10 @@ def relative_error(actual, expected):
 
 
 def on_mesh(mesh, y, push):
-    return mesh(y, np.array([y.min(axis=0), y.max(axis=0)]), push)
+    total = mesh.solve(y, np.array([y.min(axis=0), y.max(axis=0)]))
+    for rows in (slice(0, 7), slice(7, len(y))):
+        mesh.read(rows, push)
+    return total
 
 
 @given(

@@ -13,10 +13,12 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_score
+from sklearn.preprocessing import normalize
 
 from skembedviz import EmbeddingDisplay, FastTSNE
 from skembedviz._neighbors import NeighborIndex
-from skembedviz._tsne import estimator
+from skembedviz._tsne import estimator, initialization
+from skembedviz._tsne.fingerprints import fingerprints
 from skembedviz._tsne.sampling import draw_distinct
 from skembedviz.metrics import quality_report
 
@@ -209,3 +211,92 @@ def test_input_density_tells_tight_groups_from_loose_ones():
     assert display.colorbar_.ax.get_ylabel() == "input density"
     display.data = {"input_density": ["mine"] * 500}
     assert display.plot().colorbar_ is None
+
+
+def kept_neighbors(model):
+    neighbors, order = model._graph[:2]
+    return order[neighbors][np.argsort(order)]
+
+
+@given(
+    seed=st.integers(0, 99),
+    n_added=st.integers(0, 40),
+    metric=st.sampled_from(["euclidean", "cosine"]),
+    form=st.sampled_from([np.float64, np.float32, sp.csr_array]),
+)
+def test_a_grown_graph_has_the_true_neighbors(seed, n_added, metric, form):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(100 + n_added, 6)).astype(np.float32).astype(float)
+    rows[100::2] = rows[100::2] / 64 + 0.5  # a crowd, of which some rows gain many
+    rows = form(rows)
+    model = make(perplexity=9, metric=metric, warm_start=True, max_iter=1)
+    model.fit(rows[:100])
+    rows = rows[rng.permutation(100 + n_added)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delattr(NeighborIndex, "graph")  # no search of all rows
+        found = kept_neighbors(model.fit(rows))
+    rows = sp.csr_array(rows).toarray().astype(float)
+    D = cdist(rows, rows, metric) + np.diag(np.full(len(rows), np.inf))
+    assert_allclose(np.take_along_axis(D, found, 1), np.sort(D)[:, :27], atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("rows", "params"),
+    [
+        (slice(20, 320), {}),
+        (slice(320), {"perplexity": 20}),
+        (slice(320), {"metric": "cosine"}),
+        (slice(320), {"metric": "minkowski", "metric_params": {"w": np.ones(10)}}),
+    ],
+)
+def test_a_kept_graph_is_not_used_for_other_rows_or_settings(rows, params):
+    model = make(warm_start=True, max_iter=1).fit(X[:300]).set_params(**params)
+    fresh = make(warm_start=True, max_iter=1, **params).fit(X[rows])
+    for _ in range(2):
+        model = pickle.loads(pickle.dumps(model)).fit(X[rows])
+        assert_array_equal(kept_neighbors(model), kept_neighbors(fresh))
+
+
+def test_a_graph_that_was_approximate_says_what_it_has_found():
+    rows = np.random.default_rng(0).normal(size=(2200, 20))
+    model = make(warm_start=True, neighbors="approximate", perplexity=5, max_iter=1)
+    found = kept_neighbors(model.fit(rows[:2000]).fit(rows))
+    true = np.argsort(cdist(rows, rows))[:, 1:16]
+    share = (found[:, :, None] == true[:, None]).any(axis=2).mean()
+    assert 0.95 < share < 1 and model.neighbor_recall_ == pytest.approx(share, abs=0.01)
+    model.set_params(neighbors="exact").fit(rows)
+    assert_array_equal(kept_neighbors(model), true)
+
+
+def test_added_rows_start_where_transform_puts_them(digits):
+    rows = digits.data[:560] + np.random.default_rng(0).random((560, 64))
+    model = make(warm_start=True).fit(rows[:500])
+    expected = model.transform(rows)
+    start = model.set_params(max_iter=1, learning_rate=1e-9).fit_transform(rows)
+    assert_allclose(start, expected - expected.mean(axis=0), atol=0.01)
+
+
+def test_a_large_map_takes_more_steps_after_more_change(monkeypatch):
+    monkeypatch.setattr(estimator, "MAX_PLAIN_ROWS", 100)
+    model = make(warm_start=True).fit(X[:200])
+    assert model.fit(X[:220]).n_iter_ == 20
+    assert model.fit(X[:275]).n_iter_ == 60
+    assert model.set_params(exaggeration=2).fit(X[:275]).n_iter_ == 180
+
+
+@given(st.lists(st.sampled_from([0.0, -0.0, 1, -1, 2, 0.5]), min_size=3, max_size=90))
+def test_only_equal_rows_share_a_fingerprint_in_any_format(values):
+    rows = np.reshape(values[: len(values) // 3 * 3], (-1, 3)).astype(float)
+    prints = fingerprints(rows)
+    assert_array_equal(prints[:, None] == prints, cdist(rows, rows) == 0)
+    for form in (np.float32, np.asfortranarray, sp.csr_array):
+        assert_array_equal(fingerprints(form(rows)), prints)
+
+
+@pytest.mark.parametrize("unit_rows", [False, True])
+def test_the_start_of_many_rows_is_close_to_their_pca(monkeypatch, unit_rows):
+    monkeypatch.setattr(initialization, "FITTED_ROWS", 1000)
+    rows = np.random.default_rng(0).normal(size=(3000, 5)) * [9, 3, 1, 1, 1] + 1
+    found = initialization.principal_components(rows * 1e200, 2, unit_rows, 0)
+    expected = PCA(2).fit_transform(normalize(rows) if unit_rows else rows)
+    assert procrustes(expected, found)[2] < 0.01
