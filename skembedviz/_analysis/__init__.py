@@ -1,6 +1,13 @@
 """What is true of the rows of a map, however they are shown."""
 
-from .changes import DRIFT_COLUMNS, SIGNIFICANT, drift_column, region_changes
+from .changes import (
+    DRIFT_COLUMNS,
+    SIGNIFICANT,
+    count_copies,
+    drift_column,
+    drift_from_base,
+    region_changes,
+)
 from .columns import (
     BUILT_IN,
     DENSITY,
@@ -62,7 +69,9 @@ __all__ = [
     "check_data",
     "check_embedding",
     "check_lengths",
+    "count_copies",
     "drift_column",
+    "drift_from_base",
     "embedding_study",
     "estimator_study",
     "find_column",

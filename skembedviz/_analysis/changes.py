@@ -1,18 +1,23 @@
-"""Which regions of a map of two sets grew or shrank."""
+"""What changed between two sets of rows: by region, or since a map was fitted."""
 
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from .._utils import Array
+from .._neighbors import NeighborGraph, check_rows
+from .._utils import Array, make_rng, sample_rows, stack_rows, take_rows
+from ..metrics import DRIFT_NEIGHBORS, MIN_DRIFT_ROWS, DriftReport, measure_drift
+from .added import AddedMap
 from .renaming import named_groups
 from .significance import q_values
 from .study import Reading, Study
 from .targets import Classes, Values
+from .texts import read_texts
 
 CHANGES = ["new", "grew", "same", "shrank", "gone"]
 UNKNOWN = "cannot tell"
 DRIFT_COLUMNS = ("set", "change", "new_share")
+MAX_TESTED_ROWS = 20_000  # of the fitted rows and of the added ones, for their drift
 SIGNIFICANT = 0.05
 LEAST_RATIO = 1.25  # for where one region grows much, all others shrink a little
 WHOLE_RATIO = 5  # for a region seldom holds one kind of row alone
@@ -73,3 +78,36 @@ def drift_column(study: Study, reading: Reading, name: str) -> Classes | Values:
     codes = [*map(classes.index, region_changes(study, reading).change), len(classes)]
     regions = named_groups(study, "region", reading).labels
     return Classes(classes, np.array(codes)[regions], classes)
+
+
+def _measure_from_base(study: Study, base: Study) -> DriftReport:
+    search = study.map.reference.search
+    rng = make_rng(search.seed)
+    old = sample_rows(base.n_samples, MAX_TESTED_ROWS, rng)
+    new = sample_rows(study.n_samples, MAX_TESTED_ROWS, rng)
+    if base.vectorizer is None or base.chain is None:
+        X = stack_rows(
+            take_rows(base.map.matrix, old), take_rows(study.map.matrix, new)
+        )
+    else:  # a vocabulary of the old texts alone would itself set the new apart
+        given = stack_rows(take_rows(base.given, old), take_rows(study.given, new))
+        X = check_rows(base.chain.refitted_reference(given), study.metric)
+    return measure_drift(NeighborGraph.of(X, search, DRIFT_NEIGHBORS), len(old)).report
+
+
+def drift_from_base(study: Study) -> DriftReport | None:
+    """Return the test of added rows against the fitted ones, on samples of both."""
+    if study.metric == "precomputed" or study.n_samples < MIN_DRIFT_ROWS:
+        return None
+    base = cast(Study, study.base)
+    return study.map.results.once(("drift",), lambda: _measure_from_base(study, base))
+
+
+def count_copies(study: Study) -> int:
+    """Return how many added rows repeat a fitted one."""
+    base = cast(Study, study.base)
+    if base.vectorizer is None or study.vectorizer is None:
+        return cast(AddedMap, study.map).n_copies
+    # Texts that differ only in words outside the vocabulary have one vector.
+    known = set(read_texts(base.vectorizer.texts)) - {""}
+    return sum(text in known for text in read_texts(study.vectorizer.texts))

@@ -1,7 +1,6 @@
 """The columns that go with a map: of ``data``, of ``X``, or computed by us."""
 
 import dataclasses
-import difflib
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
@@ -19,6 +18,7 @@ from .._utils import (
     is_list,
     is_sparse,
     n_rows,
+    name_hint,
     table_column,
 )
 from .features import Features
@@ -171,12 +171,11 @@ def find_column(
         if key in symbols:
             values = dense(genes.matrix[:, [symbols.index(key)]]).ravel()
             return Column(key, values, True)
-        known = symbols + known
+        known += symbols
     is_plain = column_names(X) is None and len(getattr(X, "shape", ())) == 2
     if is_plain and not isinstance(key, str) and 0 <= key < X.shape[1]:
         column = X.tocsr()[:, [key]] if is_sparse(X) else X[:, key]
         return Column(f"x{key}", as_column(column), True)
-    options = [*known, *((*BUILT_IN, DENSITY) if argument == "color_by" else ())]
-    close = difflib.get_close_matches(str(key), options, 1)
-    hint = f"Did you mean {close[0]!r}?" if close else f"There are {options[-20:]}."
+    built_in = (*BUILT_IN, DENSITY) if argument == "color_by" else ()
+    hint = name_hint(key, [*built_in, *known])
     raise ValueError(f"{argument}={key!r} is no column of data or of X. {hint}")

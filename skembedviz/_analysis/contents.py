@@ -30,10 +30,6 @@ class Contents:
     target: Target
     tables: Sequence[Features]
 
-    def only_texts(self) -> "Contents":
-        """Return these contents without labels and columns."""
-        return Contents(self.texts, self.reader, None, ())
-
     def topics(self, groups: Array, n_groups: int) -> list[Topic]:
         """Return the words of each group."""
         if self.texts is None:

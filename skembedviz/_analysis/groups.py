@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._utils import Array
+from .._utils import Array, most_common
 from ..metrics import MAX_REGIONS
+from .contents import Contents
 from .names import Name, name_groups
 from .study import Reading, Study, key_of
 from .targets import Classes
@@ -30,9 +31,7 @@ class Named(NamedTuple):
 
     def holders_of(self, labels: Array) -> Array:
         """Return which of these groups has most rows of each of some others."""
-        counts = np.zeros((labels.max() + 1, len(self.names)))
-        np.add.at(counts, (labels[labels >= 0], self.labels[labels >= 0]), 1)
-        return counts.argmax(axis=1)
+        return most_common(labels[labels >= 0], self.labels[labels >= 0])
 
 
 class Same:
@@ -128,7 +127,7 @@ def finer_topics(study: Study, reading: Reading, count: int) -> Named:
         cut = study.map.tree(reading.components).labels(count)
         pairs = np.where(cut < 0, -1, cut * (regions.max() + 1) + regions)
         labels = np.unique(pairs, return_inverse=True)[1] - int(cut.min() < 0)
-        contents = study.contents(reading).only_texts()
+        contents = Contents(study.texts, study.reader(reading), None, ())
         return Named(labels, name_groups(contents, labels, "topic"))
 
     return _once(study, reading, count, find)

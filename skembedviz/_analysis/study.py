@@ -13,8 +13,6 @@ import numpy as np
 from .._neighbors import (
     EUCLIDEAN_METRICS,
     Metric,
-    NeighborGraph,
-    check_rows,
     lacks_direction,
     make_space,
     true_distances,
@@ -30,25 +28,19 @@ from .._utils import (
     feature_names,
     make_rng,
     sample_groups,
-    sample_rows,
-    stack_rows,
-    take_rows,
 )
 from ..metrics import (
-    DRIFT_NEIGHBORS,
-    MIN_DRIFT_ROWS,
     MIN_EVIDENCE,
     NO_DISTANCES,
     Agreement,
     Drift,
-    DriftReport,
     GapReport,
     judge_groups,
     label_agreement,
     measure_drift,
 )
 from .added import AddedMap
-from .categories import category_columns
+from .categories import as_indicators, category_rows
 from .columns import DENSITY, Column, check_data, check_lengths, find_column
 from .contents import Contents
 from .features import (
@@ -68,7 +60,6 @@ from .words import StopWords, WordReader
 TEXT_REGIONS = 30  # asked for where there are texts, so that an even blob has topics
 ROWS_PER_TEXT_REGION = 25
 ROWS_PER_DRIFT_REGION = 50
-MAX_TESTED_ROWS = 20_000  # of the fitted rows and of the added ones, for their drift
 MEDOID_ROWS = 300  # of a group, among which the most typical one is sought
 NO_CLASSES = (
     "Label agreement needs the classes of a fitted map: pass y, and "
@@ -240,11 +231,12 @@ class Study:
         if self.genes is not None:
             return [self.genes]
         own = self.features
-        categories = category_columns([self.given, self.data])
+        of_given = category_rows(self.given)
         if self.given is not self.X or own is None:
             is_distances = self.metric == "precomputed" and self.given is self.X
             numbers = None if is_distances else numeric_columns(self.given)
-            own = numbers or (None if category_columns([self.given]) else own)
+            own = numbers or (None if of_given else own)
+        categories = as_indicators(category_rows(self.data, of_given), self.n_samples)
         tables = own, numeric_columns(self.data, own), categories
         return [table for table in tables if table]
 
@@ -254,14 +246,19 @@ class Study:
             key, self.data, self.given, self.n_samples, argument, self.genes
         )
 
-    def contents(self, reading: Reading) -> Contents:
-        """Return all that the groups of these rows can be told by."""
+    def reader(self, reading: Reading) -> WordReader:
+        """Return what cuts the texts into words."""
         reader = WordReader()
         if self.vectorizer is not None and self.given_texts is None:
             reader = WordReader(self.vectorizer.analyzer)
             reader = reader.with_stop_words(self.vectorizer.stop_words)
-        reader = reader.with_stop_words(reading.stop_words)
-        return Contents(self.texts, reader, self.target(reading), self.tables)
+        return reader.with_stop_words(reading.stop_words)
+
+    def contents(self, reading: Reading) -> Contents:
+        """Return all that the groups of these rows can be told by."""
+        return Contents(
+            self.texts, self.reader(reading), self.target(reading), self.tables
+        )
 
     @cached_property
     def n_empty(self) -> int:
@@ -358,40 +355,6 @@ class Study:
         return self.map.results.once(
             ("drift", n_old), lambda: measure_drift(graph, n_old)
         )
-
-    def drift_from_base(self) -> DriftReport | None:
-        """Return the test of added rows against the fitted ones, on samples of both."""
-        base, search = cast(Study, self.base), self.map.reference.search
-
-        def measure() -> DriftReport:
-            rng = make_rng(search.seed)
-            old, new = (
-                sample_rows(s.n_samples, MAX_TESTED_ROWS, rng) for s in (base, self)
-            )
-            if base.vectorizer is None or base.chain is None:
-                X = stack_rows(
-                    take_rows(base.map.matrix, old), take_rows(self.map.matrix, new)
-                )
-            else:  # a vocabulary of the old texts alone would itself set the new apart
-                given = stack_rows(
-                    take_rows(base.given, old), take_rows(self.given, new)
-                )
-                X = check_rows(base.chain.refitted_reference(given), self.metric)
-            graph = NeighborGraph.of(X, search, DRIFT_NEIGHBORS)
-            return measure_drift(graph, len(old)).report
-
-        if self.metric == "precomputed" or self.n_samples < MIN_DRIFT_ROWS:
-            return None
-        return self.map.results.once(("drift",), measure)
-
-    def count_copies(self) -> int:
-        """Return how many added rows repeat a fitted one."""
-        base = cast(Study, self.base)
-        if base.vectorizer is None or self.vectorizer is None:
-            return cast(AddedMap, self.map).n_copies
-        # Texts that differ only in words outside the vocabulary have one vector.
-        known = set(read_texts(base.vectorizer.texts)) - {""}
-        return sum(text in known for text in read_texts(self.vectorizer.texts))
 
     def density(self) -> Array:
         """Return how dense the input is at each row; 1 is usual."""

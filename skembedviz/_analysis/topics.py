@@ -69,10 +69,11 @@ def _grammar(
     if len(counts) < GRAMMAR_GROUPS:
         return set()
     least = np.maximum(GRAMMAR_SHARE * sizes, 1)
+    least_overall = GRAMMAR_SHARE * float(sizes.sum())
     return {
         word
         for word, count in overall.items()
-        if count > GRAMMAR_SHARE * sizes.sum()
+        if count > least_overall
         and np.average([own[word] for own in counts] >= least, weights=sizes) > 2 / 3
     }
 

@@ -1,14 +1,14 @@
 """A folder of images as a table, and images as rows of pixels."""
 
-import io
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
+from .._scene import decode_image
 from .._utils import Array, progress
 from .script import Script
 
@@ -52,16 +52,10 @@ def read_folder(folder: Path, variable: str, script: Script) -> "DataFrame":
 
 
 def _pixels(item: Any, row: int) -> Array:
-    if isinstance(item, Mapping):  # as Hugging Face holds images
-        item = item.get("bytes") or item.get("path")
-    is_bytes = isinstance(item, bytes | bytearray)
-    if not (is_bytes or isinstance(item, str)):
-        raise ValueError(f"Row {row} has no image, but {item!r:.40}.")
     try:
-        with Image.open(io.BytesIO(item) if is_bytes else item) as image:
-            small = ImageOps.exif_transpose(image).convert("RGB").resize((SIDE, SIDE))
-    except (OSError, Image.DecompressionBombError) as error:
-        which = f"of row {row}" if is_bytes else item
+        small = decode_image(item).convert("RGB").resize((SIDE, SIDE))
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        which = item if isinstance(item, str) else f"of row {row}"
         raise ValueError(f"The image {which} cannot be read: {error}") from None
     return np.asarray(small).ravel()
 

@@ -5,14 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
-import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 from .._displays import DriftDisplay, EmbeddingDisplay
-from .._neighbors import squared_norms
 from .._reducers import make_table_encoder
 from .._tsne import FastTSNE
 from .._utils import n_rows
@@ -47,12 +45,6 @@ def _text_steps(texts: list[str], seed: int) -> list[BaseEstimator]:
     return [vectorizer, TruncatedSVD(100, random_state=seed)][: 1 + (n_words > 200)]
 
 
-def _has_unit_rows(source: Source) -> bool:
-    """Tell whether the cosine would find the same neighbors, in twice the memory."""
-    is_dense = source.kind == "vectors" and source.X.dtype.kind == "f"
-    return is_dense and bool(np.allclose(squared_norms(source.X), 1, atol=1e-4))
-
-
 def _estimator(source: Source, arguments: Namespace) -> BaseEstimator:
     steps = []
     if source.kind == "texts":
@@ -61,7 +53,7 @@ def _estimator(source: Source, arguments: Namespace) -> BaseEstimator:
         steps = [PCA(min(50, len(source.X)), random_state=arguments.seed)]
     elif source.kind == "table":
         steps = [make_table_encoder()]
-    tsne = _tsne(arguments, "texts" in source.columns and not _has_unit_rows(source))
+    tsne = _tsne(arguments, "texts" in source.columns)
     return make_pipeline(*steps, tsne) if steps else tsne
 
 

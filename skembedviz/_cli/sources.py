@@ -48,6 +48,7 @@ def _read_array(path: Path, arguments: Namespace, script: Script) -> Source:
             f"{path.name} must have one row for each sample; its shape is {X.shape}."
         )
     script.imports.add("import numpy as np")
+    X.flags.writeable = False
     return Source("vectors", X, f"np.load({str(path)!r})")
 
 
@@ -84,6 +85,7 @@ def _vectors(table: "DataFrame", name: str, variable: str, script: Script) -> So
         raise ValueError(
             f"The column {name!r} holds no vectors, but {column.iloc[0]!r:.40}."
         )
+    X.flags.writeable = False  # so that the estimator need not keep a copy
     script.say(f"Mapping the vectors in {name!r}, of {X.shape[1]:,} numbers.")
     return Source("vectors", X, code)
 

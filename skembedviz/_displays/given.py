@@ -1,6 +1,5 @@
 """What a user passes with the rows, once the names of columns are looked up."""
 
-import difflib
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -9,7 +8,14 @@ from sklearn.base import BaseEstimator
 from .._analysis import index_of
 from .._reducers import reads_column
 from .._scene import Images
-from .._utils import ColumnLike, Table, as_vectors, column_names, without_columns
+from .._utils import (
+    ColumnLike,
+    Table,
+    as_vectors,
+    column_names,
+    name_hint,
+    without_columns,
+)
 
 
 class Given(NamedTuple):
@@ -35,12 +41,8 @@ def _column(name: str, argument: str, data: Any, X: Any) -> Any:
             f"{argument}={name!r:.60} would name a column, but there is no data and X "
             "is no frame. Pass one value for each row."
         )
-    close = difflib.get_close_matches(name, known, 1)
-    hint = f"Did you mean {close[0]!r}? " if close else ""
-    raise ValueError(
-        f"{argument}={name!r:.60} is no column of data or of X. {hint}There are "
-        f"{known[:30]}."
-    )
+    hint = name_hint(name, known)
+    raise ValueError(f"{argument}={name!r:.60} is no column of data or of X. {hint}")
 
 
 def look_up(

@@ -92,7 +92,8 @@ class NeighborGraph:
     def _from_record(self, recorded: RecordedSearch) -> Neighbors | None:
         if not self._serves(recorded):
             return None
-        found = recorded.neighbors(self.index, self.k, self.search.n_jobs)
+        every = np.arange(len(self))
+        found = recorded.neighbors(self.index, every, self.k, self.search.n_jobs)
         # How many an approximate search found of so few is measured once it is whole.
         return found._replace(recall=1.0 if recorded.is_exact else np.nan)
 
@@ -123,6 +124,16 @@ class NeighborGraph:
         if partial is None:
             return self.index.graph(self.k, **self.search.keywords())
         return self.index.completed(partial, **self.search.keywords())
+
+    def nearest_to(self, places: Array, k: int) -> Array:
+        """Return the places of the ``k`` nearest to a few rows, and no others."""
+        n_jobs = self.search.n_jobs
+        found = np.full((len(places), k), -1)
+        if isinstance(self._start, RecordedSearch) and self.has_record:
+            found[:] = self._start.neighbors(self.index, places, k, n_jobs).indices
+        if len(short := np.flatnonzero(found[:, -1] < 0)):
+            found[short] = self.index.neighbors_of(places[short], k, n_jobs).indices
+        return found
 
     def among(self, places: Array, k: int) -> "NeighborGraph":
         """Return a graph of the rows at these rising places, of at least ``k``."""

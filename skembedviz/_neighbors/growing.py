@@ -9,9 +9,9 @@ from functools import partial
 import numpy as np
 import scipy.sparse as sp
 
-from .._utils import Array, run_blocks, sample_rows, slices
+from .._utils import Array, run_blocks, slices
 from .euclidean import COARSE_UNIT, EuclideanSpace
-from .index import CHECKED_ROWS, NeighborIndex, Neighbors, Reduce
+from .index import NeighborIndex, Neighbors, Reduce
 from .ranks import Block, Buffers, rows_per_block
 from .ties import TIE
 
@@ -120,11 +120,5 @@ def grow_graph(
         rows = earlier[part]
         found[rows], values[rows], has_twin[rows] = result
 
-    recall = 1.0
-    if not is_exact:
-        checked = sample_rows(n, CHECKED_ROWS, rng)
-        reach = index.neighbors_of(checked, k, n_jobs).distances[:, -1:] * (1 + TIE)
-        each = np.arange(len(checked)).repeat(k)
-        measured = space.pairs(checked, each, found[checked].ravel().astype(np.intp))
-        recall = float(np.mean(measured.reshape(-1, k) <= reach))
+    recall = 1.0 if is_exact else index.recall_of(found, rng, n_jobs)
     return Neighbors(found, values, recall, has_twin=has_twin)

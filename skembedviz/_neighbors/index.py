@@ -31,6 +31,7 @@ from .ties import TIE
 METHODS = ("auto", "exact", "approximate")
 MAX_EXACT_SEARCH = 15_000  # rows, up to which "auto" is exact, and about as fast
 CHECKED_ROWS = 512  # on which an approximate search measures its recall
+CHECKED_AT_ONCE = 2**14  # rows of the index that those are held against
 MIN_RECALL = 0.95  # that is promised
 OTHER_ROWS_MARGIN = 4
 PRUNED_RECALL = 0.96  # each further hundredth of which costs half as much again
@@ -363,6 +364,28 @@ class NeighborIndex:
         found, distances = map(np.concatenate, zip(*results, strict=True))
         return Neighbors(found, distances)
 
+    def recall_of(
+        self, found: Array, rng: np.random.Generator, n_jobs: int | None
+    ) -> float:
+        """Return the share of a graph's neighbors that are true, on a sample of rows.
+
+        The index is searched in parts, so that it is never all copied.
+        """
+        n, k = found.shape
+        checked = sample_rows(n, CHECKED_ROWS, rng)
+        rows = self.X[self.order[checked]]
+        parts = np.array_split(np.arange(n), math.ceil(n / CHECKED_AT_ONCE))
+        nearest = [
+            self.among(part).query(rows, min(k + 1, len(part)), n_jobs=n_jobs).distances
+            for part in parts
+        ]
+        reach = np.sort(np.hstack(nearest))[:, k, None]  # a row finds itself too
+        each = np.arange(len(checked)).repeat(k)
+        measured = self.space.pairs(
+            checked, each, found[checked].ravel().astype(np.intp)
+        )
+        return float(np.mean(measured.reshape(-1, k) <= reach * (1 + TIE)))
+
     def completed(
         self,
         graph: Neighbors,
@@ -384,9 +407,7 @@ class NeighborIndex:
         if len(short):
             found[short], distances[short] = self.neighbors_of(short, k, n_jobs)[:2]
         if np.isnan(recall):
-            checked = sample_rows(len(found), CHECKED_ROWS, rng)
-            true = self.neighbors_of(checked, k, n_jobs).indices
-            recall = float(are_among(true, found[checked]).mean())
+            recall = self.recall_of(found, rng, n_jobs)
         return Neighbors(found, distances, recall)
 
     def graph(

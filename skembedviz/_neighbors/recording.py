@@ -25,19 +25,22 @@ class RecordedSearch(NamedTuple):
     nearest: Array  # for each distinct row, the numbers of its nearest
     is_exact: bool
 
-    def neighbors(self, index: NeighborIndex, k: int, n_jobs: int | None) -> Neighbors:
-        """Return the ``k`` nearest to each row of an index of ``X``, copies included.
+    def neighbors(
+        self, index: NeighborIndex, rows: Array, k: int, n_jobs: int | None
+    ) -> Neighbors:
+        """Return the ``k`` nearest to some rows of an index of ``X``, copies included.
 
         A row has -1 for all of them where its record ends within a tie.
         """
         numbers = self.distinct[index.order]
         counts = np.bincount(numbers, minlength=len(self.nearest))
         stacks = np.argsort(numbers, kind="stable"), np.cumsum(counts) - counts, counts
-        found = np.empty((len(numbers), k), dtype=np.int32)
-        distances = np.empty((len(numbers), k))
-        parts = slices(len(numbers), 512)
+        found = np.empty((len(rows), k), dtype=np.int32)
+        distances = np.empty((len(rows), k))
+        parts = slices(len(rows), 512)
         shared = index.space, numbers, self.nearest, stacks, k
-        results = run_blocks(_remeasure, parts, *shared, n_jobs=n_jobs)
+        tasks = [rows[part] for part in parts]
+        results = run_blocks(_remeasure, tasks, *shared, n_jobs=n_jobs)
         for part, result in zip(parts, results, strict=True):
             found[part], distances[part] = result
         return Neighbors(found, distances)
@@ -60,10 +63,9 @@ def _with_copies(listed: Array, stacks: tuple[Array, Array, Array]) -> Array:
 
 
 def _remeasure(
-    part: slice, space: Space, numbers: Array, nearest: Array, stacks: tuple, k: int
+    rows: Array, space: Space, numbers: Array, nearest: Array, stacks: tuple, k: int
 ) -> tuple[Array, Array]:
-    rows = np.arange(part.start, part.stop)
-    listed = np.column_stack([numbers[part], nearest[numbers[part]]])
+    listed = np.column_stack([numbers[rows], nearest[numbers[rows]]])
     candidates = np.sort(_with_copies(listed, stacks), axis=1)  # for the order of ties
     is_other = (candidates >= 0) & (candidates != rows[:, None])
     exact = np.full(candidates.shape, np.inf)

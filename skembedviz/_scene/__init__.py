@@ -10,7 +10,7 @@ from .excerpts import excerpt
 from .extents import data_extent, is_within, natural_shape, padded_limits
 from .facets import Facet, column_facets, split_facets
 from .guests import options_over
-from .images import Images, ImageSource, joined_images
+from .images import Images, ImageSource, decode_image, joined_images
 from .methods import methods_text
 from .options import KEEP, MapOptions, Options
 from .page import MAX_DETAILED_ROWS, PageScene, RowSet, joined_colorings
@@ -66,6 +66,7 @@ __all__ = [
     "column_facets",
     "comparison_page",
     "data_extent",
+    "decode_image",
     "default_palette",
     "excerpt",
     "is_within",

@@ -48,8 +48,13 @@ def _shows_topics(study: Study) -> bool:
 
 def _colored_by(study: Study, options: MapOptions) -> str | None:
     """Return the built-in coloring that is on show; None for a column."""
+    if options.built_in == "auto" and study.n_old is not None:
+        return "change"
     if options.built_in == "auto":
         return "region" if _shows_topics(study) else "y"
+    yielding = [DENSITY, *(DRIFT_COLUMNS if study.n_old else ())]  # to a user's column
+    if is_own_column(options.color_by, yielding, study.data, study.given):
+        return options.color_by
     return options.built_in
 
 
@@ -154,27 +159,28 @@ def _drift_colors(
     return Shown({"y": of_y, name: coloring}, name, regions, [])
 
 
+def _label_colors(study: Study, target: Target, options: MapOptions) -> Shown:
+    # Added rows without labels are hollow, so as not to pass for a class.
+    if study.base and target is None and options.colors is None:
+        options = options.updated(colors=["white"])
+    return Shown({"y": paint(target, study.n_samples, options)}, "y", target, [])
+
+
 def choose_colors(
     study: Study, target: Target, options: MapOptions, is_facet: bool = False
 ) -> Shown:
     """Return what ``color_by`` asks for, or raise if it cannot be shown."""
     name = _colored_by(study, options)
-    tables = study.data, study.given
-    if study.n_old is not None and options.built_in == "auto":
-        shown = _drift_colors(study, "change", target, options)
-    elif study.n_old and is_own_column(options.color_by, DRIFT_COLUMNS, *tables):
-        shown = _drift_colors(study, options.color_by, target, options)
-    elif is_own_column(options.color_by, [DENSITY], *tables):
-        shown = _density_colors(study, target, options)
-    elif name is None:
+    if name is None:
         shown = _column_colors(study, target, options, is_facet)
+    elif name == "y":
+        shown = _label_colors(study, target, options)
     elif name in GROUPINGS:
         shown = _group_colors(study, name, target, options)
-    elif name == "y":
-        # Added rows without labels are hollow, so as not to pass for a class.
-        is_hollow = study.base and target is None and options.colors is None
-        own = options.updated(colors=["white"]) if is_hollow else options
-        shown = Shown({"y": paint(target, study.n_samples, own)}, "y", target, [])
+    elif name in DRIFT_COLUMNS:
+        shown = _drift_colors(study, name, target, options)
+    elif name == DENSITY:
+        shown = _density_colors(study, target, options)
     else:
         coloring, notes = _score_colors(study, name, target, options)
         of_y = paint(target, study.n_samples, options)

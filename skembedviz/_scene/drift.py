@@ -10,7 +10,9 @@ from .._analysis import (
     Classes,
     Reading,
     Study,
+    count_copies,
     drift_column,
+    drift_from_base,
     region_changes,
 )
 from .._utils import format_count
@@ -69,7 +71,8 @@ def drift_lines(study: Study, reading: Reading) -> list[str]:
 
 def added_lines(study: Study) -> list[str]:
     """Say so if added rows differ from the fitted ones as a set, or repeat them."""
-    report, n_copies = study.drift_from_base(), study.count_copies()
+    report = drift_from_base(study)
+    n_copies = count_copies(study)
     parts = []
     if report is not None and (report.p_value or 1) < SIGNIFICANT:
         parts.append(f"as a set they differ from the fitted rows {p_text(report)}")

@@ -69,8 +69,11 @@ def _has_deep_values(item: Any) -> bool:
     return isinstance(item, Image.Image) and item.mode[0] in "IF"
 
 
-def _decoded(item: Any) -> Image.Image:
-    """Return a PIL image, a path or the bytes of a file as an upright PIL image."""
+def decode_image(item: Any, least_side: int | None = None) -> Image.Image:
+    """Return a PIL image, a path or the bytes of a file as an upright PIL image.
+
+    With ``least_side``, a JPEG may be decoded that small, which is faster.
+    """
     if isinstance(item, Mapping):  # as Hugging Face and Parquet hold images
         item = item.get("bytes") or item.get("path")
     if isinstance(item, Image.Image):
@@ -80,7 +83,8 @@ def _decoded(item: Any) -> Image.Image:
     elif not isinstance(item, str | os.PathLike):
         raise ValueError(f"it is {item!r:.60}")
     with Image.open(item) as image:
-        image.draft(None, (MAX_SIDE, MAX_SIDE))
+        if least_side is not None:
+            image.draft(None, (least_side, least_side))
         return ImageOps.exif_transpose(image)
 
 
@@ -169,7 +173,7 @@ class ImageSource:
         if name in self.unreadable:
             return None
         try:
-            image = _decoded(item)
+            image = decode_image(item, MAX_SIDE)
         except (
             OSError,
             ValueError,

@@ -92,6 +92,11 @@ def _is_on_disk(X: Any) -> bool:
     return is_table or is_lazy(X)
 
 
+def _is_frozen(X: Matrix) -> bool:
+    """Tell whether ``X`` is read-only, and no view of what may not be."""
+    return isinstance(X, np.ndarray) and X.base is None and not X.flags.writeable
+
+
 class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A fast t-SNE that can also place new rows.
 
@@ -487,7 +492,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if self.metric == "precomputed":  # new rows come with their own distances
             self._train, self._kept = None, sample.positions
         else:
-            self._train = X.copy() if sample.rows is X else sample.rows
+            may_change = sample.rows is X and not _is_frozen(X)
+            self._train = X.copy() if may_change else sample.rows
             self._kept = np.arange(len(self._map))
         self._fingerprints = sample.prints
         self._neighbors = self.neighbors
@@ -559,7 +565,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         Returns
         -------
         self
-            The fitted estimator. It keeps a copy of the rows that were laid out.
+            The fitted estimator. It keeps a copy of the rows that were laid out, or
+            ``X`` itself if that is a read-only array of its own.
         """
         with unchanged_on_error(self):
             self._fit(X)

@@ -30,6 +30,7 @@ from .rows import (
     is_lazy,
     largest_first,
     median,
+    most_common,
     n_rows,
     output_dtype,
     read_only,
@@ -48,7 +49,7 @@ from .tables import (
     table_columns,
     without_columns,
 )
-from .text import format_count, format_number, format_share
+from .text import format_count, format_number, format_share, name_hint
 from .threads import count_threads, thread_pool
 from .validation import (
     Array,
@@ -128,7 +129,9 @@ __all__ = [
     "map_lazily",
     "matched_columns",
     "median",
+    "most_common",
     "n_rows",
+    "name_hint",
     "naming_the_encoder",
     "noting_compilation",
     "output_dtype",

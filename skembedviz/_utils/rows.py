@@ -122,3 +122,10 @@ def largest_first(labels: Array) -> Array:
     """Return ``labels`` renumbered from 0, by falling size."""
     _, inverse, counts = np.unique(labels, return_inverse=True, return_counts=True)
     return np.argsort(np.argsort(-counts, kind="stable"))[inverse]
+
+
+def most_common(groups: Array, values: Array) -> Array:
+    """Return the value that most rows of each group have; both count from 0."""
+    counts = np.zeros((groups.max() + 1, values.max() + 1))
+    np.add.at(counts, (groups, values), 1)
+    return counts.argmax(axis=1)

@@ -1,5 +1,8 @@
 """Numbers as they read in reports, captions and messages."""
 
+import difflib
+from collections.abc import Sequence
+
 import numpy as np
 
 
@@ -19,3 +22,11 @@ def format_number(value: float) -> str:
     """Format a whole number in full, and any other to six digits."""
     is_whole = float(value).is_integer() and abs(value) < 1e15
     return f"{value:.0f}" if is_whole else f"{value:.6g}"
+
+
+def name_hint(name: object, known: Sequence[str]) -> str:
+    """Return what to say of a wrong name: a like one, and those there are."""
+    close = difflib.get_close_matches(str(name), known, 1)
+    guess = f"Did you mean {close[0]!r}? " if close else ""
+    more = f" and {len(known) - 30:,} more" if len(known) > 30 else ""
+    return f"{guess}There are {list(known[:30])}{more}."

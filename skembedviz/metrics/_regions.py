@@ -24,6 +24,7 @@ from .._utils import (
     largest_first,
     magnitude,
     make_rng,
+    most_common,
     sample_groups,
     single_threaded_blas,
     times_power_of_two,
@@ -47,12 +48,6 @@ def _means(points: Array, groups: Array, n_groups: int) -> Array:
     return sums / np.maximum(np.bincount(groups, minlength=n_groups), 1)[:, None]
 
 
-def _most_common(groups: Array, values: Array) -> Array:
-    counts = np.zeros((groups.max() + 1, values.max() + 1))
-    np.add.at(counts, (groups, values), 1)
-    return counts.argmax(axis=1)
-
-
 def _cohesion(graph: NeighborGraph, labels: Array) -> Array:
     """Return, by region, the share of its rows' input neighbors that lie in it."""
     regions = labels[graph.order]
@@ -63,10 +58,7 @@ def _cohesion(graph: NeighborGraph, labels: Array) -> Array:
     is_large = len(graph) > MAX_EVIDENCE
     size = COHESION_ROWS if is_large else len(graph)
     places = sample_groups(regions, size, make_rng(graph.search.seed))
-    if graph.has_record or not is_large:
-        found = graph.found.indices[places, :k]
-    else:
-        found = graph.index.neighbors_of(places, k, graph.search.n_jobs).indices
+    found = graph.nearest_to(places, k) if is_large else graph.found.indices[places, :k]
     inside = (regions[found] == regions[places, None]).mean(axis=1)
     totals = np.bincount(regions[places], inside, n_regions)
     with np.errstate(invalid="ignore"):  # for a region of nothing but empty rows
@@ -146,7 +138,7 @@ class RegionTree:
             )
             centers = _means(evidence.points, own, n)[stand_ins]
             self.clusters = Clusters(*(self._of_rows(c[patches]) for c in clusters))
-        islands = _most_common(patches, find_islands(places, self.n_threads))
+        islands = most_common(patches, find_islands(places, self.n_threads))
         self.root = grow_tree(centers, spots, np.bincount(patches), islands, clusters)
 
     def labels(self, n_regions: int | str) -> Array:

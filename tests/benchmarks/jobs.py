@@ -103,20 +103,30 @@ def command_job(data):
         duckdb.from_df(pd.DataFrame({"text": texts, "vector": list(X)})).write_parquet(
             path
         )
-        options = ["map", path, "--text", "text", "-o", f"{folder}/map.html", "--quiet"]
+        duckdb.read_parquet(path).limit(1000).write_parquet(f"{folder}/few.parquet")
+        options = ["--text", "text", "-o", f"{folder}/map.html", "--quiet"]
+
+        def peak(path):
+            call = [sys.executable, "-c", COMMAND, "map", path, *options]
+            return float(subprocess.check_output(call))
+
+        libraries = min(peak(f"{folder}/few.parquet") for _ in range(2))
         sides = {
-            "the command": partial(
-                subprocess.check_output, [sys.executable, "-c", COMMAND, *options]
-            ),
+            "the command": partial(peak, path),
             "the fit": partial(
                 FastTSNE(metric="cosine", n_jobs=-1, random_state=0).fit, X
             ),
         }
         command, fit = race("100,000 x 384 with texts, from Parquet", sides, 2).values()
     target("times the fit", command.seconds / fit.seconds, at_most=1.7)
+    size = X.nbytes / 1e6
+    print(
+        f"  the process peaks at {command.result:.0f} MB; on 1,000 rows {libraries:.0f}"
+    )
+    target("that over the vectors' size", command.result / size, at_most=5)
     target(
-        "peak memory over the vectors'",
-        float(command.result) / (X.nbytes / 1e6),
+        "the same, less the peak on 1,000",
+        (command.result - libraries) / size,
         at_most=5,
     )
     asking = partial(

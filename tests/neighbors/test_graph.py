@@ -49,6 +49,8 @@ def test_a_graph_from_the_search_of_a_fit(seed, n_levels, metric, form):
         FastTSNE(perplexity=15, metric=metric, max_iter=1).fit(form(X))
     graph = NeighborGraph.of(form(X), search(metric), 30, recorded=searches[0])
     assert graph.has_record and graph.found.recall == 1
+    some = np.arange(0, len(graph), 7)
+    assert_array_equal(graph.nearest_to(some, 5), graph.found.indices[some, :5])
     assert_array_equal(
         graph.found.indices, sorted_neighbors(X, graph.order, 30, metric)
     )

@@ -87,3 +87,13 @@ def test_rounding_that_hides_the_nearest_cells_makes_the_search_look_further(
     assert found.recall == pytest.approx(
         are_among(true, found.indices).mean(), abs=0.01
     )
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_the_recall_of_a_graph_is_measured_part_by_part(monkeypatch, metric):
+    monkeypatch.setattr("skembedviz._neighbors.index.CHECKED_AT_ONCE", 7)
+    X = np.random.default_rng(0).normal(size=(100, 4)).astype("f4")
+    ranking = np.argsort(cdist(X, X, metric), axis=1)
+    index, rng = NeighborIndex(X, np.arange(100), metric), np.random.default_rng(0)
+    assert index.recall_of(ranking[:, 1:11], rng, 1) == 1
+    assert index.recall_of(ranking[:, 4:14], rng, 1) == pytest.approx(0.7)

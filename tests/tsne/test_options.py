@@ -300,3 +300,12 @@ def test_the_start_of_many_rows_is_close_to_their_pca(monkeypatch, unit_rows):
     found = initialization.principal_components(rows * 1e200, 2, unit_rows, 0)
     expected = PCA(2).fit_transform(normalize(rows) if unit_rows else rows)
     assert procrustes(expected, found)[2] < 0.01
+
+
+def test_rows_are_copied_unless_they_cannot_change():
+    rows = X[:100].copy()
+    view = rows.view()
+    view.flags.writeable = False
+    assert not np.shares_memory(make(max_iter=1).fit(view)._train, rows)
+    rows.flags.writeable = False
+    assert make(max_iter=1).fit(rows)._train is rows
