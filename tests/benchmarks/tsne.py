@@ -4,12 +4,13 @@ import os
 import subprocess
 import sys
 import tempfile
-from copy import deepcopy
+from copy import copy, deepcopy
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 from scipy.spatial import procrustes
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, make_blobs, make_swiss_roll
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
@@ -18,6 +19,7 @@ from skembedviz import EmbeddingDisplay, FastTSNE
 from skembedviz.metrics import quality_report
 from tests.tsne.common import divergences
 
+from .datasets import sentence_vectors
 from .harness import case, measure, race, speedup, target
 
 SETTINGS = {"random_state": 0, "n_jobs": -1}
@@ -112,6 +114,24 @@ def tsne_3d(data):
 
 
 @case
+def tsne_steps(data):
+    sets = {
+        "Fashion-MNIST, 10,000 x 50": data.pca50(10_000),
+        "Fashion-MNIST, 30,000 x 50": data.pca50(30_000),
+        "sentence vectors": sentence_vectors(data.glosses(30_000))[:10_000],
+        "20 blobs": make_blobs(10_000, n_features=20, centers=20, random_state=0)[0],
+        "a uniform cube": np.random.default_rng(0).random((10_000, 10)),
+        "a rolled sheet": make_swiss_roll(10_000, random_state=0)[0],
+    }
+    print("\nKL after the long steps, over that after 750 plain ones")
+    for name, X in sets.items():
+        long = FastTSNE(**SETTINGS).fit(X)
+        with patch("skembedviz._tsne.estimator.MAX_PLAIN_ROWS", len(X)):
+            plain = FastTSNE(**SETTINGS).fit(X)
+        print(f"  {name}: {long.kl_divergence_ / plain.kl_divergence_:.3f}")
+
+
+@case
 def tsne_threads(data):
     X = data.pca50()
     warm_up(X)
@@ -128,11 +148,9 @@ def tsne_threads(data):
 def tsne_million(data):
     small, large = data.pca50(), data.shifted_pca50(10**6)
     warm_up(small)
-    sides = {
-        "70,000 rows": partial(FastTSNE(**SETTINGS).fit, small),
-        "1,000,000 rows": partial(FastTSNE(**SETTINGS).fit, large),
-    }
-    few, many = race("t-SNE, 50 columns", sides, 1).values()
+    fit = FastTSNE(**SETTINGS).fit
+    few = race("t-SNE, 70,000 x 50", {"ours": partial(fit, small)})["ours"]
+    many = race("t-SNE, 1,000,000 x 50", {"ours": partial(fit, large)}, 1)["ours"]
     target("times as long", many.seconds / few.seconds, at_most=12)
     target("MB", many.megabytes, at_most=2000)
     model = many.result
@@ -231,14 +249,18 @@ def tsne_global(data):
 
 @case
 def tsne_warm(data):
-    for n in (10_000, 60_000):
-        X = data.pca50(n + n // 10)
+    for X in (
+        data.pca50(11_000),
+        data.pca50(66_000),
+        sentence_vectors(data.glosses(30_000))[:22_000],
+    ):
+        n = len(X) // 11 * 10
         old = FastTSNE(warm_start=True, **SETTINGS).fit(X[:n])
         sides = {
-            "warm": lambda old=old, X=X: deepcopy(old).fit_transform(X),
+            "warm": lambda old=old, X=X: copy(old).fit_transform(X),
             "fresh": partial(FastTSNE(**SETTINGS).fit_transform, X),
         }
-        runs = race(f"{n:,} rows and 10% more", sides)
+        runs = race(f"{n:,} x {X.shape[1]} and 10% more rows", sides, 5)
         warm, fresh = (
             procrustes(old.embedding_, r.result[:n])[2] for r in runs.values()
         )
