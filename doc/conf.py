@@ -70,6 +70,7 @@ html_title = "skembedviz"
 html_static_path = ["_static"]
 html_extra_path = [str(PAGES)]
 html_css_files = ["custom.css"]
+html_js_files = ["search_excerpts.js"]
 html_show_sourcelink = False
 html_context = {"default_mode": "auto"}
 html_sidebars = {

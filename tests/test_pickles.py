@@ -168,6 +168,17 @@ def test_an_earlier_estimator_places_rows_exactly_and_takes_new_options():
     assert tsne.set_params(warm_start=True).fit(stored["rows"]).n_iter_ == 500
 
 
+def test_a_stored_map_knows_its_rows_and_starts_warm(stored):
+    tsne, rows = stored["estimators"][4][0], stored["rows"]
+    prints = tsne._laid_out.prints_of(rows, 1)
+    assert tsne._laid_out.find(prints)[:4].tolist() == [0, 1, 2, -1]
+    for estimator, _ in stored["estimators"]:
+        if getattr(estimator, "warm_start", False):
+            before = estimator.embedding_
+            after = estimator.fit_transform(np.vstack([estimator._train, rows[3:5]]))
+            assert np.corrcoef(before.ravel(), after[:40].ravel())[0, 1] > 0.9
+
+
 def test_a_table_encoder():
     encoder, expected = pickle.loads((FOLDER / "0.4.0.pickle").read_bytes())["encoder"]
     assert_allclose(encoder.transform(TABLE), expected)

@@ -7,7 +7,6 @@ It finds clean clusters without seeing a label.
 """
 
 import matplotlib.pyplot as plt
-import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.decomposition import TruncatedSVD
 from sklearn.manifold import TSNE
@@ -51,16 +50,7 @@ shepard = DistortionDisplay.from_embedding(
 )
 
 # %%
-# Nor into how tight they look. Each class's spread, as a share of that of all rows,
-# is far smaller on the map than it really is:
-
-
-def spread(points):
-    return np.sqrt(points.var(axis=0).sum())
-
-
-for digit in range(7):
-    before, after = (spread(A[y == digit]) / spread(A) for A in (X, display.embedding))
-    print(f"digit {digit}: {before:.0%} in the input, {after:.0%} on the map")
+# Nor into how tight they look. The lesson "Does far on the map mean far in the data?"
+# shows what to do about both.
 
 plt.show()

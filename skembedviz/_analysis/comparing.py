@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .._neighbors import NeighborGraph
+from .._neighbors import NeighborGraph, rank_alike
 from .._utils import Array, are_equal
 from ..metrics import label_agreement, recall_of_every_row
 from .descriptions import index_of_groups
@@ -29,7 +29,7 @@ class Side(NamedTuple):
 def _have_one_input(first: Study, other: Study) -> bool:
     if first.X is None or other.X is None:
         return True
-    if str(first.metric) != str(other.metric):
+    if not rank_alike(first.metric, other.metric):
         return False
     if first.X is other.X:
         return True

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from .._analysis import Scoring
-from .._neighbors import Metric, check_metric_input
+from .._neighbors import Metric, check_metric_input, rank_alike
 from .._reducers import Embedded
 from .._utils import Array, Matrix, MatrixLike, are_equal, check_same_length
 from ..metrics import InputNeighbors, Queries, check_embedded, mean_interval
@@ -30,7 +30,7 @@ class RecallCurves:
         X = check_metric_input(X, metric)
         check_same_length(self.n_samples, "the embedding", X=X.shape[0])
         for known in self.references:
-            if str(known.index.metric) == str(metric) and are_equal(known.index.X, X):
+            if rank_alike(known.index.metric, metric) and are_equal(known.index.X, X):
                 return known
         self.references.append(
             InputNeighbors(X, metric, self.queries, self.scoring.n_jobs)
@@ -93,6 +93,6 @@ class RecallCurves:
         metric = self.references[0].index.metric
         if len(self.references) > 1:
             notes.append("not all against one input and metric")
-        elif isinstance(metric, str) and metric != "euclidean":
+        elif isinstance(metric, str) and not rank_alike(metric, "euclidean"):
             notes.append(f"{metric} neighbors")
         return notes

@@ -12,7 +12,14 @@ from .index import (
 )
 from .inputs import check_metric_input, check_new_rows, check_rows
 from .landmarks import landmark_axes
-from .metric import EUCLIDEAN_METRICS, METRICS, Metric, TunedMetric, check_metric
+from .metric import (
+    EUCLIDEAN_METRICS,
+    METRICS,
+    Metric,
+    TunedMetric,
+    check_metric,
+    rank_alike,
+)
 from .neighborhoods import are_among, compare_neighborhoods
 from .nested import shared_neighbors
 from .paired import paired_spaces
@@ -58,6 +65,7 @@ __all__ = [
     "landmark_axes",
     "make_space",
     "paired_spaces",
+    "rank_alike",
     "record",
     "recorded_searches",
     "shared_neighbors",

@@ -38,3 +38,10 @@ def check_metric(metric: Metric) -> None:
     name = metric.name if isinstance(metric, TunedMetric) else metric
     if not callable(name):
         check_choice(name, "metric", METRICS)
+
+
+def rank_alike(first: Metric, second: Metric) -> bool:
+    """Tell whether two metrics are one, or put all rows in the same order."""
+    families = EUCLIDEAN_METRICS, ("manhattan", "cityblock", "l1")
+    names = {str(first), str(second)}
+    return len(names) == 1 or any(names <= set(family) for family in families)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._neighbors import Metric, RecordedSearch, recorded_searches
+from .._neighbors import Metric, RecordedSearch, rank_alike, recorded_searches
 from .._utils import ColumnLike, are_empty
 from .adapters import adapt
 from .chain import Chain
@@ -49,7 +49,7 @@ def _orders_alike(search: RecordedSearch, metric: Metric) -> bool:
     """Tell whether ``metric`` finds the neighbors that a search found by its own."""
     if (search.metric, metric) == ("euclidean", "cosine"):
         return has_unit_rows(search.X) and not are_empty(search.X).any()
-    return str(search.metric) == str(metric)
+    return rank_alike(search.metric, metric)
 
 
 def embed(

@@ -93,16 +93,22 @@ def drift_power(data):
 @case
 def drift_regions(data):
     texts, vectors, topics = glosses(data)
-    old, new = split(np.random.default_rng(0), topics == NEW_TOPIC, 2200, 1000, 200)
-    display = DriftDisplay.from_estimator(
-        tsne("cosine"), vectors[old], vectors[new], texts=(texts[old], texts[new])
-    )
-    print("\n200 glosses of a new topic")
-    target("p", display.report.p_value, at_most=0.01)
-    is_flagged = display.to_frame()["change"].isin(["new", "grew"])
-    target("of them in regions that grew", is_flagged[-200:].mean(), at_least=0.8)
-    auc = roc_auc_score(topics[new] == NEW_TOPIC, display.report.new_scores)
-    target("AUC of the scores", auc, at_least=0.97)
+    draws = []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        old, new = split(rng, topics == NEW_TOPIC, 2200, 1000, 200)
+        display = DriftDisplay.from_estimator(
+            tsne("cosine"), vectors[old], vectors[new], texts=(texts[old], texts[new])
+        )
+        is_flagged = display.to_frame()["change"].isin(["new", "grew"])
+        auc = roc_auc_score(topics[new] == NEW_TOPIC, display.report.new_scores)
+        draws.append((display.report.p_value, is_flagged[-200:].mean(), auc))
+    p, held, auc = np.transpose(draws)
+    print("\n200 glosses of a new topic, in 8 draws")
+    target("the largest p", p.max(), at_most=0.01)
+    target("of them in regions that grew", held.mean(), at_least=0.8)
+    print(f"  from {held.min():.3f} to {held.max():.3f}")
+    target("AUC of the scores", auc.mean(), at_least=0.97)
 
     X, y = data.pca50(20_000), data.labels(20_000)
     for name in ("Bag", "Sandal"):

@@ -12,7 +12,12 @@ from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
-from skembedviz import DriftDisplay, EmbeddingComparisonDisplay, EmbeddingDisplay
+from skembedviz import (
+    DriftDisplay,
+    EmbeddingComparisonDisplay,
+    EmbeddingDisplay,
+    FastTSNE,
+)
 from skembedviz.metrics import drift_report, duplicate_pairs, label_agreement_scores
 from tests.helpers import drawn, names
 
@@ -228,3 +233,18 @@ def test_a_topic_has_one_name_and_one_color_in_all_panels():
 def test_mistakes_in_inputs(inputs, params, words):
     with pytest.raises((ValueError, TypeError), match=words):
         EmbeddingComparisonDisplay.from_inputs(PCA(2), inputs, **params)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "differ"),
+    [
+        ("euclidean", "minkowski", False),
+        ("l1", "manhattan", False),
+        ("euclidean", "manhattan", True),
+    ],
+)
+def test_another_name_for_a_metric_is_not_another_input(first, second, differ):
+    methods = {m: FastTSNE(metric=m, max_iter=9) for m in (first, second)}
+    display = EmbeddingComparisonDisplay.from_estimators(methods, OLD[:100])
+    caption = display.displays_[second].caption_.get_text()
+    assert caption.startswith("input:") == differ

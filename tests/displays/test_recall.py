@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 from sklearn.decomposition import PCA
+from sklearn.manifold import Isomap
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -94,3 +95,10 @@ def test_align_turns_and_mirrors_without_scaling(Z, mirror):
     assert_allclose(
         np.sort(second.scatter_.get_offsets(), axis=0), np.sort(other, axis=0)
     )
+
+
+def test_another_name_for_the_euclidean_metric_is_one_reference():
+    rows = np.random.default_rng(0).normal(size=(60, 5))
+    methods = {"Isomap": Isomap(n_neighbors=20), "PCA": PCA(2)}
+    caption = NeighborRecallDisplay.from_estimators(methods, rows).caption_.get_text()
+    assert "not all against" not in caption and "minkowski" not in caption
