@@ -171,8 +171,8 @@ def test_names_and_thumbnails_keep_apart_and_block_no_gesture(
     places = page.places()
     covered = sum(box.count_contains(places) for box in bboxes(page, ".name"))
     assert covered < 0.15 * len(places)
-    for _ in range(2):
-        assert len(page.find("#thumbnails .image")) >= (1 if phone else 2)
+    for least in (7, 1):  # the zoom may end at the edge of an island
+        assert len(page.find("#thumbnails .image")) >= least
         over = bboxes(page, "#names .name, #thumbnails .image")
         assert_apart_and_inside(over, *bboxes(page, "#map"))
         before, name = span(page), over[-1].get_points().mean(axis=0)
