@@ -541,6 +541,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             now = copy.copy(self)  # a later fit must not change a result to come
             now.n_jobs, now.verbose = 1, False  # Dask runs the chunks side by side
             now.embedding_ = self._map  # which is smaller, and is not read
+            now._graph = None
             return map_lazily(now.transform, X, self._map.shape[1])
         row_size = X.nnz // X.shape[0] if is_sparse(X) else X.shape[1]
         parts = slices(X.shape[0], min(BLOCK_VALUES // (row_size + 1), 2**17))
