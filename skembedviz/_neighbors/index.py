@@ -95,7 +95,7 @@ def _probe(
     cells: Cells,
     homes: Array,
     n_probes: int,
-    rough: bool = False,
+    rough: bool,
 ) -> tuple[Array, Array]:
     probe = Probe(space, cells, rows, homes[rows], source, k, buffers)
     return probe.nearest(n_probes, rough)
@@ -202,6 +202,16 @@ class NeighborIndex:
         search = (function, reduce, *arguments)
         return self._run(tasks, search, n_jobs, verbose)
 
+    def _exact_for(
+        self, rows: Array, source: Space | None, k: int, n_jobs: int | None
+    ) -> Neighbors:
+        """Search for some rows of ``source``, or else of the index."""
+        search, size = self._exact_search(source, k)
+        tasks = [rows[part] for part in slices(len(rows), size)]
+        results = run_blocks(search[0], tasks, *search[1:], n_jobs=n_jobs)
+        found, distances = map(np.concatenate, zip(*results, strict=True))
+        return Neighbors(found, distances)
+
     def _count_probes(
         self,
         cells: Cells,
@@ -213,13 +223,10 @@ class NeighborIndex:
     ) -> tuple[int, Array]:
         """Return the probes that meet ``TARGET_RECALL`` of some rows' true neighbors.
 
-        Those are found by probing all cells, and are returned too.
+        Those are returned too.
         """
         space = cast(EuclideanSpace, self.space)
-        shared = space, source, k, Buffers(), cells, homes, len(cells) - 1
-        tasks = [checked[part] for part in slices(len(checked), CHECKED_ROWS // 2)]
-        results = run_blocks(_probe, tasks, *shared, n_jobs=n_jobs)
-        true = np.concatenate([found for found, _ in results])
+        true = self._exact_for(checked, source, k, n_jobs).indices
         with single_threaded_blas():
             sample = (source or space).coarse.matrix[checked]
             needed = cells.probes_to_find(sample, homes[checked], true)
@@ -358,11 +365,7 @@ class NeighborIndex:
 
     def neighbors_of(self, rows: Array, k: int, n_jobs: int | None = None) -> Neighbors:
         """Return the exact ``k`` nearest to some rows of the index, less themselves."""
-        search, size = self._exact_search(None, k)
-        tasks = [rows[part] for part in slices(len(rows), size)]
-        results = run_blocks(search[0], tasks, *search[1:], n_jobs=n_jobs)
-        found, distances = map(np.concatenate, zip(*results, strict=True))
-        return Neighbors(found, distances)
+        return self._exact_for(rows, None, k, n_jobs)
 
     def recall_of(
         self, found: Array, rng: np.random.Generator, n_jobs: int | None

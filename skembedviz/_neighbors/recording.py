@@ -37,7 +37,9 @@ class RecordedSearch(NamedTuple):
         stacks = np.argsort(numbers, kind="stable"), np.cumsum(counts) - counts, counts
         found = np.empty((len(rows), k), dtype=np.int32)
         distances = np.empty((len(rows), k))
-        parts = slices(len(rows), 512)
+        # The search's own order keeps near rows together, and so in the cache.
+        together = np.argsort(numbers[rows], kind="stable")
+        parts = [together[part] for part in slices(len(rows), 512)]
         shared = index.space, numbers, self.nearest, stacks, k
         tasks = [rows[part] for part in parts]
         results = run_blocks(_remeasure, tasks, *shared, n_jobs=n_jobs)
@@ -53,6 +55,8 @@ def _with_copies(listed: Array, stacks: tuple[Array, Array, Array]) -> Array:
     A list that comes up short is padded with -1.
     """
     rows, starts, counts = stacks
+    if (counts[listed] == 1).all():
+        return rows[starts[listed]]
     slots = np.arange(listed.shape[1])
     ends = np.cumsum(counts[listed], axis=1)
     entries = (ends[:, None, :-1] <= slots[:, None]).sum(axis=2)

@@ -51,7 +51,7 @@ def place(
     row starts on the neighbor where that sum is least, and reweighted means lead
     it down from there.
     """
-    blocks = [(neighbors[rows], squared[rows]) for rows in slices(len(neighbors), 2048)]
+    blocks = [(neighbors[rows], squared[rows]) for rows in slices(len(neighbors), 4096)]
     unit = math.sqrt(max(embedding.shape[1] - 1, 1))  # the width of Student's t
     axes = embedding.T.astype(float, order="C") / unit
     placed = run_blocks(_place_block, blocks, axes, n_jobs=n_jobs)
