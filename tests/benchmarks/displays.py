@@ -197,7 +197,7 @@ def import_time(data):
     compileall.compile_dir(Path(skembedviz.__file__).parent, quiet=1)
     needed = "compose decomposition frozen metrics pipeline random_projection"
     codes = [
-        "import skembedviz",
+        "from skembedviz import FastTSNE, JLCheckTransformer, metrics",
         "import " + ", ".join(f"sklearn.{m}" for m in needed.split()),
     ]
     own, theirs = np.min([[seconds(code) for code in codes] for _ in range(9)], axis=0)
