@@ -7,7 +7,7 @@ import numpy as np
 from .._utils import Array, slices
 from .spaces import Space
 
-SPAN = 2**14  # rows whose distances to the landmarks are held at a time
+SPAN = 1024  # rows whose distances to the landmarks fit the cache; no fewer than those
 
 
 def landmark_axes(space: Space, is_squared: bool, landmarks: Array, most: int) -> Array:

@@ -122,5 +122,8 @@ class LaidOut:
             _, first, copies = np.unique(
                 prints[new], return_index=True, return_inverse=True
             )
-            placed[new] = self._of_new_rows(X[new[first]], n_jobs)[copies]
+            if len(first) == len(placed):  # all are new and distinct: spare the copy
+                placed[:] = self._of_new_rows(X, n_jobs)
+            else:
+                placed[new] = self._of_new_rows(X[new[first]], n_jobs)[copies]
         return placed
