@@ -12,7 +12,7 @@ function usualFirst(dots) {
 
 // Returns the boxes, each with its row and its element.
 function placeThumbnails(sample, room) {
-  const size = room.frame.width < 500 ? 30 : 38;
+  const size = Math.min(room.frame.width, room.frame.height) < 500 ? 30 : 38;
   const isCrowded = sample.length > FEW_DOTS;
   const spacing = isCrowded ? 2.2 * size : size;
   const squareOf = (dot) => Math.floor(dot.x / spacing) * 4096 + Math.floor(dot.y / spacing);
