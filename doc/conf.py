@@ -1,5 +1,7 @@
 """Sphinx settings. The build needs no network."""
 
+import logging
+import warnings
 from pathlib import Path
 
 from docutils import nodes
@@ -25,6 +27,10 @@ numpydoc_show_class_members = False
 toc_object_entries_show_parents = "hide"
 copybutton_exclude = ".linenos, .gp, .go, .gt, .gr"  # prompts, output and tracebacks
 copybutton_selector = "div:not(.sphx-glr-script-out) > div.highlight > pre"
+
+# What UMAP and PaCMAP say of their own settings is no part of a lesson.
+warnings.filterwarnings("ignore", "compatibility_layout", FutureWarning)
+logging.getLogger("pacmap").setLevel(logging.ERROR)
 
 # Web pages that examples save. They are served from the root of the site.
 PAGES = Path(__file__).parent / "auto_examples" / "pages"
