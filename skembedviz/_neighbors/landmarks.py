@@ -1,13 +1,16 @@
 """Coordinates for any metric: landmark MDS (de Silva and Tenenbaum, 2004)."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from .._utils import Array, slices
 from .spaces import Space
 
-SPAN = 1024  # rows whose distances to the landmarks fit the cache; no fewer than those
+SPAN = 1024  # rows at a time, so that their distances to the landmarks fit the cache
+
+
+def _distances(space: Space, rows: Array, span: slice) -> Array:
+    """Return the distances from each of ``rows`` to each row in ``span``."""
+    return np.vstack([space.block(rows[part], span) for part in slices(len(rows), 128)])
 
 
 def landmark_axes(space: Space, is_squared: bool, landmarks: Array, most: int) -> Array:
@@ -15,12 +18,8 @@ def landmark_axes(space: Space, is_squared: bool, landmarks: Array, most: int) -
 
     For Euclidean rows they are the projection on the principal axes of the landmarks.
     """
-
-    def blocks(of: Space, rows: Array) -> Iterator[Array]:
-        for span in slices(len(of), SPAN):
-            yield np.vstack([of.block(rows[p], span) for p in slices(len(rows), 128)])
-
-    among = next(blocks(space.among(landmarks), np.arange(len(landmarks))))
+    n = len(landmarks)
+    among = _distances(space.among(landmarks), np.arange(n), slice(0, n))
     low, unit = min(among.min(), 0), np.abs(among).max() or 1
 
     def squares(distances: Array) -> Array:
@@ -34,4 +33,5 @@ def landmark_axes(space: Space, is_squared: bool, landmarks: Array, most: int) -
     axes = vectors[:, kept] / np.sqrt(values[kept])
     # Centering the axes gives what centering each column of a block would.
     axes = (axes.mean(axis=0) - axes) / 2
-    return np.vstack([(squares(D) - means).T @ axes for D in blocks(space, landmarks)])
+    blocks = (_distances(space, landmarks, span) for span in slices(len(space), SPAN))
+    return np.vstack([(squares(D) - means).T @ axes for D in blocks])
