@@ -237,7 +237,8 @@ def tsne_global(data):
     }
     makers["exaggeration=4"] = FastTSNE(exaggeration=4, **SETTINGS).fit_transform
     makers |= {"UMAP": umap, "PaCMAP": pacmap, "PCA": PCA(2).fit_transform}
-    runs = race("10,000 x 50", {n: partial(make, X) for n, make in makers.items()}, 7)
+    sides = {name: partial(make, X) for name, make in makers.items()}
+    runs = race("10,000 x 50", sides, repeats=7)
     reports = {n: quality_report(X, run.result, n_jobs=-1) for n, run in runs.items()}
     for name, report in reports.items():
         print(f"  {name}: {report.distance_spearman:.3f}, recall {report.recall:.3f}")
@@ -286,7 +287,7 @@ def tsne_placing(data):
         "transform": lambda: deepcopy(model).transform(new),
         "fit of 70,000": partial(FastTSNE(**SETTINGS).fit, X),
     }
-    placing, fit = race("100,000 rows onto 60,000", sides, 7).values()
+    placing, fit = race("100,000 rows onto 60,000", sides, repeats=7).values()
     target("share of the fit's time", placing.seconds / fit.seconds, at_most=0.5)
     index, some = model._laid_out.index, new[::50]
     found, true = (index.query_each(some, 24, method=m)[0] for m in ("auto", "exact"))
