@@ -21,6 +21,7 @@ from .._utils import Array
 from .keywords import merged
 from .label_places import LabelLayout
 from .legends import dot_handles
+from .novel import NovelMarks
 from .screen import Layer, axes_side, rows_in_view, rows_within, to_pixels
 from .sizes import LEAST_FONT_SIZE, font_size, scaled
 from .style import background, draw_with_halo, ink, legible, literal
@@ -207,7 +208,9 @@ class ClassLabels(Layer):
         self._follow_zoom()
         rows, xy = rows_in_view(ax, self.scene)
         codes = self.target.codes[rows]
-        layout = LabelLayout(xy, ax.bbox, self.obstacles(renderer))
+        marks = [artist for artist in ax.artists if isinstance(artist, NovelMarks)]
+        rings = [each.ring_extents(renderer) for each in marks]  # drawn over the names
+        layout = LabelLayout(xy, ax.bbox, np.vstack([self.obstacles(renderer), *rings]))
         needed = {}
         for code, text in self.texts.items():
             text.set_visible(code in codes)

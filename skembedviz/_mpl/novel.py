@@ -16,6 +16,7 @@ from .sizes import scaled
 from .style import ALERT, background, draw_with_halo, ink, legible
 
 RING = 11  # points across
+FEW_RINGS = 100  # in view; more would leave the names no room
 MIN_STACK = 5  # ordinary rows on one spot, from which their count is shown
 
 
@@ -39,6 +40,15 @@ class NovelMarks(Layer):
     def get_texts(self) -> list[Text]:
         """Return the counts of the last draw."""
         return list(self.texts)
+
+    def ring_extents(self, renderer: RendererBase) -> Array:
+        """Return the extents of the rings in view, or of none if they are many."""
+        xy = np.column_stack(to_screen(self.axes, self.points[self.indices]))
+        xy = xy[clear_of(xy, 0, self.axes.bbox, np.empty((0, 4)))]
+        if not self.get_visible() or len(xy) > FEW_RINGS:
+            return np.empty((0, 4))
+        radius = to_pixels(renderer, self.ring / 2)
+        return np.hstack([xy - radius, xy + radius])
 
     def _stacks(self, rows: Array, reach: float, least: int) -> list[tuple[Array, int]]:
         """Return each spot with ``least`` of ``rows`` in ``reach``, and how many."""

@@ -125,3 +125,18 @@ def test_approximate_colors_say_so(monkeypatch):
     assert "colors from approximate neighbors (9" in display.caption_.get_text()
     exact = quality_report(X, X[:, :2]).sample_recall
     assert np.mean(display.to_frame()["recall"] == exact) > 0.9
+
+
+def test_names_keep_off_the_rings_of_novel_rows():
+    centers = np.array([[0.0, 0, 0], [30, 0, 0], [0, 20, 0]])
+    labels = np.arange(600) % 3
+    noise = np.random.default_rng(0).normal(size=(600, 3)) * [2, 2, 0.1]
+    display = EmbeddingDisplay.from_estimator(
+        PCA(2), centers[labels] + noise, labels, reference="input"
+    )
+    added = display.add(np.add(centers, [0, 0, 50]))  # in the middle of each class
+    drawn(display)
+    assert names(display) == ["0", "1", "2"]
+    rings = display.ax_.transData.transform(added.embedding)
+    for box in display.legend_.bboxes:
+        assert box.padded(5).count_contains(rings) == 0
