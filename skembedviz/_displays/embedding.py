@@ -393,6 +393,7 @@ class EmbeddingDisplay(MapFace):
         layer: str | None = None,
         use_raw: bool | None = None,
         metric: Metric = "euclidean",
+        index: ColumnLike | None = None,
         name: str | None = None,
         n_neighbors: int | None = 10,
         max_samples: int | str | None = "auto",
@@ -404,8 +405,8 @@ class EmbeddingDisplay(MapFace):
     ) -> Self:
         """Score and draw a map of the cells of an AnnData, which is left as it is.
 
-        ``obs`` is the ``data`` and gives the index. A gene's name serves as that of a
-        column, and regions are named and described by their marker genes.
+        ``obs`` is the ``data``. A gene's name serves as that of a column, and
+        regions are named and described by their marker genes.
 
         Parameters
         ----------
@@ -425,6 +426,8 @@ class EmbeddingDisplay(MapFace):
             Whether ``adata.raw`` holds it; by default if there is one and no layer.
         metric : str or callable, default="euclidean"
             The metric of ``use_rep``.
+        index : array-like or str, default=None
+            Row labels, or a column of ``obs``; by default ``obs_names``.
         name : str, default=None
             The title; by default ``basis``.
         n_neighbors : int or None, default=10
@@ -454,9 +457,8 @@ class EmbeddingDisplay(MapFace):
         check_dimensions(ax, options)
         check_anndata(adata)
         genes = genes_of(adata, layer, use_raw)
-        given = look_up(
-            input_rows(adata, use_rep), y, None, None, adata.obs, adata.obs.index
-        )
+        index = adata.obs.index if index is None else index
+        given = look_up(input_rows(adata, use_rep), y, None, None, adata.obs, index)
         check_before_fit(given, options, n_neighbors, genes=genes)
         if basis is None:
             tsne = FastTSNE(

@@ -178,6 +178,16 @@ def test_an_anndata_is_scored_colored_and_described_by_its_genes(cells):
 
 
 @pytest.mark.integration
+@pytest.mark.parametrize("basis", ["umap", None])
+def test_cells_take_another_index(cells, basis):
+    cells.obs["barcode"] = barcodes = [f"B{each}" for each in row]
+    for index in ("barcode", barcodes):
+        display = EmbeddingDisplay.from_anndata(cells, basis=basis, index=index)
+        assert display.to_frame().index.tolist() == barcodes
+    assert "barcode" in cells.obs
+
+
+@pytest.mark.integration
 @pytest.mark.parametrize(
     ("params", "words"),
     [
