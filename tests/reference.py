@@ -4,7 +4,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist, pdist
 
-from skembedviz._utils.validation import make_rng
+from skembedviz._utils import make_rng
 from skembedviz.metrics import distortion_report
 
 

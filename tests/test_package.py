@@ -22,6 +22,7 @@ LAYERS = [
     {"_analysis"},
     {"_jl", "_tsne"},
     {"metrics"},
+    {"_stats"},
     {"_reducers"},
     {"_neighbors"},
     {"_utils", "exceptions"},
@@ -88,6 +89,7 @@ def test_imports_point_down_and_are_exported(path):
         ("_jl", "from .._tsne import FastTSNE"),
         ("_web", "from .._mpl import draw_map"),
         ("_neighbors", "from ..metrics import quality_report"),
+        ("_stats", "from ..metrics import QualityReport"),
         ("metrics", "import matplotlib"),
         ("_analysis", "from matplotlib import dates"),
         ("_scene", "from matplotlib.axes import Axes"),
@@ -123,3 +125,8 @@ def test_public_names():
     assert set(skembedviz.__all__) <= set(dir(skembedviz))
     with pytest.raises(AttributeError, match="EmbeddingDisplays"):
         _ = skembedviz.EmbeddingDisplays
+
+
+def test_metrics_holds_only_its_public_names():
+    shown = [name for name in dir(skembedviz.metrics) if not name.startswith("_")]
+    assert shown == sorted(skembedviz.metrics.__all__)

@@ -10,8 +10,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from .._neighbors import EuclideanSpace, check_new_rows, lacks_direction
+from .._stats import RegionTree, RowScores
 from .._utils import Array
-from ..metrics import QualityReport, RegionTree, RowScores
+from ..metrics import QualityReport
 from .maps import Map, RowNeighbors, row_scores
 from .scoring import Scoring
 

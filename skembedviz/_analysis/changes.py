@@ -5,8 +5,9 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from .._neighbors import NeighborGraph, check_rows
+from .._stats import DRIFT_NEIGHBORS, MIN_DRIFT_ROWS, measure_drift
 from .._utils import Array, make_rng, sample_rows, stack_rows, take_rows
-from ..metrics import DRIFT_NEIGHBORS, MIN_DRIFT_ROWS, DriftReport, measure_drift
+from ..metrics import DriftReport
 from .added import AddedMap
 from .renaming import named_groups
 from .significance import q_values
@@ -52,7 +53,8 @@ def region_changes(study: Study, reading: Reading) -> RegionChanges:
     """Return the counts of all rows, and the verdicts of the distinct ones."""
     n_old = cast(int, study.n_old)
     regions, names = named_groups(study, "region", reading)
-    report, evidence = study.drift()
+    report = study.drift()
+    evidence = study.map.reference.graph.distinct.graph.order  # the rows it tested
     counts = _counts(regions, np.arange(study.n_samples), n_old, len(names))
     distinct = _counts(regions, evidence, n_old, len(names))
     q = np.full(len(names), np.nan)
@@ -72,7 +74,7 @@ def drift_column(study: Study, reading: Reading, name: str) -> Classes | Values:
         is_new = np.arange(study.n_samples) >= cast(int, study.n_old)
         return Classes(["old", "new"], is_new.astype(np.intp), ["old", "new"])
     if name == "new_share":
-        report = study.drift().report
+        report = study.drift()
         return Values(np.r_[report.scores, report.new_scores], "share of new rows")
     classes = [*CHANGES, UNKNOWN]
     codes = [*map(classes.index, region_changes(study, reading).change), len(classes)]
@@ -92,7 +94,8 @@ def _measure_from_base(study: Study, base: Study) -> DriftReport:
     else:  # a vocabulary of the old texts alone would itself set the new apart
         given = stack_rows(take_rows(base.given, old), take_rows(study.given, new))
         X = check_rows(base.chain.refitted_reference(given), study.metric)
-    return measure_drift(NeighborGraph.of(X, search, DRIFT_NEIGHBORS), len(old)).report
+    graph = NeighborGraph.of(X, search, DRIFT_NEIGHBORS)
+    return DriftReport(**measure_drift(graph, len(old)))
 
 
 def drift_from_base(study: Study) -> DriftReport | None:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from .._neighbors import NeighborGraph, rank_alike
+from .._stats import label_agreement, recall_of_every_row
 from .._utils import Array, are_equal
-from ..metrics import label_agreement, recall_of_every_row
 from .descriptions import index_of_groups
 from .frames import row_frame
 from .study import Reading, Study, key_of

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._stats import MAX_REGIONS
 from .._utils import Array, most_common
-from ..metrics import MAX_REGIONS
 from .contents import Contents
 from .names import Name, name_groups
 from .study import Reading, Study, key_of

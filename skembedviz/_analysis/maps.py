@@ -9,14 +9,9 @@ from typing import NamedTuple, Self, cast
 import numpy as np
 
 from .._neighbors import NeighborGraph, NeighborIndex, lacks_direction
+from .._stats import RegionTree, RowScores, recall_of_every_row
 from .._utils import Array, Matrix, MatrixLike, n_rows
-from ..metrics import (
-    QualityReport,
-    RegionReport,
-    RegionTree,
-    RowScores,
-    recall_of_every_row,
-)
+from ..metrics import QualityReport, RegionReport
 from .columns import check_lengths
 from .coordinates import check_embedding, drawn_points
 from .reference import GRAPH_NEIGHBORS, Reference
@@ -189,8 +184,9 @@ class Map:
         def find() -> Regions:
             tree = self.tree(components)
             labels = tree.labels(count)
-            report = None if tree.graph is None else tree.report(labels, names)
-            return Regions(labels, report)
+            if tree.graph is None:
+                return Regions(labels, None)
+            return Regions(labels, RegionReport(**tree.measure(labels, names)))
 
         return self.results.once(("regions", frozenset(components), count), find)
 

@@ -14,11 +14,11 @@ from .._neighbors import (
     check_rows,
     true_distances,
 )
+from .._stats import AGREEMENT_NEIGHBORS, Novelty
 from .._utils import Array, Matrix, MatrixLike, are_equal
-from ..metrics import N_VOTERS, Novelty
 
 DENSITY_NEIGHBORS = 10
-GRAPH_NEIGHBORS = N_VOTERS  # the most that any reader of the graph needs
+GRAPH_NEIGHBORS = AGREEMENT_NEIGHBORS  # the most that any reader of the graph needs
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from .._neighbors import Metric, NeighborSearch, check_metric
+from .._stats import extend_to_stream, score_new_rows
 from .._utils import (
     Array,
     MatrixLike,
@@ -21,7 +22,7 @@ from .._utils import (
     stays_on_disk,
     take_rows,
 )
-from ..metrics import QualityReport, extend_to_stream, quality_report, score_new_rows
+from ..metrics import QualityReport, quality_report
 from .coordinates import check_embedding
 
 MAX_EXACT_REPORT = 10_000  # rows
@@ -129,7 +130,9 @@ class Scoring:
         """Score the rows of a Dask array by their neighbors within a sample of it."""
         rows = sample_rows(len(points), STREAM_ROWS, make_rng(self.random_state))
         report = self.report(take_rows(X, rows), points[rows], metric)
-        return report and extend_to_stream(report, rows, len(points))
+        if report is None:
+            return None
+        return QualityReport(**extend_to_stream(vars(report), rows, len(points)))
 
     def report_of_added(
         self,
@@ -145,7 +148,7 @@ class Scoring:
         if self.n_neighbors is None or len(fitted) < 3:
             return None
         X, X_new = _added_part(X, X_new, fitted, added, metric)
-        report = score_new_rows(
+        fields = score_new_rows(
             X,
             points[fitted],
             X_new,
@@ -157,8 +160,6 @@ class Scoring:
             random_state=self.random_state,
             verbose=self.verbose,
         )
-        return dataclasses.replace(
-            report,
-            sample_indices=added[report.sample_indices],
-            input_neighbors=fitted[report.input_neighbors],
-        )
+        fields["sample_indices"] = added[fields["sample_indices"]]
+        fields["input_neighbors"] = fitted[fields["input_neighbors"]]
+        return QualityReport(**fields)

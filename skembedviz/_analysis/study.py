@@ -18,6 +18,14 @@ from .._neighbors import (
     true_distances,
 )
 from .._reducers import Chain, Vectorizer
+from .._stats import (
+    DRIFT_NEEDS_ROWS,
+    MIN_GAP_ROWS,
+    Agreement,
+    label_agreement,
+    measure_drift,
+    measure_gaps,
+)
 from .._utils import (
     Array,
     ColumnLike,
@@ -29,16 +37,7 @@ from .._utils import (
     make_rng,
     sample_groups,
 )
-from ..metrics import (
-    MIN_EVIDENCE,
-    NO_DISTANCES,
-    Agreement,
-    Drift,
-    GapReport,
-    judge_groups,
-    label_agreement,
-    measure_drift,
-)
+from ..metrics import DriftReport, GapReport
 from .added import AddedMap
 from .categories import as_indicators, category_rows
 from .columns import DENSITY, Column, check_data, check_lengths, find_column
@@ -326,8 +325,10 @@ class Study:
             clusters = where = None
         return self.results.once(
             ("gaps", where, key_of(groups), tuple(groups.classes)),
-            lambda: judge_groups(
-                graph, groups.classes, groups.labels, self.column_names, clusters
+            lambda: GapReport(
+                **measure_gaps(
+                    graph, groups.classes, groups.labels, self.column_names, clusters
+                )
             ),
         )
 
@@ -341,19 +342,19 @@ class Study:
             self.regions(reading)  # which a frame and ``region_report_`` then have
         if clusters is None:
             raise ValueError(
-                f"With fewer than {MIN_EVIDENCE} distinct rows there are too few "
+                f"With fewer than {MIN_GAP_ROWS} distinct rows there are too few "
                 'rows to judge which gaps are real. Use "region".'
             )
         return clusters.sure
 
-    def drift(self) -> Drift:
+    def drift(self) -> DriftReport:
         """Return the test of the old rows against the new ones."""
         self.map.matrix_for("Drift")
         if self.metric == "precomputed":
-            raise ValueError(NO_DISTANCES)
+            raise ValueError(DRIFT_NEEDS_ROWS)
         graph, n_old = self.map.reference.graph, cast(int, self.n_old)
         return self.map.results.once(
-            ("drift", n_old), lambda: measure_drift(graph, n_old)
+            ("drift", n_old), lambda: DriftReport(**measure_drift(graph, n_old))
         )
 
     def density(self) -> Array:

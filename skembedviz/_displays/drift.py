@@ -13,6 +13,7 @@ from .._analysis import Scoring, check_data, check_lengths, region_changes
 from .._mpl import check_dimensions
 from .._neighbors import Metric
 from .._scene import MapOptions, joined_images
+from .._stats import DRIFT_NEEDS_ROWS, TOO_FEW_FOR_DRIFT
 from .._utils import (
     ColumnLike,
     MatrixLike,
@@ -22,7 +23,7 @@ from .._utils import (
     stack_rows,
     stack_tables,
 )
-from ..metrics import NO_DISTANCES, TOO_FEW, DriftReport
+from ..metrics import DriftReport
 from .base import summary
 from .embedding import EmbeddingDisplay
 from .face import display_of, state_of
@@ -137,7 +138,7 @@ class DriftDisplay:
     @property
     def report(self) -> DriftReport:
         """The test, and the score of each row."""
-        return state_of(self.map).study.drift().report
+        return state_of(self.map).study.drift()
 
     @classmethod
     def from_estimator(
@@ -227,7 +228,7 @@ class DriftDisplay:
         sets = zip((X, X_new), *pairs, strict=True)
         old, new = (look_up(*each, estimators=[estimator]) for each in sets)
         if "precomputed" in (metric, getattr(estimator, "metric", None)):
-            raise ValueError(NO_DISTANCES)
+            raise ValueError(DRIFT_NEEDS_ROWS)
         given = _pooled(old, new)
         source = check_before_fit(
             given, options.updated(color_by="region"), n_neighbors
@@ -244,7 +245,7 @@ class DriftDisplay:
         )
         display = cls(display_of(EmbeddingDisplay, state, fitted))
         if display.report.p_value is None:
-            warnings.warn(TOO_FEW, stacklevel=2)
+            warnings.warn(TOO_FEW_FOR_DRIFT, stacklevel=2)
         return display.plot(ax)
 
     def plot(self, ax: Axes | None = None, **plot_params: Any) -> Self:

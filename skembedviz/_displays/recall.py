@@ -13,8 +13,8 @@ from .._mpl import RecallOptions, check_axes, draw_recall
 from .._neighbors import Metric
 from .._reducers import check_reducer, embed
 from .._scene import KEEP, RecallScene
+from .._stats import neighborhood_sizes
 from .._utils import ColumnLike, MatrixLike, Seed, as_supervision, n_rows, progress
-from ..metrics import neighborhood_sizes
 from .base import Display
 from .dimensions import check_dimension_list, check_resizable, embed_at_each
 from .recall_curves import RecallCurves

@@ -7,8 +7,8 @@ import numpy as np
 from .._analysis import Scoring
 from .._neighbors import Metric, check_metric_input, rank_alike
 from .._reducers import Embedded
+from .._stats import InputNeighbors, Queries, check_embedded, mean_interval
 from .._utils import Array, Matrix, MatrixLike, are_equal, check_same_length
-from ..metrics import InputNeighbors, Queries, check_embedded, mean_interval
 
 
 class RecallCurves:

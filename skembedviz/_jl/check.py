@@ -13,6 +13,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._reducers import requires_target, with_dimension
+from .._stats import Queries, extend_to_stream
 from .._utils import (
     ColumnLike,
     Matrix,
@@ -33,7 +34,7 @@ from .._utils import (
     unchanged_on_error,
 )
 from ..exceptions import DistortionError, DistortionWarning
-from ..metrics import DistortionReport, QualityReport, Queries, extend_to_stream
+from ..metrics import DistortionReport, QualityReport
 from .diagnosis import failure_message, no_reduction_message, recall_message
 from .inputs import validate_rows
 from .projection import JLProjection, jl_bound
@@ -331,7 +332,8 @@ class JLCheckTransformer(
             queries = Queries.draw(len(positions), None, self._seed)
             output = output_of(estimator, given, rows)
             quality = measure_recall(self, rows, output, queries)
-            quality = extend_to_stream(quality, positions, stream.n_seen)
+            fields = extend_to_stream(vars(quality), positions, stream.n_seen)
+            quality = QualityReport(**fields)
         trial = Trial(estimator, report, self._passes(report, quality), quality)
         self._warn_or_raise(trial, rows, searched=False)
         return trial

@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator
 
 from .._neighbors import make_space
 from .._reducers import is_nested, truncated, with_dimension
+from .._stats import InputNeighbors, Queries, measure_quality
 from .._utils import Array, ColumnLike, Matrix, MatrixLike, check_matrix, is_sparse
-from ..metrics import InputNeighbors, QualityReport, Queries, measure_quality
+from ..metrics import QualityReport
 from .search import Trial
 from .trials import Trials
 from .wrapped import apply, input_for, is_oblivious
@@ -81,9 +82,10 @@ def measure_recall(
     """Report on the ``queries``, with the metric of ``settings`` in both spaces."""
     x, y = (make_space(rows, queries.order, settings.metric) for rows in (X, output))
     k = usable_neighbors(settings.n_neighbors, len(x))
-    return measure_quality(
+    fields = measure_quality(
         x, y, queries, k, n_jobs=settings.n_jobs, verbose=settings.verbose, warn=False
     )
+    return QualityReport(**fields)
 
 
 def _beside_the_best(recalls: dict[int, float], margin: float) -> int | None:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from scipy.special import betainc, gammainc
 from sklearn.base import BaseEstimator
 
+from .._stats import distortion_quantile
 from .._utils import Array
-from ..metrics import DistortionReport, QualityReport, distortion_quantile
+from ..metrics import DistortionReport, QualityReport
 from .projection import JLProjection, resolve_kind
 from .wrapped import is_oblivious
 
@@ -82,7 +83,8 @@ class Search:
         """Return the next dimension, from how far the trial at ``k`` was off."""
         if not is_oblivious(self.estimator):
             return k // 2 if trial.passed else 2 * k
-        reached = distortion_quantile(trial.report, 1 - self.max_violation_rate)
+        histogram = trial.report.histogram_counts, trial.report.histogram_edges
+        reached = distortion_quantile(*histogram, 1 - self.max_violation_rate)
         excess = min(reached / self.eps, 1e9) ** 2 if trial.report.n_pairs else 0.0
         if 1 / JUMP < excess < JUMP:
             step = STEP ** max(n_trials - BUDGET + 1, 1)

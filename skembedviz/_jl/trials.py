@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 
 from .._neighbors import paired_spaces
 from .._reducers import protected, with_dimension
+from .._stats import measure_distortion
 from .._utils import (
     Array,
     ColumnLike,
@@ -22,7 +23,7 @@ from .._utils import (
     sample_rows,
     take_rows,
 )
-from ..metrics import DistortionReport, measure_distortion
+from ..metrics import DistortionReport
 from .projection import JLProjection, jl_bound
 from .search import Search, Trial
 from .wrapped import apply, input_for, is_oblivious
@@ -166,7 +167,7 @@ def measure(
     """Report on ``sample``, which ``estimator`` takes in the form ``given``."""
     name = f"The output of {type(estimator).__name__}"
     output = check_matrix(apply(estimator, given), name)
-    return measure_distortion(
+    fields = measure_distortion(
         *paired_spaces(sample, output, np.arange(len(rows)), rescale=False),
         rows,
         n_samples,
@@ -174,3 +175,4 @@ def measure(
         n_jobs=settings.n_jobs,
         verbose=settings.verbose,
     )
+    return DistortionReport(**fields)

@@ -11,8 +11,8 @@ from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
 from .._scene import PALETTE, CurveScene, Options
+from .._stats import distortion_quantile
 from .._utils import jl_min_dim
-from ..metrics import distortion_quantile
 from .caption import set_heading
 from .drawing import Drawing, new_figure
 from .keywords import check_keywords, merged
@@ -63,7 +63,12 @@ def draw_curve(
 
     dimensions, eps = [report.n_components for report in reports], reports[0].eps
     worst = np.array([report.max_distortion for report in reports])
-    typical = np.array([distortion_quantile(report, 0.99) for report in reports])
+    typical = np.array(
+        [
+            distortion_quantile(r.histogram_counts, r.histogram_edges, 0.99)
+            for r in reports
+        ]
+    )
     promised = np.geomspace(eps / 30, 0.999, 200)
     n_samples = max(reports[0].n_samples, 2)
     needed = [float(jl_min_dim(n_samples, each)) for each in promised]

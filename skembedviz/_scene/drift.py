@@ -41,7 +41,7 @@ def drift_coloring(study: Study, name: str, options: MapOptions) -> Coloring:
         own = COLORS if name == "change" else SET_COLORS
         given = options.colors if isinstance(options.colors, dict) else {}
         return ClassColors(column, own | given)
-    usual = float(np.clip(np.nan_to_num(study.drift().report.new_share), 0.01, 0.99))
+    usual = float(np.clip(np.nan_to_num(study.drift().new_share), 0.01, 0.99))
     return color_values(column, RAMP, {"norm": TwoSlopeNorm(usual, 0, 1)})
 
 
@@ -53,7 +53,7 @@ def p_text(report: DriftReport) -> str:
 
 def drift_lines(study: Study, reading: Reading) -> list[str]:
     """Return whether the two sets differ, and how many regions changed."""
-    report = study.drift().report
+    report = study.drift()
     sizes = f"{report.n_samples:,} old and {format_count(report.n_new, 'new row')}"
     if report.n_copies:
         sizes += f" · {report.n_copies:,} repeated, and counted once"

@@ -13,8 +13,8 @@ import numpy as np
 from matplotlib.colors import to_rgba
 
 from .._analysis import BUILT_IN, Reading, StopWords, read_stop_words
+from .._stats import check_n_regions
 from .._utils import check_choice, check_count, check_positive
-from ..metrics import check_n_regions
 from .palettes import Colors
 
 MAX_MARKERS = 50_000  # more rows are drawn as a density

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from .._stats import area_above_chance
 from .._utils import Array, format_count
-from ..metrics import area_above_chance
 
 
 @dataclass(frozen=True)

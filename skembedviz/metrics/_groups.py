@@ -1,41 +1,32 @@
-"""Whether the user's own groups lie apart in the input."""
+"""The public reports on gaps: between the user's groups, or the regions of a map."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from .._neighbors import (
-    Metric,
-    NeighborGraph,
-    NeighborSearch,
-    check_metric_input,
-    in_own_units,
+from .._neighbors import Metric, NeighborGraph, NeighborSearch, check_metric_input
+from .._stats import (
+    GAP_NEIGHBORS,
+    MIN_GAP_ROWS,
+    RegionTree,
+    check_n_regions,
+    measure_gaps,
 )
 from .._utils import (
     Array,
     ColumnLike,
     MatrixLike,
     Seed,
+    check_matrix,
+    check_same_length,
+    dense,
     feature_names,
     fixed_seed,
     format_count,
-    largest_first,
-    make_rng,
     read_classes,
-    run_blocks,
-    sample_groups,
-    single_threaded_blas,
-    slices,
 )
-from ._clusters import Clusters, cluster_fields, find_clusters
-from ._evidence import MAX_EVIDENCE, MIN_EVIDENCE, N_LINKS, Evidence
-from ._gaps import gap_table
-from ._reports import Report, verdict_lines
-
-MAX_GROUPS = 200
+from ._reports import RegionReport, Report, verdict_lines
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,105 +85,6 @@ class GapReport(Report):
         rows["spread"] = f"{np.nanmin(self.spread):.3g} to {np.nanmax(self.spread):.3g}"
         scope = "exact" if self.exact else "sampled"
         return f"GapReport ({scope}, {format_count(self.n_samples, 'row')})", rows
-
-
-def _squares_by_group(rows: slice, space: Any, starts: Array) -> Array:
-    """Return the sum of the squared distances from each of some rows to each group."""
-    own = np.arange(rows.start, rows.stop)
-    values = space.block(own, slice(None))
-    values[np.arange(len(own)), own] = 0
-    return np.add.reduceat(values if space.is_squared else values**2, starts, axis=1)
-
-
-def _distances_and_spreads(
-    graph: NeighborGraph, codes: Array, n_groups: int
-) -> tuple[Array, Array]:
-    """Return those of the groups' centers, from the distances between their rows."""
-    own = codes[graph.order]
-    sizes = np.bincount(own, minlength=n_groups)
-    most = len(own) if len(own) <= MAX_EVIDENCE else MAX_EVIDENCE // n_groups
-    places = sample_groups(own, most, make_rng(graph.search.seed))
-    places = places[np.argsort(own[places], kind="stable")]
-    present, starts, counts = np.unique(
-        own[places], return_index=True, return_counts=True
-    )
-    space = graph.index.space.among(places)
-    space.prepare(may_be_coarse=False)
-    blocks = slices(len(places), 256)
-    n_jobs = graph.search.n_jobs
-    sums = np.vstack(
-        list(run_blocks(_squares_by_group, blocks, space, starts, n_jobs=n_jobs))
-    )
-    sums = np.add.reduceat(sums, starts, axis=0)
-    # Half the mean over pairs of two rows, less what a finite group's own center takes.
-    variances = sums.diagonal() / np.maximum(2 * counts * (counts - 1), 1)
-    variances *= 1 - 1 / sizes[present]
-    between = sums / np.outer(counts, counts) - variances - variances[:, None]
-    distances = np.full((n_groups, n_groups), np.nan)
-    spreads = np.full(n_groups, np.nan)
-    metric = graph.search.metric
-    distances[np.ix_(present, present)] = in_own_units(between.clip(0), space, metric)
-    spreads[present] = in_own_units(variances, space, metric)
-    return distances, spreads
-
-
-def _clusters_of_rows(evidence: Evidence, codes: Array, n_groups: int) -> Clusters:
-    own = codes[evidence.rows]
-    found = find_clusters(evidence, own, n_groups, are_given=True)
-    # A group that has no row in the evidence, such as one of copies, cannot be judged.
-    is_unseen = np.bincount(own, minlength=n_groups) == 0
-    found.sure[is_unseen] = found.sure[np.bincount(own).argmax()]
-    of_rows = np.full((2, len(codes)), -1)
-    for labels, clusters in zip(of_rows, found, strict=True):
-        labels[codes >= 0] = largest_first(clusters[codes[codes >= 0]])
-    return Clusters(*of_rows)
-
-
-def judge_groups(
-    graph: NeighborGraph,
-    classes: Sequence[Any],
-    codes: Array,
-    names: Sequence[str] | None,
-    clusters: Clusters | None = None,
-) -> GapReport:
-    """Return the report on some groups of a graph's rows; -1 in ``codes`` is none.
-
-    ``names`` are those of the columns. The ``clusters`` of the rows may be known.
-    """
-    present, compact = np.unique(codes[codes >= 0], return_inverse=True)
-    if not 0 < len(present) <= MAX_GROUPS:
-        raise ValueError(
-            f"The gaps of 1 to {MAX_GROUPS} groups can be judged, but the labels make "
-            f"{len(present):,}. Keep the largest, and set the other labels to None."
-        )
-    codes = codes.copy()
-    codes[codes >= 0] = compact
-    groups = np.fromiter((classes[code] for code in present), object, len(present))
-    labeled = np.flatnonzero(codes[graph.order] >= 0)
-    if len(labeled) == 0:
-        raise ValueError("Every row that has a label is empty.")
-    graph = graph.among(labeled, N_LINKS)
-    pairs = np.transpose(np.triu_indices(len(groups), 1))
-    with single_threaded_blas():
-        evidence = Evidence.of(graph)
-        if evidence is not None and clusters is None:
-            clusters = _clusters_of_rows(evidence, codes, len(groups))
-        gaps = gap_table(evidence, codes, clusters, pairs, names)
-    distances, spreads = _distances_and_spreads(graph, codes, len(groups))
-    gaps["distance"] = distances[gaps["first"], gaps["second"]]
-    if len({type(group) for group in groups}) == 1 and np.isscalar(groups[0]):
-        groups = np.array(groups.tolist())
-    gaps["first"] = groups[gaps["first"]]
-    gaps["second"] = groups[gaps["second"]]
-    return GapReport(
-        n_samples=len(codes),
-        n_groups=len(groups),
-        exact=len(graph) <= MAX_EVIDENCE,
-        groups=groups,
-        spread=spreads,
-        gaps=gaps,
-        **cluster_fields(None if evidence is None else clusters),
-    )
 
 
 def gap_report(
@@ -255,10 +147,100 @@ def gap_report(
     X = check_metric_input(X, metric)
     classes, codes = read_classes(labels, "labels", X.shape[0])
     search = NeighborSearch(metric, "auto", n_jobs, fixed_seed(random_state), verbose)
-    report = judge_groups(NeighborGraph.of(X, search, N_LINKS), classes, codes, names)
+    graph = NeighborGraph.of(X, search, GAP_NEIGHBORS)
+    report = GapReport(**measure_gaps(graph, classes, codes, names))
     if report.n_clusters is None:
         warnings.warn(
-            f"X has fewer than {MIN_EVIDENCE} distinct rows with a label: too few rows "
+            f"X has fewer than {MIN_GAP_ROWS} distinct rows with a label: too few rows "
+            "to judge its gaps, so n_clusters is None.",
+            stacklevel=2,
+        )
+    return report
+
+
+def region_report(
+    X: MatrixLike,
+    X_embedded: MatrixLike,
+    *,
+    n_regions: int | str = "auto",
+    metric: Metric = "euclidean",
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    verbose: bool = False,
+) -> RegionReport:
+    """Find the regions of a map, and join those that the input does not part.
+
+    A *region* is a patch of the map that a reader would see as one thing. A *cluster*
+    is a part of the map that lies apart from the rest in ``X``: nothing links the two,
+    or the rows clearly thin out between them. A gap that looks real but could be chance
+    is undecided, and counts only in ``max_clusters``. Regions and clusters are cuts of
+    one tree, so they nest, and the clusters do not depend on ``n_regions``.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The input rows, or their distances if ``metric="precomputed"``.
+    X_embedded : array-like of shape (n_samples, n_components)
+        The map, of at most three columns. Rows with NaN are in no region.
+    n_regions : int or "auto", default="auto"
+        "auto" follows up to 60 peaks of the map's density, and cuts them at every gap
+        that is not joined. An integer, at most 200, asks for so many: real gaps are
+        cut first, and then what differs most in ``X``.
+    metric : str or callable, default="euclidean"
+        The metric of ``X``, as in :func:`quality_report`.
+    n_jobs : int, default=None
+        Number of threads; -1 is all cores. It does not change the result.
+    random_state : int, RandomState instance or None, default=0
+        Chooses the order of the rows, and the 10,000 that stand for a larger map.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    RegionReport
+        The region and the cluster of each row, and the gaps.
+
+    Warns
+    -----
+    UserWarning
+        With fewer than 100 distinct rows, which are too few to judge a gap.
+        The counts and the labels of clusters are then None.
+
+    See Also
+    --------
+    gap_report : The same verdicts on groups of your own, with no map.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from skembedviz import FastTSNE
+    >>> from skembedviz.metrics import region_report
+    >>> cube = np.random.default_rng(0).random((1000, 3))
+    >>> report = region_report(cube, FastTSNE(random_state=0).fit_transform(cube))
+    >>> report.n_regions > 5, report.n_clusters, report.max_clusters
+    (True, 1, 1)
+    """
+    check_n_regions(n_regions)
+    names = feature_names(X)
+    X = check_metric_input(X, metric)
+    points = dense(check_matrix(X_embedded, "X_embedded", finite=False))
+    check_same_length(X.shape[0], "X", X_embedded=len(points))
+    if points.shape[1] > 3:
+        raise ValueError(
+            f"X_embedded has {points.shape[1]} columns, but a map has at most three. "
+            "Pass those that are drawn, such as X_embedded[:, :2]."
+        )
+    drawn = np.flatnonzero(np.isfinite(points).all(axis=1))
+    if len(drawn) == 0:
+        raise ValueError("Every row of X_embedded has NaN or infinity.")
+    search = NeighborSearch(metric, "auto", n_jobs, fixed_seed(random_state), verbose)
+    tree = RegionTree(
+        points, NeighborGraph.of(X, search, GAP_NEIGHBORS, rows=drawn), search
+    )
+    report = RegionReport(**tree.measure(tree.labels(n_regions), names))
+    if report.n_clusters is None:
+        warnings.warn(
+            f"X has fewer than {MIN_GAP_ROWS} distinct rows on the map: too few rows "
             "to judge its gaps, so n_clusters is None.",
             stacklevel=2,
         )

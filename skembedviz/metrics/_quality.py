@@ -1,135 +1,31 @@
-"""Scores of a map: trustworthiness, continuity, recall and global structure."""
+"""The public scores of a whole embedding: its neighborhoods and its distances."""
 
-import dataclasses
-import warnings
 from typing import Any
 
-from .._neighbors import (
-    EuclideanSpace,
-    Metric,
-    Space,
-    check_metric_input,
-    check_new_rows,
-    check_rows,
-    compare_neighborhoods,
-    make_space,
+from numpy.typing import ArrayLike
+
+from .._neighbors import Metric, check_metric_input, make_space, paired_spaces
+from .._stats import (
+    InputNeighbors,
+    Queries,
+    check_embedded,
+    check_neighborhood,
+    measure_distortion,
+    measure_quality,
+    neighborhood_sizes,
 )
 from .._utils import (
     Array,
     MatrixLike,
     Seed,
     check_count,
+    check_fraction,
     check_matrix,
+    check_same_length,
     make_rng,
     sample_rows,
 )
-from ._hubs import warn_of_hubs
-from ._intervals import mean_interval
-from ._queries import Queries, check_embedded, check_neighborhood
-from ._reports import QualityReport
-from ._spearman import distance_spearman
-
-
-def measure_quality(
-    x: Space,
-    y: Space,
-    queries: Queries,
-    k: int,
-    *,
-    new: tuple[Space, Space] | None = None,
-    n_jobs: int | None,
-    verbose: bool,
-    warn: bool = True,
-) -> QualityReport:
-    """Score rows of the input ``x`` and its map ``y``, or ``new`` ones among those."""
-    rows, n = (queries.places, len(x)) if new is None else (queries.rows, len(new[1]))
-    found = compare_neighborhoods(
-        x, y, rows, k, new=new, n_jobs=n_jobs, verbose=verbose
-    )
-    if warn and found.n_tied.mean() > k / 2:
-        warnings.warn(
-            "Most neighbors on the map are tied: many rows of X_embedded coincide or "
-            "are equally far apart. Where X has the same ties, scores are inflated.",
-            stacklevel=3,
-        )
-    elif warn and new is None:
-        warn_of_hubs(found.input_neighbors[~found.are_copies], len(x))
-
-    n_others = len(x) - (new is None)
-    worst = k * (2 * n_others - 3 * k + 1) / 2
-    per_row = {
-        "trustworthiness": 1 - found.intrusion / worst,
-        "continuity": 1 - found.extrusion / worst,
-        "recall": found.n_shared / k,
-    }
-    scores: dict[str, Any] = {}
-    for name, values in per_row.items():
-        scores[name] = float(values.mean())
-        scores[f"{name}_interval"] = mean_interval(values, n)
-        scores[f"sample_{name}"] = values
-    return QualityReport(
-        **scores,
-        distance_spearman=distance_spearman(x, y, new),
-        n_neighbors=k,
-        n_samples=n,
-        exact=len(rows) == n,
-        sample_indices=queries.rows,
-        input_neighbors=queries.order[found.input_neighbors],
-        n_components=y.X.shape[1],
-    )
-
-
-def extend_to_stream(
-    report: QualityReport, positions: Array, n_seen: int
-) -> QualityReport:
-    """Return the report on the rows at ``positions``, as one on all of a stream."""
-    if len(positions) == n_seen:
-        return report
-    intervals: dict[str, Any] = {
-        f"{name}_interval": mean_interval(getattr(report, f"sample_{name}"), n_seen)
-        for name in ("trustworthiness", "continuity", "recall")
-    }
-    return dataclasses.replace(
-        report,
-        **intervals,
-        n_samples=n_seen,
-        n_searched=len(positions),
-        exact=False,
-        sample_indices=positions[report.sample_indices],
-        input_neighbors=positions[report.input_neighbors],
-    )
-
-
-def score_new_rows(
-    X: Any,
-    X_embedded: MatrixLike,
-    X_new: MatrixLike,
-    X_new_embedded: MatrixLike,
-    *,
-    n_neighbors: int = 10,
-    metric: Metric = "euclidean",
-    max_samples: int | None = None,
-    n_jobs: int | None = None,
-    random_state: Seed = 0,
-    verbose: bool = False,
-) -> QualityReport:
-    """Score rows that were placed on a map, by their neighbors among its own rows.
-
-    With "precomputed", ``X_new`` holds their distances to those, and ``X`` is not read.
-    """
-    X = None if metric == "precomputed" else check_rows(X, metric)
-    X_embedded = check_matrix(X_embedded, "X_embedded")
-    X_new = check_new_rows(X_new, X, metric)
-    placed = check_matrix(X_new_embedded, "embedding")
-    check_neighborhood(n_neighbors, X_embedded.shape[0])
-    rng = make_rng(random_state)
-    order = rng.permutation(X_embedded.shape[0])
-    queries = Queries(order, sample_rows(placed.shape[0], max_samples, rng))
-    x, y = make_space(X, order, metric), EuclideanSpace(X_embedded, order)
-    new = x.with_rows(X_new), y.with_rows(placed)
-    return measure_quality(
-        x, y, queries, int(n_neighbors), new=new, n_jobs=n_jobs, verbose=verbose
-    )
+from ._reports import DistortionReport, QualityReport
 
 
 def quality_report(
@@ -211,8 +107,10 @@ def quality_report(
     queries = Queries.draw(X.shape[0], max_samples, random_state)
     x = make_space(X, queries.order, metric)
     y = make_space(X_embedded, queries.order, embedding_metric)
-    return measure_quality(
-        x, y, queries, int(n_neighbors), n_jobs=n_jobs, verbose=verbose
+    return QualityReport(
+        **measure_quality(
+            x, y, queries, int(n_neighbors), n_jobs=n_jobs, verbose=verbose
+        )
     )
 
 
@@ -303,3 +201,150 @@ def continuity(
         X, X_embedded, n_neighbors=n_neighbors, metric=metric, **params
     )
     return report.continuity
+
+
+def neighbor_recall_curve(
+    X: MatrixLike,
+    X_embedded: MatrixLike,
+    *,
+    n_neighbors: str | ArrayLike = "auto",
+    metric: Metric = "euclidean",
+    embedding_metric: Metric = "euclidean",
+    max_samples: int | None = None,
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    verbose: bool = False,
+) -> tuple[Array, Array]:
+    """Compute the share of k neighbors that a map keeps, for small and large k.
+
+    At each k it equals the recall of :func:`quality_report`, ties and sampled rows
+    included. Memory grows with the rows, not with the pairs.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The input rows, or their distances if ``metric="precomputed"``.
+    X_embedded : {array-like, sparse matrix} of shape (n_samples, n_components)
+        The map.
+    n_neighbors : "auto" or array-like of int, default="auto"
+        The values of k, each below ``n_samples / 2``. "auto" is 1, 2, 3, 5, 7, 10, 15
+        and so on, up to that.
+    metric : str or callable, default="euclidean"
+        The metric of ``X``.
+    embedding_metric : str or callable, default="euclidean"
+        The metric of ``X_embedded``.
+    max_samples : int, default=None
+        Score this many random rows, each still ranked against all rows; None scores
+        every row.
+    n_jobs : int, default=None
+        Number of threads; -1 is all cores. It does not change the result.
+    random_state : int, RandomState instance or None, default=0
+        Chooses the order that breaks ties, and the sampled rows.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    n_neighbors : ndarray of int
+        The values of k, rising.
+    recall : ndarray of float
+        The mean recall at each. A random map has ``k / (n_samples - 1)``.
+
+    See Also
+    --------
+    skembedviz.NeighborRecallDisplay : Draws the curves of several maps.
+
+    References
+    ----------
+    J. A. Lee and M. Verleysen, "Quality assessment of dimensionality reduction:
+    rank-based criteria", Neurocomputing 72, 2009.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.decomposition import PCA
+    >>> from skembedviz.metrics import neighbor_recall_curve
+    >>> X = load_digits().data
+    >>> Z = PCA(2).fit_transform(X)
+    >>> neighbor_recall_curve(X, Z, n_neighbors=[10, 100])[1].round(2).tolist()
+    [0.12, 0.4]
+    """
+    check_count(max_samples, "max_samples", also=(None,))
+    X = check_metric_input(X, metric)
+    X_embedded = check_embedded(X_embedded, embedding_metric, X.shape[0])
+    sizes = neighborhood_sizes(n_neighbors, X.shape[0])
+    queries = Queries.draw(X.shape[0], max_samples, random_state)
+    known = InputNeighbors(X, metric, queries, n_jobs)
+    curves = known.recall_curves([X_embedded], embedding_metric, sizes, verbose)
+    return sizes, curves[0].mean(axis=1)
+
+
+def distortion_report(
+    X: MatrixLike,
+    X_embedded: MatrixLike,
+    *,
+    eps: float = 0.1,
+    rescale: bool = False,
+    max_samples: int | None = None,
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    verbose: bool = False,
+) -> DistortionReport:
+    """Measure how an embedding changed the distance of every pair of rows.
+
+    A pair's ratio is its *squared* Euclidean distance after over its squared
+    distance before, as in the Johnson-Lindenstrauss lemma. Duplicate input rows
+    (each coordinate equal to within 4 machine epsilons of their dtype) have no
+    ratio and are counted apart. Memory grows with the rows, not with the pairs.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The input rows.
+    X_embedded : {array-like, sparse matrix} of shape (n_samples, n_components)
+        The same rows after the embedding.
+    eps : float, default=0.1
+        A pair is a violation when ``abs(ratio - 1) > eps``. In (0, 1).
+    rescale : bool, default=False
+        Whether to first scale the embedding to the total variance of the input,
+        both taken over all rows. For methods whose scale is arbitrary.
+    max_samples : int, default=None
+        Check all pairs among this many random rows; None checks every row. A
+        sample can miss rare rows, and so the worst pair.
+    n_jobs : int, default=None
+        Number of threads; None is 1 outside a :func:`joblib.parallel_config`
+        context, and -1 is all cores. It does not change the result.
+    random_state : int, RandomState instance or None, default=0
+        Chooses the sampled rows.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    DistortionReport
+        The statistics of the ratios.
+
+    See Also
+    --------
+    quality_report : Scores for a map that is meant to be looked at.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.decomposition import PCA
+    >>> from skembedviz.metrics import distortion_report
+    >>> X = load_digits().data
+    >>> report = distortion_report(X, PCA(50).fit_transform(X), eps=0.2)
+    >>> report.n_pairs, report.holds
+    (1613706, True)
+    """
+    check_fraction(eps, "eps")
+    check_count(max_samples, "max_samples", least=2, also=(None,))
+    X, X_embedded = check_matrix(X, "X"), check_matrix(X_embedded, "X_embedded")
+    n = X.shape[0]
+    check_same_length(n, "X", X_embedded=X_embedded.shape[0])
+    rows = sample_rows(n, max_samples, make_rng(random_state))
+    spaces = paired_spaces(X, X_embedded, rows, rescale)
+    return DistortionReport(
+        **measure_distortion(*spaces, rows, n, eps=eps, n_jobs=n_jobs, verbose=verbose)
+    )

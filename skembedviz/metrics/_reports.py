@@ -199,17 +199,6 @@ class DistortionReport(Report):
         return f"DistortionReport ({scope})", rows
 
 
-def distortion_quantile(report: DistortionReport, level: float) -> float:
-    """Return the ``abs(ratio - 1)`` that this share of the pairs stays within."""
-    if level == 1 or report.n_pairs == 0:
-        return report.max_distortion
-    edges = report.histogram_edges
-    upto = np.append(0, np.cumsum(report.histogram_counts)) / report.n_pairs
-    reach = np.sort(np.append(abs(edges - 1), 0.0))
-    within = np.interp(1 + reach, edges, upto) - np.interp(1 - reach, edges, upto, 0.0)
-    return float(np.interp(level, within, reach))
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class QualityReport(Report):
     """How well a map keeps the neighborhoods and the layout of its input.

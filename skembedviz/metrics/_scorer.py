@@ -9,8 +9,10 @@ from sklearn.base import BaseEstimator
 
 from .._neighbors import Metric
 from .._reducers import REFERENCES, Embedded, embed
+from .._stats import score_new_rows
 from .._utils import ColumnLike, MatrixLike, check_choice, is_sparse
-from ._quality import quality_report, score_new_rows
+from ._quality import quality_report
+from ._reports import QualityReport
 
 SCORES = ("trustworthiness", "continuity", "recall", "distance_spearman")
 
@@ -50,7 +52,7 @@ class QualityScorer:
             )
         else:
             fitted = result.chain.steps[-1].embedding_
-            report = score_new_rows(
+            fields = score_new_rows(
                 None,
                 fitted,
                 result.reference,
@@ -58,6 +60,7 @@ class QualityScorer:
                 metric="precomputed",
                 **self.params,
             )
+            report = QualityReport(**fields)
         result.warn_if_other_rows(report.trustworthiness)
         return getattr(report, self.name)
 

@@ -43,7 +43,7 @@ def test_equals_pdist(n, d, k, offset, seed):
 
 @pytest.mark.parametrize("tile", [3, 9, 33])
 def test_strips_of_several_tasks_add_up(monkeypatch, B, tile):
-    monkeypatch.setattr("skembedviz.metrics._distortion.TILE", tile)
+    monkeypatch.setattr("skembedviz._stats.distortion.TILE", tile)
     assert_matches_pdist(B, B @ R)
 
 

@@ -16,9 +16,9 @@ from sklearn.datasets import load_wine, make_blobs
 from sklearn.preprocessing import normalize, scale
 
 from skembedviz._neighbors import NeighborGraph, NeighborSearch
+from skembedviz._stats.dips import EDGES, PEAK_BINS, STARTS, WIDTHS, _valleys
+from skembedviz._stats.evidence import Evidence
 from skembedviz.metrics import gap_report
-from skembedviz.metrics._dips import EDGES, PEAK_BINS, STARTS, WIDTHS, _valleys
-from skembedviz.metrics._evidence import Evidence
 from tests.benchmarks import shapes
 
 X, Y = make_blobs(

@@ -18,13 +18,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from skembedviz import FastTSNE
+from skembedviz._stats import score_new_rows
 from skembedviz.metrics import (
     continuity,
     make_quality_scorer,
     quality_report,
     trustworthiness,
 )
-from skembedviz.metrics._quality import score_new_rows
 from tests.reference import assert_rows_match
 
 
@@ -288,12 +288,10 @@ def test_held_out_distances_are_scored_against_the_training_rows(G):
 
 def test_new_rows_are_ranked_among_the_fitted_rows(G):
     (new, X), k = np.split(G, [50]), 7
-    report = score_new_rows(X, X[:, :2], new, new[:, :2], n_neighbors=k)
+    fields = score_new_rows(X, X[:, :2], new, new[:, :2], n_neighbors=k)
     for row in range(0, 50, 7):  # as if it were one more row of the map
         both = np.vstack([new[row], X])
         expected = quality_report(both, both[:, :2], n_neighbors=k)
         for name in ("sample_trustworthiness", "sample_continuity", "sample_recall"):
-            assert getattr(report, name)[row] == pytest.approx(
-                getattr(expected, name)[0]
-            )
+            assert fields[name][row] == pytest.approx(getattr(expected, name)[0])
         assert_array_equal(report.input_neighbors[row], expected.input_neighbors[0] - 1)

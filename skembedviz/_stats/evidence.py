@@ -11,9 +11,9 @@ from .._neighbors import EuclideanSpace, NeighborGraph, Space, landmark_axes
 from .._utils import Array, dense, median
 
 MAX_EVIDENCE = 10_000  # rows, of a larger input
-MIN_EVIDENCE = 100  # distinct rows; among fewer, no dip can stand out from chance
-N_LINKS = 15  # input neighbors by which a row ties its group to others
-SADDLE_SIZES = (3, 7, N_LINKS)  # of the neighborhoods by which density is told
+MIN_GAP_ROWS = 100  # distinct rows; among fewer, no dip can stand out from chance
+GAP_NEIGHBORS = 15  # input neighbors by which a row ties its group to others
+SADDLE_SIZES = (3, 7, GAP_NEIGHBORS)  # of the neighborhoods by which density is told
 WILD = 30  # times as far from its neighbors as nine rows in ten are
 N_LANDMARKS = 500
 MAX_AXES = 50
@@ -33,7 +33,7 @@ def principal_axes(space: Space, is_squared: bool) -> Array:
 
 
 def _log_distances(graph: NeighborGraph, is_squared: bool) -> Array:
-    distances = graph.found.distances[:, :N_LINKS]
+    distances = graph.found.distances[:, :GAP_NEIGHBORS]
     distances = distances - min(distances.min(), 0)  # a function may give any number
     return np.log(np.maximum(distances, 1e-300)) / (2 if is_squared else 1)
 
@@ -58,7 +58,7 @@ class Evidence:
     ----------
     rows : ndarray
         Their positions in ``X``. All other arrays are in this order.
-    neighbors, log_distances : ndarray of shape (n_rows, N_LINKS)
+    neighbors, log_distances : ndarray of shape (n_rows, GAP_NEIGHBORS)
         The nearest to each, and the logarithm of how far they are.
     """
 
@@ -69,9 +69,9 @@ class Evidence:
         radii = _log_distances(graph, self.is_squared)[:, -1]
         # A wild value, such as 99999 for "unknown", would drown every spread it is in.
         is_tame = radii <= np.quantile(radii, 0.9) + np.log(WILD)
-        self.graph = graph.among(np.flatnonzero(is_tame), N_LINKS)
+        self.graph = graph.among(np.flatnonzero(is_tame), GAP_NEIGHBORS)
         self.rows = self.graph.order
-        self.neighbors = self.graph.found.indices[:, :N_LINKS]
+        self.neighbors = self.graph.found.indices[:, :GAP_NEIGHBORS]
         self.log_distances = _log_distances(self.graph, self.is_squared)
 
     @classmethod
@@ -79,10 +79,10 @@ class Evidence:
         """Return the evidence in a graph, or None if its distinct rows are too few."""
         if len(graph) > MAX_EVIDENCE:
             sample = graph.index.among(np.arange(MAX_EVIDENCE))
-            graph = NeighborGraph(sample, graph.search, N_LINKS)
+            graph = NeighborGraph(sample, graph.search, GAP_NEIGHBORS)
         # Copies are no further evidence, and would use up all of a row's links.
         distinct = graph.distinct.graph
-        return cls(distinct) if len(distinct) >= MIN_EVIDENCE else None
+        return cls(distinct) if len(distinct) >= MIN_GAP_ROWS else None
 
     @cached_property
     def points(self) -> Array:
@@ -92,8 +92,10 @@ class Evidence:
     @cached_property
     def _spreads(self) -> Array:
         """For each row, one over the dimension (Levina and Bickel, 2004)."""
-        ranks = np.arange(5, N_LINKS)  # the very nearest see only noise
-        expected = np.mean([np.sum(1 / np.arange(rank, N_LINKS)) for rank in ranks])
+        ranks = np.arange(5, GAP_NEIGHBORS)  # the very nearest see only noise
+        expected = np.mean(
+            [np.sum(1 / np.arange(rank, GAP_NEIGHBORS)) for rank in ranks]
+        )
         logs = self.log_distances
         return (logs[:, -1:] - logs[:, ranks - 1]).mean(axis=1) / expected
 
@@ -115,7 +117,9 @@ class Evidence:
         counts = starts[rows + 1] - starts[rows]
         shifts = (starts[rows + 1] - np.cumsum(counts)).repeat(counts)
         arriving = numbers[np.arange(len(shifts)) + shifts]
-        return np.append(rows[:, None] * N_LINKS + np.arange(N_LINKS), arriving)
+        return np.append(
+            rows[:, None] * GAP_NEIGHBORS + np.arange(GAP_NEIGHBORS), arriving
+        )
 
     def count_links(self, groups: Array, n_groups: int, by_rank: bool = False) -> Array:
         """Return how many links join each two groups, or stay in one.
@@ -124,9 +128,9 @@ class Evidence:
         """
         weights = np.ones(self.neighbors.shape)
         if by_rank:
-            radii = self.log_distances[:, N_LINKS // 2]
+            radii = self.log_distances[:, GAP_NEIGHBORS // 2]
             wider = np.maximum(radii[:, None], radii[self.neighbors])
-            weights = np.exp(np.median(radii) - wider) / np.arange(1, N_LINKS + 1)
+            weights = np.exp(np.median(radii) - wider) / np.arange(1, GAP_NEIGHBORS + 1)
         pairs = groups[:, None] * n_groups + groups[self.neighbors]
         counts = np.bincount(pairs.ravel(), weights.ravel(), n_groups**2)
         counts = counts.reshape(n_groups, n_groups)
@@ -158,7 +162,7 @@ class Evidence:
         smaller, larger = sorted((first, second), key=len)
         is_larger = np.zeros(len(self.rows), dtype=bool)
         is_larger[larger] = True
-        starts, slots = np.divmod(self._links_of(smaller), N_LINKS)
+        starts, slots = np.divmod(self._links_of(smaller), GAP_NEIGHBORS)
         ends = self.neighbors[starts, slots]
         crosses = is_larger[starts] | is_larger[ends]
         starts, slots, ends = np.array([starts, slots, ends])[:, crosses]

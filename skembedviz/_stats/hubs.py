@@ -1,4 +1,4 @@
-"""Noticing that a few rows pass for the neighbors of most others."""
+"""Hubness: a few rows that pass for the neighbors of most others."""
 
 import warnings
 

@@ -2,31 +2,68 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._neighbors import EuclideanSpace, paired_spaces
-from .._utils import (
-    Array,
-    MatrixLike,
-    Seed,
-    check_count,
-    check_fraction,
-    check_matrix,
-    check_same_length,
-    jl_min_dim,
-    make_rng,
-    run_blocks,
-    sample_rows,
-    slices,
-)
-from ._histogram import Histogram
-from ._intervals import mean_margins
-from ._kernels import bin_tile, divide_tile
-from ._reports import DistortionReport
+from .._neighbors import EuclideanSpace
+from .._utils import Array, jl_min_dim, run_blocks, slices
+from .intervals import mean_margins
+from .kernels import bin_tile, divide_tile
+
+MAX_BINS = 4096
+
 
 TILE = 1024  # rows and columns: large enough for BLAS, small enough for the cache
 TILES_PER_TASK = 4
+
+
+def _shift(low: int, high: int) -> int:
+    shift = max((high - low).bit_length() - MAX_BINS.bit_length(), 0)
+    while (high >> shift) - (low >> shift) >= MAX_BINS:
+        shift += 1
+    return shift
+
+
+class Histogram(NamedTuple):
+    """Counts of positive values, whose bits range from ``low`` to ``high``.
+
+    It can be merged, and needs no range in advance. The bits of a positive float, read
+    as an integer, grow like its logarithm. Bins are those integers shifted right by as
+    little as keeps their number within ``MAX_BINS``.
+    """
+
+    low: int
+    high: int
+    counts: Array
+
+    @classmethod
+    def empty(cls, low: int, high: int) -> "Histogram":
+        """Return bins for values with bits in this range, with nothing in them."""
+        shift = _shift(low, high)
+        n_bins = (high >> shift) - (low >> shift) + 1
+        return cls(low, high, np.zeros(n_bins, dtype=np.int64))
+
+    @property
+    def shift(self) -> int:
+        """How many of a value's last bits do not matter to its bin."""
+        return _shift(self.low, self.high)
+
+    def merged(self, other: "Histogram") -> "Histogram":
+        """Return the histogram of both sets of values."""
+        both = Histogram.empty(min(self.low, other.low), max(self.high, other.high))
+        for part in (self, other):
+            bins = (part._lower_bits() >> both.shift) - (both.low >> both.shift)
+            np.add.at(both.counts, bins, part.counts)
+        return both
+
+    def _lower_bits(self) -> Array:
+        return ((self.low >> self.shift) + np.arange(len(self.counts))) << self.shift
+
+    def edges(self) -> Array:
+        """Return the bin edges, from the smallest value to the largest."""
+        bits = np.append(np.maximum(self._lower_bits(), self.low), self.high)
+        return bits.view(np.float64)
 
 
 @dataclass
@@ -146,8 +183,11 @@ def measure_distortion(
     eps: float,
     n_jobs: int | None = None,
     verbose: bool = False,
-) -> DistortionReport:
-    """Report on paired spaces, whose rows are at ``positions`` among ``n_samples``."""
+) -> dict[str, Any]:
+    """Return the fields of a ``DistortionReport`` on paired spaces.
+
+    Their rows are at ``positions`` among ``n_samples``.
+    """
     n = len(positions)
     exact = n == n_samples
     total = _Tally()
@@ -183,93 +223,36 @@ def measure_distortion(
             min(rate + leverage * above, 1.0),
         )
     counts, edges = _histogram_arrays(total)
-    return DistortionReport(
-        eps=float(eps),
-        n_samples=int(n_samples),
-        n_samples_checked=n,
-        n_components=after.X.shape[1],
-        n_pairs=total.n_pairs,
-        n_duplicate_pairs=n_all_pairs - total.n_pairs,
-        exact=exact,
-        min_ratio=low,
-        max_ratio=high,
-        mean_ratio=mean,
-        std_ratio=std,
-        max_distortion=max(1 - low, high - 1),
-        worst_pair=worst_pair,
-        violation_rate=rate,
-        violation_rate_interval=interval,
-        holds=total.n_violations == 0,
-        jl_min_dim=jl_min_dim(n_samples, eps),
-        histogram_counts=counts,
-        histogram_edges=edges,
-    )
+    return {
+        "eps": float(eps),
+        "n_samples": int(n_samples),
+        "n_samples_checked": n,
+        "n_components": after.X.shape[1],
+        "n_pairs": total.n_pairs,
+        "n_duplicate_pairs": n_all_pairs - total.n_pairs,
+        "exact": exact,
+        "min_ratio": low,
+        "max_ratio": high,
+        "mean_ratio": mean,
+        "std_ratio": std,
+        "max_distortion": max(1 - low, high - 1),
+        "worst_pair": worst_pair,
+        "violation_rate": rate,
+        "violation_rate_interval": interval,
+        "holds": total.n_violations == 0,
+        "jl_min_dim": jl_min_dim(n_samples, eps),
+        "histogram_counts": counts,
+        "histogram_edges": edges,
+    }
 
 
-def distortion_report(
-    X: MatrixLike,
-    X_embedded: MatrixLike,
-    *,
-    eps: float = 0.1,
-    rescale: bool = False,
-    max_samples: int | None = None,
-    n_jobs: int | None = None,
-    random_state: Seed = 0,
-    verbose: bool = False,
-) -> DistortionReport:
-    """Measure how an embedding changed the distance of every pair of rows.
-
-    A pair's ratio is its *squared* Euclidean distance after over its squared
-    distance before, as in the Johnson-Lindenstrauss lemma. Duplicate input rows
-    (each coordinate equal to within 4 machine epsilons of their dtype) have no
-    ratio and are counted apart. Memory grows with the rows, not with the pairs.
-
-    Parameters
-    ----------
-    X : {array-like, sparse matrix} of shape (n_samples, n_features)
-        The input rows.
-    X_embedded : {array-like, sparse matrix} of shape (n_samples, n_components)
-        The same rows after the embedding.
-    eps : float, default=0.1
-        A pair is a violation when ``abs(ratio - 1) > eps``. In (0, 1).
-    rescale : bool, default=False
-        Whether to first scale the embedding to the total variance of the input,
-        both taken over all rows. For methods whose scale is arbitrary.
-    max_samples : int, default=None
-        Check all pairs among this many random rows; None checks every row. A
-        sample can miss rare rows, and so the worst pair.
-    n_jobs : int, default=None
-        Number of threads; None is 1 outside a :func:`joblib.parallel_config`
-        context, and -1 is all cores. It does not change the result.
-    random_state : int, RandomState instance or None, default=0
-        Chooses the sampled rows.
-    verbose : bool, default=False
-        Whether to show a progress bar.
-
-    Returns
-    -------
-    DistortionReport
-        The statistics of the ratios.
-
-    See Also
-    --------
-    quality_report : Scores for a map that is meant to be looked at.
-
-    Examples
-    --------
-    >>> from sklearn.datasets import load_digits
-    >>> from sklearn.decomposition import PCA
-    >>> from skembedviz.metrics import distortion_report
-    >>> X = load_digits().data
-    >>> report = distortion_report(X, PCA(50).fit_transform(X), eps=0.2)
-    >>> report.n_pairs, report.holds
-    (1613706, True)
-    """
-    check_fraction(eps, "eps")
-    check_count(max_samples, "max_samples", least=2, also=(None,))
-    X, X_embedded = check_matrix(X, "X"), check_matrix(X_embedded, "X_embedded")
-    n = X.shape[0]
-    check_same_length(n, "X", X_embedded=X_embedded.shape[0])
-    rows = sample_rows(n, max_samples, make_rng(random_state))
-    spaces = paired_spaces(X, X_embedded, rows, rescale)
-    return measure_distortion(*spaces, rows, n, eps=eps, n_jobs=n_jobs, verbose=verbose)
+def distortion_quantile(counts: Array, edges: Array, level: float) -> float:
+    """Return the ``abs(ratio - 1)`` that this share of a histogram stays within."""
+    if counts.sum() == 0:
+        return math.nan
+    if level == 1:
+        return float(max(1 - edges[0], edges[-1] - 1))
+    upto = np.append(0, np.cumsum(counts)) / counts.sum()
+    reach = np.sort(np.append(abs(edges - 1), 0.0))
+    within = np.interp(1 + reach, edges, upto) - np.interp(1 - reach, edges, upto, 0.0)
+    return float(np.interp(level, within, reach))

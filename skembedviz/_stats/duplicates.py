@@ -1,34 +1,15 @@
 """Rows that are copies of each other, or nearly."""
 
 import warnings
-from numbers import Real
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from .._neighbors import (
-    Metric,
-    NeighborGraph,
-    NeighborSearch,
-    Space,
-    check_metric_input,
-    check_new_rows,
-    in_own_units,
-    lacks_direction,
-)
-from .._utils import (
-    Array,
-    Matrix,
-    MatrixLike,
-    Seed,
-    fixed_seed,
-    format_share,
-    matched_columns,
-    slices,
-)
+from .._neighbors import Metric, NeighborGraph, Space, in_own_units, lacks_direction
+from .._utils import Array, Matrix, format_share, slices
 
-N_CANDIDATES = 10
+DUPLICATE_NEIGHBORS = 10
 USUAL_RANK = 5  # a nearer neighbor may itself be a near copy
 FAR_CLOSER = 0.2  # of the usual distance to that neighbor
 CHANCE_PAIRS = 0.2  # that rows of few dimensions may have so close by chance
@@ -88,89 +69,22 @@ def _with_others(
     return graph.order[found.indices[:, 0]], rows, found.distances[:, 0], found.recall
 
 
-def duplicate_pairs(
-    X: MatrixLike,
-    X_other: MatrixLike | None = None,
-    *,
-    tolerance: float | str = "auto",
-    metric: Metric = "euclidean",
-    neighbors: str = "auto",
-    n_jobs: int | None = None,
-    random_state: Seed = 0,
-    verbose: bool = False,
+def find_duplicates(
+    graph: NeighborGraph, others: Matrix | None, tolerance: float | None
 ) -> tuple[Array, Array, Array]:
-    """Find the rows that are copies, or nearly, within a set or across two.
+    """Return the two rows and the distance of each close pair, the closest first.
 
-    A stack of m copies gives m - 1 pairs, the shortest that join it. Under the cosine,
-    rows that are all zero are in no pair.
-
-    Parameters
-    ----------
-    X : {array-like, sparse matrix} of shape (n_samples, n_features)
-        The rows, or their distances if ``metric="precomputed"``.
-    X_other : {array-like, sparse matrix} of shape (n_other, n_features), default=None
-        Other rows, such as a test set. Each is then paired with its nearest in ``X``,
-        and pairs within a set are left out.
-    tolerance : float or "auto", default="auto"
-        The largest distance of a pair. "auto" is a fifth of the usual distance to the
-        fifth neighbor in ``X``, or less where rows come that close by chance.
-    metric : str or callable, default="euclidean"
-        The metric of ``X``, as in :func:`quality_report`.
-    neighbors : {"auto", "exact", "approximate"}, default="auto"
-        How neighbors are found. Past 15,000 dense rows "auto" is approximate.
-    n_jobs : int, default=None
-        Number of threads; -1 is all cores. It does not change the result.
-    random_state : int, RandomState instance or None, default=0
-        Chooses the order that breaks ties, and seeds an approximate search.
-    verbose : bool, default=False
-        Whether to show a progress bar.
-
-    Returns
-    -------
-    first : ndarray of shape (n_pairs,)
-        A row of ``X``, by position. The closest pairs come first.
-    second : ndarray of shape (n_pairs,)
-        A later row of ``X``, or a row of ``X_other``.
-    distance : ndarray of shape (n_pairs,)
-        How far apart they are.
-
-    Warns
-    -----
-    UserWarning
-        If an approximate search missed neighbors; it says how many it found.
-
-    Examples
-    --------
-    >>> from sklearn.datasets import load_digits
-    >>> from skembedviz.metrics import duplicate_pairs
-    >>> X = load_digits().data
-    >>> first, second, distance = duplicate_pairs(X[:1000], [X[1500], X[7] + 0.25])
-    >>> first.tolist(), second.tolist(), distance.round(3).tolist()
-    ([7], [1], [2.0])
+    The pairs are within the graph, or else lead from it to ``others``. A ``tolerance``
+    of None is chosen from the graph.
     """
-    is_automatic = isinstance(tolerance, str) and tolerance == "auto"
-    if not (is_automatic or (isinstance(tolerance, Real) and tolerance >= 0)):
-        raise ValueError(
-            f'tolerance must be "auto" or a distance of 0 or more; got {tolerance!r}.'
-        )
-    search = NeighborSearch(
-        metric, neighbors, n_jobs, fixed_seed(random_state), verbose
-    )
-    if X_other is not None and metric != "precomputed":
-        X_other = matched_columns(X_other, X, "X_other")
-    rows = check_metric_input(X, metric)
-    others = (
-        None if X_other is None else check_new_rows(X_other, rows, metric, "X_other")
-    )
-    graph = NeighborGraph.of(rows, search, N_CANDIDATES)
     if len(graph) == 0:
         return np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0)
     if others is None:
         (first, second, values), recall = _among_own(graph), graph.found.recall
     else:
         first, second, values, recall = _with_others(graph, others)
-    distances = _in_metric_units(values, graph.index.space, metric)
-    if is_automatic:
+    distances = _in_metric_units(values, graph.index.space, graph.search.metric)
+    if tolerance is None:
         is_close = values <= _automatic_limit(graph.distinct.graph)
     else:
         is_close = distances <= tolerance
@@ -178,7 +92,7 @@ def duplicate_pairs(
         warnings.warn(
             f"The approximate search found {format_share(recall)} of the nearest rows, "
             'so a pair may be missing. neighbors="exact" finds all.',
-            stacklevel=2,
+            stacklevel=3,
         )
     kept = np.flatnonzero(is_close)
     kept = kept[np.lexsort((second[kept], first[kept], distances[kept]))]

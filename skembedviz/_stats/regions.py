@@ -1,26 +1,28 @@
-"""The regions of a map, and which of the gaps between them the input has too."""
+"""The regions and clusters of a map, which are cuts of one tree over its patches.
 
-import warnings
+Patches merge by Ward's rule in the input: first within an island of the map, then
+within what is joined, then across undecided gaps, and last across real ones. Within
+what is joined the map counts too, and adjacent ones go first, so that a region is
+compact and in one piece.
+"""
+
+import heapq
 from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from .._neighbors import Metric, NeighborGraph, NeighborSearch, check_metric_input
+from .._neighbors import NeighborGraph, NeighborSearch, squared_norms
 from .._utils import (
     Array,
     Constants,
-    MatrixLike,
-    Seed,
     check_count,
-    check_matrix,
-    check_same_length,
     count_threads,
     dense,
-    feature_names,
-    fixed_seed,
     largest_first,
     magnitude,
     make_rng,
@@ -29,17 +31,150 @@ from .._utils import (
     single_threaded_blas,
     times_power_of_two,
 )
-from ._clusters import Clusters, cluster_fields, find_clusters
-from ._evidence import MAX_EVIDENCE, MIN_EVIDENCE, N_LINKS, Evidence
-from ._gaps import gap_table
-from ._islands import find_islands
-from ._patches import find_patches, halve_largest
-from ._reports import RegionReport
-from ._tree import cut_at_islands, cut_into, grow_tree
+from .evidence import MAX_EVIDENCE, Evidence
+from .gaps import gap_table
+from .islands import are_adjacent, find_islands, find_patches, halve_largest
+from .verdicts import Clusters, cluster_fields, find_clusters
+
+# By the input alone, all that is nondescript would be one region over most of the map.
+MAP_WEIGHT = 0.2
+SLIVER = 1 / 3  # of an island; a smaller part that a gap cuts off is no region
+
 
 MAX_REGIONS = 200
 COHESION_NEIGHBORS = 10
 COHESION_ROWS = 100  # of each region, on a map of more than MAX_EVIDENCE rows
+
+
+class Level(IntEnum):
+    """What a merge reaches across."""
+
+    NOTHING = 0
+    ISLANDS = 1
+    UNDECIDED = 2
+    APART = 3
+
+
+class Node(NamedTuple):
+    """Some patches, and the two nodes that they were merged from."""
+
+    patches: tuple[int, ...]
+    children: tuple["Node", ...] = ()
+    level: int = Level.NOTHING
+    cost: float = 0.0  # the highest of any merge in it
+    has_island: bool = False  # it holds the main part of one
+
+
+def _levels(islands: Array, clusters: Clusters) -> Array:
+    """Return the level of a merge of each two patches."""
+    levels = np.zeros((len(islands), len(islands)))
+    for level, labels in enumerate((islands, clusters.most, clusters.sure), start=1):
+        levels[labels[:, None] != labels] = level
+    return levels
+
+
+def _leaves(sizes: Array, islands: Array, levels: Array) -> list[Node]:
+    part_sizes = (levels == Level.NOTHING) @ sizes
+    is_main = part_sizes >= SLIVER * np.bincount(islands, sizes)[islands]
+    return [Node((patch,), has_island=bool(main)) for patch, main in enumerate(is_main)]
+
+
+def _of_unit_spread(centers: Array, sizes: Array) -> Array:
+    centered = centers - np.average(centers, axis=0, weights=sizes)
+    spread = np.sqrt(np.average(squared_norms(centered), weights=sizes))
+    return centered / (spread or 1)
+
+
+def grow_tree(
+    centers: Array, places: Array, sizes: Array, islands: Array, clusters: Clusters
+) -> Node:
+    """Merge patches two at a time until one node holds all, and return that.
+
+    Each argument has a line for each patch: its mean in the input and on the map, its
+    number of rows, the island that it lies on, and the clusters that it is in.
+    """
+    is_adjacent = are_adjacent(places)
+    centers = _of_unit_spread(centers, sizes)
+    places = _of_unit_spread(places, sizes)
+    sizes = sizes.astype(float)
+    levels = _levels(islands, clusters)
+    nodes = _leaves(sizes, islands, levels)
+
+    def costs_from(a: int) -> Array:
+        on_map = squared_norms(places - places[a]) * (levels[a] < Level.UNDECIDED)
+        squared = squared_norms(centers - centers[a]) + MAP_WEIGHT * on_map
+        return sizes[a] * sizes / (sizes[a] + sizes) * squared
+
+    def turns_from(a: int) -> Array:
+        """Return when ``a`` would merge with each node; the lowest goes first."""
+        # The logarithm of a cost spans under 1,500, so it orders only within a tier.
+        tiers = 2 * levels[a] + (~is_adjacent[a] & (levels[a] < Level.UNDECIDED))
+        return 1500 * tiers + np.log(costs_from(a) + 1e-300)
+
+    turns = np.array([turns_from(a) for a in range(len(nodes))])
+    np.fill_diagonal(turns, np.inf)
+    is_gone = np.zeros(len(nodes), dtype=bool)
+    a = 0
+    for _ in range(len(nodes) - 1):
+        a, b = divmod(int(turns.argmin()), len(nodes))
+        first, second = nodes[a], nodes[b]
+        nodes[a] = Node(
+            patches=first.patches + second.patches,
+            children=(first, second),
+            level=int(levels[a, b]),
+            cost=max(float(costs_from(a)[b]), first.cost, second.cost),
+            has_island=first.has_island or second.has_island,
+        )
+        for means in (centers, places):
+            means[a] = (sizes[a] * means[a] + sizes[b] * means[b]) / sizes[[a, b]].sum()
+        sizes[a] += sizes[b]
+        levels[a] = levels[:, a] = np.maximum(levels[a], levels[b])
+        is_adjacent[a] = is_adjacent[:, a] = is_adjacent[a] | is_adjacent[b]
+        is_gone[b] = True
+        turns[a] = turns[:, a] = np.where(is_gone, np.inf, turns_from(a))
+        turns[b] = turns[:, b] = turns[a, a] = np.inf
+    return nodes[a]
+
+
+def _labels(nodes: list[Node]) -> Array:
+    labels = np.empty(sum(len(node.patches) for node in nodes), dtype=np.intp)
+    for label, node in enumerate(nodes):
+        labels[list(node.patches)] = label
+    return labels
+
+
+def cut_into(root: Node, count: int) -> Array:
+    """Return the region of each patch: ``count`` of them, or one for each patch.
+
+    Real gaps are cut first, and then the costliest merges.
+    """
+
+    def entry(node: Node) -> tuple:
+        order = not node.children, node.level < Level.APART, -node.cost
+        return *order, node.patches[0], node
+
+    heap = [entry(root)]
+    while len(heap) < count and heap[0][-1].children:
+        for child in heapq.heappop(heap)[-1].children:
+            heapq.heappush(heap, entry(child))
+    return _labels([each[-1] for each in heap])
+
+
+def cut_at_islands(root: Node) -> Array:
+    """Return the region of each patch: an island, or its part on one side of a gap."""
+    waiting = [root]
+    regions = []
+    while waiting:
+        node = waiting.pop()
+        are_islands = node.level == Level.ISLANDS and (
+            all(child.has_island for child in node.children)
+            or any(child.level == Level.ISLANDS for child in node.children)
+        )
+        if node.level > Level.ISLANDS or are_islands:
+            waiting += node.children
+        else:
+            regions.append(node)
+    return _labels(regions)
 
 
 def _means(points: Array, groups: Array, n_groups: int) -> Array:
@@ -154,8 +289,11 @@ class RegionTree:
         assert self.graph is not None
         return _cohesion(self.graph, labels)
 
-    def report(self, labels: Array, names: Sequence[str] | None) -> RegionReport:
-        """Return the report on some of its ``labels``; ``names`` are of the columns."""
+    def measure(self, labels: Array, names: Sequence[str] | None) -> dict[str, Any]:
+        """Return the fields of a ``RegionReport`` on some of its ``labels``.
+
+        ``names`` are those of the columns.
+        """
         assert self.graph is not None
         evidence = self.evidence
         pairs = (
@@ -163,15 +301,15 @@ class RegionTree:
         )
         with single_threaded_blas():
             gaps = gap_table(evidence, labels, self.clusters, pairs, names)
-        return RegionReport(
-            n_samples=self.n_samples,
-            n_regions=int(labels.max()) + 1,
-            exact=len(self.drawn) <= MAX_EVIDENCE,
-            region_labels=labels,
-            cohesion=self.cohesion(labels),
-            gaps=gaps,
+        return {
+            "n_samples": self.n_samples,
+            "n_regions": int(labels.max()) + 1,
+            "exact": len(self.drawn) <= MAX_EVIDENCE,
+            "region_labels": labels,
+            "cohesion": self.cohesion(labels),
+            "gaps": gaps,
             **cluster_fields(self.clusters),
-        )
+        }
 
 
 def check_n_regions(n_regions: int | str) -> None:
@@ -179,90 +317,3 @@ def check_n_regions(n_regions: int | str) -> None:
     check_count(n_regions, "n_regions", also=("auto",))
     if not isinstance(n_regions, str) and n_regions > MAX_REGIONS:
         raise ValueError(f"n_regions must be at most {MAX_REGIONS}; got {n_regions}.")
-
-
-def region_report(
-    X: MatrixLike,
-    X_embedded: MatrixLike,
-    *,
-    n_regions: int | str = "auto",
-    metric: Metric = "euclidean",
-    n_jobs: int | None = None,
-    random_state: Seed = 0,
-    verbose: bool = False,
-) -> RegionReport:
-    """Find the regions of a map, and join those that the input does not part.
-
-    A *region* is a patch of the map that a reader would see as one thing. A *cluster*
-    is a part of the map that lies apart from the rest in ``X``: nothing links the two,
-    or the rows clearly thin out between them. A gap that looks real but could be chance
-    is undecided, and counts only in ``max_clusters``. Regions and clusters are cuts of
-    one tree, so they nest, and the clusters do not depend on ``n_regions``.
-
-    Parameters
-    ----------
-    X : {array-like, sparse matrix} of shape (n_samples, n_features)
-        The input rows, or their distances if ``metric="precomputed"``.
-    X_embedded : array-like of shape (n_samples, n_components)
-        The map, of at most three columns. Rows with NaN are in no region.
-    n_regions : int or "auto", default="auto"
-        "auto" follows up to 60 peaks of the map's density, and cuts them at every gap
-        that is not joined. An integer, at most 200, asks for so many: real gaps are
-        cut first, and then what differs most in ``X``.
-    metric : str or callable, default="euclidean"
-        The metric of ``X``, as in :func:`quality_report`.
-    n_jobs : int, default=None
-        Number of threads; -1 is all cores. It does not change the result.
-    random_state : int, RandomState instance or None, default=0
-        Chooses the order of the rows, and the 10,000 that stand for a larger map.
-    verbose : bool, default=False
-        Whether to show a progress bar.
-
-    Returns
-    -------
-    RegionReport
-        The region and the cluster of each row, and the gaps.
-
-    Warns
-    -----
-    UserWarning
-        With fewer than 100 distinct rows, which are too few to judge a gap.
-        The counts and the labels of clusters are then None.
-
-    See Also
-    --------
-    gap_report : The same verdicts on groups of your own, with no map.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from skembedviz import FastTSNE
-    >>> from skembedviz.metrics import region_report
-    >>> cube = np.random.default_rng(0).random((1000, 3))
-    >>> report = region_report(cube, FastTSNE(random_state=0).fit_transform(cube))
-    >>> report.n_regions > 5, report.n_clusters, report.max_clusters
-    (True, 1, 1)
-    """
-    check_n_regions(n_regions)
-    names = feature_names(X)
-    X = check_metric_input(X, metric)
-    points = dense(check_matrix(X_embedded, "X_embedded", finite=False))
-    check_same_length(X.shape[0], "X", X_embedded=len(points))
-    if points.shape[1] > 3:
-        raise ValueError(
-            f"X_embedded has {points.shape[1]} columns, but a map has at most three. "
-            "Pass those that are drawn, such as X_embedded[:, :2]."
-        )
-    drawn = np.flatnonzero(np.isfinite(points).all(axis=1))
-    if len(drawn) == 0:
-        raise ValueError("Every row of X_embedded has NaN or infinity.")
-    search = NeighborSearch(metric, "auto", n_jobs, fixed_seed(random_state), verbose)
-    tree = RegionTree(points, NeighborGraph.of(X, search, N_LINKS, rows=drawn), search)
-    report = tree.report(tree.labels(n_regions), names)
-    if report.n_clusters is None:
-        warnings.warn(
-            f"X has fewer than {MIN_EVIDENCE} distinct rows on the map: too few rows "
-            "to judge its gaps, so n_clusters is None.",
-            stacklevel=2,
-        )
-    return report

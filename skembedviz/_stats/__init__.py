@@ -1,0 +1,74 @@
+"""The statistics behind ``metrics``, on input that has been validated.
+
+The classes of the reports lie above, where pickles name them. So a function here
+returns a report's fields, and its caller writes ``QualityReport(**fields)``.
+"""
+
+from .distortion import distortion_quantile, measure_distortion
+from .drift import (
+    DRIFT_NEEDS_ROWS,
+    DRIFT_NEIGHBORS,
+    MIN_DRIFT_ROWS,
+    TOO_FEW_FOR_DRIFT,
+    measure_drift,
+)
+from .duplicates import DUPLICATE_NEIGHBORS, find_duplicates
+from .evidence import GAP_NEIGHBORS, MIN_GAP_ROWS
+from .gaps import measure_gaps
+from .hubs import warn_of_hubs_in
+from .intervals import mean_interval
+from .quality import (
+    Queries,
+    check_embedded,
+    check_neighborhood,
+    extend_to_stream,
+    measure_quality,
+    score_new_rows,
+)
+from .recall import InputNeighbors, area_above_chance, neighborhood_sizes
+from .regions import MAX_REGIONS, RegionTree, check_n_regions
+from .row_scores import (
+    AGREEMENT_NEIGHBORS,
+    NOVELTY_NEIGHBORS,
+    Agreement,
+    Novelty,
+    RowScores,
+    label_agreement,
+    recall_of_every_row,
+)
+
+__all__ = [
+    "AGREEMENT_NEIGHBORS",
+    "DRIFT_NEEDS_ROWS",
+    "DRIFT_NEIGHBORS",
+    "DUPLICATE_NEIGHBORS",
+    "GAP_NEIGHBORS",
+    "MAX_REGIONS",
+    "MIN_DRIFT_ROWS",
+    "MIN_GAP_ROWS",
+    "NOVELTY_NEIGHBORS",
+    "TOO_FEW_FOR_DRIFT",
+    "Agreement",
+    "InputNeighbors",
+    "Novelty",
+    "Queries",
+    "RegionTree",
+    "RowScores",
+    "area_above_chance",
+    "check_embedded",
+    "check_n_regions",
+    "check_neighborhood",
+    "distortion_quantile",
+    "extend_to_stream",
+    "find_duplicates",
+    "label_agreement",
+    "mean_interval",
+    "measure_distortion",
+    "measure_drift",
+    "measure_gaps",
+    "measure_quality",
+    "neighborhood_sizes",
+    "recall_of_every_row",
+    "score_new_rows",
+    "warn_of_hubs_in",
+]

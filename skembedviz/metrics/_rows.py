@@ -1,0 +1,231 @@
+"""The public scores of single rows: label agreement, novelty and duplicates."""
+
+from numbers import Real
+
+from .._neighbors import (
+    Metric,
+    NeighborGraph,
+    NeighborSearch,
+    check_metric_input,
+    check_new_rows,
+)
+from .._stats import (
+    AGREEMENT_NEIGHBORS,
+    DUPLICATE_NEIGHBORS,
+    NOVELTY_NEIGHBORS,
+    Novelty,
+    find_duplicates,
+    label_agreement,
+    warn_of_hubs_in,
+)
+from .._utils import (
+    Array,
+    ColumnLike,
+    MatrixLike,
+    Seed,
+    check_same_columns,
+    fixed_seed,
+    matched_columns,
+    read_classes,
+)
+
+
+def label_agreement_scores(
+    X: MatrixLike,
+    y: ColumnLike,
+    *,
+    metric: Metric = "euclidean",
+    neighbors: str = "auto",
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    verbose: bool = False,
+) -> Array:
+    """Score how far each row's input neighbors share its class.
+
+    The 30 nearest rows that have a label vote, each with the weight ``1 / √rank``. The
+    score is the weight of the row's own class, over the most that a class of its size
+    could get. Rows that get no vote come last, those whose neighbors agree most on
+    another class the very last. Low scores point to wrong labels.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The input rows, or their distances if ``metric="precomputed"``.
+    y : array-like of shape (n_samples,)
+        The class of each row, taken by position.
+    metric : str or callable, default="euclidean"
+        The metric of ``X``, as in :func:`quality_report`.
+    neighbors : {"auto", "exact", "approximate"}, default="auto"
+        How neighbors are found, as in :class:`~skembedviz.FastTSNE`. Past 15,000
+        dense rows "auto" is approximate, and finds at least 95% of them.
+    n_jobs : int, default=None
+        Number of threads; -1 is all cores. It does not change the result.
+    random_state : int, RandomState instance or None, default=0
+        Chooses the order that breaks ties, and seeds an approximate search.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    ndarray of shape (n_samples,)
+        From 0 to 1; NaN where the label is missing, and under the cosine for a row
+        that is all zero. Those rows have no vote either.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from skembedviz.metrics import label_agreement_scores
+    >>> X, y = load_iris(return_X_y=True)
+    >>> y[7] = 2
+    >>> int(label_agreement_scores(X, y).argmin())
+    7
+    """
+    search = NeighborSearch(
+        metric, neighbors, n_jobs, fixed_seed(random_state), verbose
+    )
+    X = check_metric_input(X, metric)
+    codes = read_classes(y, "y", X.shape[0])[1]
+    graph = NeighborGraph.of(X, search, AGREEMENT_NEIGHBORS)
+    scores = label_agreement(graph, codes).scores.values
+    if graph.is_searched:
+        warn_of_hubs_in(graph)
+    return scores
+
+
+def novelty_scores(
+    X: MatrixLike,
+    X_new: MatrixLike | None = None,
+    *,
+    metric: Metric = "euclidean",
+    neighbors: str = "auto",
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    verbose: bool = False,
+) -> Array:
+    """Score how unlike the rows of ``X`` each row is.
+
+    A row's novelty is its mean distance to the 3 nearest rows of ``X``, over the 99th
+    percentile of the same among the rows of ``X``, each left out. Above 1 it is unlike
+    any of them, as 1% of ordinary rows are. Copies in ``X`` count once, also if they
+    differ by rounding. Under the cosine, rows of ``X`` that are all zero do not count.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The known rows, or their distances if ``metric="precomputed"``.
+    X_new : {array-like, sparse matrix} of shape (n_new, n_features), default=None
+        The rows to score, or their distances to those of ``X``. None scores ``X``
+        itself, to find its outliers.
+    metric : str or callable, default="euclidean"
+        The metric of ``X``, as in :func:`quality_report`.
+    neighbors : {"auto", "exact", "approximate"}, default="auto"
+        How neighbors are found, as in :class:`~skembedviz.FastTSNE`. Past 15,000
+        dense rows "auto" is approximate, and finds at least 95% of them.
+    n_jobs : int, default=None
+        Number of threads; -1 is all cores. It does not change the result.
+    random_state : int, RandomState instance or None, default=0
+        Chooses the order that breaks ties, and seeds an approximate search.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    ndarray of shape (n_new,) or (n_samples,)
+        The novelty of each row, from 0 up.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from skembedviz.metrics import novelty_scores
+    >>> X = load_digits().data
+    >>> (novelty_scores(X[1:], [X[0], 16 - X[0]]) > 1).tolist()
+    [False, True]
+    """
+    search = NeighborSearch(
+        metric, neighbors, n_jobs, fixed_seed(random_state), verbose
+    )
+    if metric != "precomputed":
+        check_same_columns(X, X_new)
+    X = check_metric_input(X, metric)
+    new = None if X_new is None else check_new_rows(X_new, X, metric)
+    novelty = Novelty(NeighborGraph.of(X, search, NOVELTY_NEIGHBORS))
+    warn_of_hubs_in(novelty.distinct)
+    return (novelty.of_own_rows() if new is None else novelty.of(new)).values
+
+
+def duplicate_pairs(
+    X: MatrixLike,
+    X_other: MatrixLike | None = None,
+    *,
+    tolerance: float | str = "auto",
+    metric: Metric = "euclidean",
+    neighbors: str = "auto",
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    verbose: bool = False,
+) -> tuple[Array, Array, Array]:
+    """Find the rows that are copies, or nearly, within a set or across two.
+
+    A stack of m copies gives m - 1 pairs, the shortest that join it. Under the cosine,
+    rows that are all zero are in no pair.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The rows, or their distances if ``metric="precomputed"``.
+    X_other : {array-like, sparse matrix} of shape (n_other, n_features), default=None
+        Other rows, such as a test set. Each is then paired with its nearest in ``X``,
+        and pairs within a set are left out.
+    tolerance : float or "auto", default="auto"
+        The largest distance of a pair. "auto" is a fifth of the usual distance to the
+        fifth neighbor in ``X``, or less where rows come that close by chance.
+    metric : str or callable, default="euclidean"
+        The metric of ``X``, as in :func:`quality_report`.
+    neighbors : {"auto", "exact", "approximate"}, default="auto"
+        How neighbors are found. Past 15,000 dense rows "auto" is approximate.
+    n_jobs : int, default=None
+        Number of threads; -1 is all cores. It does not change the result.
+    random_state : int, RandomState instance or None, default=0
+        Chooses the order that breaks ties, and seeds an approximate search.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    first : ndarray of shape (n_pairs,)
+        A row of ``X``, by position. The closest pairs come first.
+    second : ndarray of shape (n_pairs,)
+        A later row of ``X``, or a row of ``X_other``.
+    distance : ndarray of shape (n_pairs,)
+        How far apart they are.
+
+    Warns
+    -----
+    UserWarning
+        If an approximate search missed neighbors; it says how many it found.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from skembedviz.metrics import duplicate_pairs
+    >>> X = load_digits().data
+    >>> first, second, distance = duplicate_pairs(X[:1000], [X[1500], X[7] + 0.25])
+    >>> first.tolist(), second.tolist(), distance.round(3).tolist()
+    ([7], [1], [2.0])
+    """
+    is_automatic = isinstance(tolerance, str) and tolerance == "auto"
+    if not (is_automatic or (isinstance(tolerance, Real) and tolerance >= 0)):
+        raise ValueError(
+            f'tolerance must be "auto" or a distance of 0 or more; got {tolerance!r}.'
+        )
+    search = NeighborSearch(
+        metric, neighbors, n_jobs, fixed_seed(random_state), verbose
+    )
+    if X_other is not None and metric != "precomputed":
+        X_other = matched_columns(X_other, X, "X_other")
+    rows = check_metric_input(X, metric)
+    others = (
+        None if X_other is None else check_new_rows(X_other, rows, metric, "X_other")
+    )
+    graph = NeighborGraph.of(rows, search, DUPLICATE_NEIGHBORS)
+    return find_duplicates(graph, others, None if is_automatic else float(tolerance))
