@@ -56,7 +56,9 @@ def estimator_study(
     )
     embedding = check_embedding(result.embedding, components)[0]
     search = scoring.search(result.metric)
-    fitted = Map(embedding, Reference(result.reference, search, result.search), scoring)
+    fitted = Map(
+        embedding, Reference(result.reference, search, result.neighbors), scoring
+    )
     try:
         report = fitted.report(components)
     except (ValueError, TypeError) as error:

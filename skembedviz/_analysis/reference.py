@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from .._neighbors import (
+    FittedNeighbors,
     Metric,
     NeighborGraph,
     NeighborSearch,
-    RecordedSearch,
     check_metric_input,
     check_rows,
     true_distances,
@@ -25,13 +25,13 @@ GRAPH_NEIGHBORS = AGREEMENT_NEIGHBORS  # the most that any reader of the graph n
 class Reference:
     """``X`` under its metric. It knows no map, so it outlasts a change of one.
 
-    ``recorded`` is a search that the fit of the map made, perhaps of these rows. Rows
-    that were added to a map have no graph of their own.
+    ``fitted_neighbors`` were found by the fit of the map, perhaps among these rows.
+    Rows that were added to a map have no graph of their own.
     """
 
     X: MatrixLike | None
     search: NeighborSearch
-    recorded: RecordedSearch | None = None
+    fitted_neighbors: FittedNeighbors | None = None
     is_added: bool = False
 
     @property
@@ -67,10 +67,10 @@ class Reference:
     def graph(self) -> NeighborGraph:
         """The nearest to each row. No search is made until it is read."""
         X = self.matrix_for("A search for neighbors")
-        recorded = self.recorded
-        if recorded is not None and not are_equal(recorded.X, X):
-            recorded = None
-        return NeighborGraph.of(X, self.search, GRAPH_NEIGHBORS, recorded=recorded)
+        fitted = self.fitted_neighbors
+        if fitted is not None and not are_equal(fitted.X, X):
+            fitted = None
+        return NeighborGraph.of(X, self.search, GRAPH_NEIGHBORS, fitted=fitted)
 
     @cached_property
     def density(self) -> Array:

@@ -143,10 +143,12 @@ class Study:
             return dataclasses.replace(self, map=self.map.with_embedding(value))
         reference = self.map.reference
         if name == "X":
-            reference = dataclasses.replace(reference, X=value, recorded=None)
+            reference = dataclasses.replace(reference, X=value, fitted_neighbors=None)
         else:
             search = dataclasses.replace(reference.search, metric=value)
-            reference = dataclasses.replace(reference, search=search, recorded=None)
+            reference = dataclasses.replace(
+                reference, search=search, fitted_neighbors=None
+            )
         return dataclasses.replace(self, map=self.map.with_reference(reference))
 
     def over(self, base: "Study", reading: Reading) -> Self:

@@ -1,6 +1,7 @@
 """Distances between rows, their nearest neighbors, and ranks."""
 
 from .euclidean import EuclideanSpace, squared_norms
+from .fitted import N_FITTED_NEIGHBORS, FittedNeighbors
 from .graph import NeighborGraph, lacks_direction
 from .growing import grow_graph, is_worth_growing
 from .index import (
@@ -23,13 +24,6 @@ from .metric import (
 from .neighborhoods import are_among, compare_neighborhoods
 from .nested import shared_neighbors
 from .paired import paired_spaces
-from .recording import (
-    N_RECORDED,
-    RecordedSearch,
-    is_recording,
-    record,
-    recorded_searches,
-)
 from .search import NeighborSearch
 from .spaces import Space, in_own_units, make_space, true_distances
 from .ties import TIE, are_tied
@@ -38,15 +32,15 @@ __all__ = [
     "EUCLIDEAN_METRICS",
     "METHODS",
     "METRICS",
-    "N_RECORDED",
+    "N_FITTED_NEIGHBORS",
     "TIE",
     "EuclideanSpace",
+    "FittedNeighbors",
     "Metric",
     "NeighborGraph",
     "NeighborIndex",
     "NeighborSearch",
     "Neighbors",
-    "RecordedSearch",
     "Space",
     "TunedMetric",
     "are_among",
@@ -59,15 +53,12 @@ __all__ = [
     "grow_graph",
     "has_approximate_search",
     "in_own_units",
-    "is_recording",
     "is_worth_growing",
     "lacks_direction",
     "landmark_axes",
     "make_space",
     "paired_spaces",
     "rank_alike",
-    "record",
-    "recorded_searches",
     "shared_neighbors",
     "squared_norms",
     "true_distances",

@@ -11,10 +11,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .._utils import Array, Matrix, are_empty, slices
+from .fitted import FittedNeighbors
 from .index import NeighborIndex, Neighbors, wants_approximation
 from .metric import Metric
 from .pairwise import STANDARDIZED_METRICS
-from .recording import RecordedSearch
 from .search import NeighborSearch
 
 DISTINCT_NEIGHBORS = 15
@@ -36,8 +36,9 @@ class NeighborGraph:
     """The ``k`` nearest to each row of an index, found when they are first read.
 
     A row's *place* is where it stands in ``order``, and ``found`` is in those terms. It
-    has fewer than ``k`` columns where the rows are too few. ``start`` is a search of
-    the same rows, or a graph that holds them and where, from which most can be read.
+    has fewer than ``k`` columns where the rows are too few. Most of it is read from
+    ``start``, if that is given: the neighbors that a fit found among the same rows, or
+    a larger graph and the places of these rows in it.
     """
 
     def __init__(
@@ -45,7 +46,7 @@ class NeighborGraph:
         index: NeighborIndex,
         search: NeighborSearch,
         k: int,
-        start: "RecordedSearch | tuple[NeighborGraph, Array] | None" = None,
+        start: "FittedNeighbors | tuple[NeighborGraph, Array] | None" = None,
     ) -> None:
         self.index = index
         self.X = index.X
@@ -62,7 +63,7 @@ class NeighborGraph:
         k: int,
         *,
         rows: Array | None = None,
-        recorded: RecordedSearch | None = None,
+        fitted: FittedNeighbors | None = None,
     ) -> Self:
         """Return the graph of ``X``, or of some ``rows`` in a shuffle of their own."""
         order = search.shuffled(np.arange(X.shape[0]) if rows is None else rows)
@@ -70,7 +71,7 @@ class NeighborGraph:
         index = NeighborIndex(X, order, search.metric)
         # These two take their units from the rows, of which a fit leaves out copies.
         is_usable = search.metric not in STANDARDIZED_METRICS
-        return cls(index, search, k, recorded if is_usable else None)
+        return cls(index, search, k, fitted if is_usable else None)
 
     def __len__(self) -> int:
         return len(self.order)
@@ -81,21 +82,21 @@ class NeighborGraph:
         return "found" in vars(self)
 
     @property
-    def has_record(self) -> bool:
+    def starts_from_fit(self) -> bool:
         """Whether ``found`` costs little however many the rows are."""
-        return isinstance(self._start, RecordedSearch) and self._serves(self._start)
+        return isinstance(self._start, FittedNeighbors) and self._serves(self._start)
 
-    def _serves(self, recorded: RecordedSearch) -> bool:
+    def _serves(self, fitted: FittedNeighbors) -> bool:
         may_miss = wants_approximation(self.search.method, len(self), len(self))
-        return recorded.nearest.shape[1] > self.k and (recorded.is_exact or may_miss)
+        return fitted.nearest.shape[1] > self.k and (fitted.is_exact or may_miss)
 
-    def _from_record(self, recorded: RecordedSearch) -> Neighbors | None:
-        if not self._serves(recorded):
+    def _from_fit(self, fitted: FittedNeighbors) -> Neighbors | None:
+        if not self._serves(fitted):
             return None
         every = np.arange(len(self))
-        found = recorded.neighbors(self.index, every, self.k, self.search.n_jobs)
+        found = fitted.neighbors(self.index, every, self.k, self.search.n_jobs)
         # How many an approximate search found of so few is measured once it is whole.
-        return found._replace(recall=1.0 if recorded.is_exact else np.nan)
+        return found._replace(recall=1.0 if fitted.is_exact else np.nan)
 
     def _from_graph(self, whole: "NeighborGraph", places: Array) -> Neighbors | None:
         if len(places) / len(whole) * whole.k < 0.97 * self.k:
@@ -117,8 +118,8 @@ class NeighborGraph:
         if self.k == 0:
             return Neighbors(np.zeros((len(self), 0), int), np.zeros((len(self), 0)))
         partial = None
-        if isinstance(self._start, RecordedSearch):
-            partial = self._from_record(self._start)
+        if isinstance(self._start, FittedNeighbors):
+            partial = self._from_fit(self._start)
         elif self._start is not None:
             partial = self._from_graph(*self._start)
         if partial is None:
@@ -129,7 +130,7 @@ class NeighborGraph:
         """Return the places of the ``k`` nearest to a few rows, and no others."""
         n_jobs = self.search.n_jobs
         found = np.full((len(places), k), -1)
-        if isinstance(self._start, RecordedSearch) and self.has_record:
+        if isinstance(self._start, FittedNeighbors) and self.starts_from_fit:
             found[:] = self._start.neighbors(self.index, places, k, n_jobs).indices
         if len(short := np.flatnonzero(found[:, -1] < 0)):
             found[short] = self.index.neighbors_of(places[short], k, n_jobs).indices

@@ -13,7 +13,7 @@ from sklearn.pipeline import FeatureUnion
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
-from .._neighbors import Metric, TunedMetric
+from .._neighbors import FittedNeighbors, Metric, TunedMetric
 from .._utils import ColumnLike
 from .steps import flatten, is_search, parameters, requires_target
 
@@ -48,6 +48,12 @@ class Adapter:
         step.fit(*arguments)
         return step.transform(X) if hasattr(step, "transform") else step.embedding_
 
+    def fit_with_neighbors(
+        self, X: Any, y: ColumnLike | None
+    ) -> tuple[Any, FittedNeighbors | None]:
+        """Return ``fit_transform``, and the neighbors that it found, if it tells."""
+        return self.fit_transform(X, y), None
+
     def can_transform(self) -> bool:
         """Tell whether the fitted step can place rows by itself."""
         return hasattr(self.step, "transform")
@@ -72,6 +78,15 @@ class Adapter:
         if name == "minkowski" and params.get("p", 2) != 2:
             extra.setdefault("p", params["p"])
         return TunedMetric(name, extra) if extra else name
+
+
+class FastTSNEAdapter(Adapter):
+    """Our own t-SNE hands over its neighbors, which spares a map a second search."""
+
+    def fit_with_neighbors(
+        self, X: Any, y: ColumnLike | None
+    ) -> tuple[Any, FittedNeighbors | None]:
+        return self.step._fit_with_neighbors(X)
 
 
 class OpenTSNEAdapter(Adapter):
@@ -129,6 +144,9 @@ ADAPTERS = {"openTSNE": OpenTSNEAdapter, "pacmap": PaCMAPAdapter, "umap": UMAPAd
 
 def adapt(step: BaseEstimator) -> Adapter:
     """Return ``step`` behind the adapter of its library."""
+    # Not a subclass of FastTSNE, whose own fit or fit_transform would be passed over.
+    if "_fit_with_neighbors" in vars(type(step)):
+        return FastTSNEAdapter(step)
     for cls in type(step).__mro__:
         package = cls.__module__.partition(".")[0]
         if package in ADAPTERS:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._neighbors import Metric, RecordedSearch, rank_alike, recorded_searches
+from .._neighbors import FittedNeighbors, Metric, rank_alike
 from .._utils import ColumnLike, are_empty
 from .adapters import adapt
 from .chain import Chain
@@ -32,7 +32,7 @@ class Embedded:
     declared_metric: Metric  # as given, or else that of the step that got the reference
     fit_time: float | None
     is_stored: bool  # read from ``embedding_``, so X was taken on trust
-    search: RecordedSearch | None  # for neighbors, by the step that got the reference
+    neighbors: FittedNeighbors | None  # that the fit found, perhaps in the reference
 
     def warn_if_other_rows(self, trustworthiness: float) -> None:
         """Warn if a stored embedding scores as one of other rows would."""
@@ -45,11 +45,16 @@ class Embedded:
             )
 
 
-def _orders_alike(search: RecordedSearch, metric: Metric) -> bool:
-    """Tell whether ``metric`` finds the neighbors that a search found by its own."""
-    if (search.metric, metric) == ("euclidean", "cosine"):
-        return has_unit_rows(search.X) and not are_empty(search.X).any()
-    return rank_alike(search.metric, metric)
+def _may_serve(neighbors: FittedNeighbors, reference: Any, metric: Metric) -> bool:
+    """Tell whether a fit's neighbors may be those of the reference under ``metric``.
+
+    Whoever uses them must still compare the rows, which takes a pass over both.
+    """
+    if getattr(reference, "shape", None) not in (None, neighbors.X.shape):
+        return False
+    if (neighbors.metric, metric) == ("euclidean", "cosine"):
+        return has_unit_rows(neighbors.X) and not are_empty(neighbors.X).any()
+    return rank_alike(neighbors.metric, metric)
 
 
 def embed(
@@ -74,14 +79,15 @@ def embed(
 
     seconds = 0.0
     is_stored = False
-    reducer = None
-    with recorded_searches() as searches:
-        for run in run_steps(estimator, X, y, fit):
-            choice.consider(run)
-            seconds += run.seconds
-            is_stored |= run.is_stored
-            if run.reduces:
-                reducer = run.step
+    reducer = neighbors = None
+    for run in run_steps(estimator, X, y, fit):
+        choice.consider(run)
+        seconds += run.seconds
+        is_stored |= run.is_stored
+        if run.reduces:
+            reducer = run.step
+        if run.neighbors is not None:
+            neighbors = run.neighbors
 
     receiver = choice.run.step
     received = choice.run.received
@@ -89,12 +95,8 @@ def embed(
     declared = adapt(receiver).metric() if metric == "auto" else metric
     if metric == "auto":
         metric = automatic_metric(chain.steps[choice.position :], received)
-    shape = getattr(received, "shape", None)
-    of_reference = [
-        search
-        for search in searches
-        if shape in (None, search.X.shape) and _orders_alike(search, metric)
-    ]
+    if neighbors is not None and not _may_serve(neighbors, received, metric):
+        neighbors = None
     is_array = isinstance(run.output, np.ndarray)  # which may be of a subclass
     return Embedded(
         embedding=np.asarray(run.output) if is_array else run.output,
@@ -107,5 +109,5 @@ def embed(
         declared_metric=declared,
         fit_time=seconds if fit else None,
         is_stored=is_stored,
-        search=of_reference[0] if of_reference else None,
+        neighbors=neighbors,
     )

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 
+from .._neighbors import FittedNeighbors
 from .._utils import (
     ColumnLike,
     Matrix,
@@ -34,6 +35,7 @@ class StepRun:
     reduces: bool  # it turned a table of finite numbers into fewer columns
     seconds: float  # spent fitting
     is_stored: bool  # the output is ``embedding_``, so the input was taken on trust
+    neighbors: FittedNeighbors | None  # among the received rows, if the fit told them
 
 
 def needs_fit(estimator: BaseEstimator) -> bool:
@@ -114,13 +116,14 @@ def run_steps(
         adapter = adapt(step)
         given = protected(step, data)
         is_stored = not (fits or adapter.can_transform())
+        neighbors = None
         if fits:
             start = working_time()
             with noting_compilation(), naming_the_encoder(X):
                 if is_search(step):
                     _fit_search(step, given, y)
                 else:
-                    output = adapter.fit_transform(given, y)
+                    output, neighbors = adapter.fit_with_neighbors(given, y)
             seconds += working_time() - start
             if is_search(step):
                 pending = flatten(step) + pending
@@ -134,6 +137,6 @@ def run_steps(
             and not isinstance(step, ColumnTransformer)
             and np.shape(output)[-1] < numbers.shape[1]
         )
-        yield StepRun(step, data, output, reduces, seconds, is_stored)
+        yield StepRun(step, data, output, reduces, seconds, is_stored, neighbors)
         data = output
         seconds = 0.0

@@ -18,17 +18,15 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from .._neighbors import (
     METHODS,
-    N_RECORDED,
+    N_FITTED_NEIGHBORS,
+    FittedNeighbors,
     Metric,
     NeighborIndex,
     Neighbors,
-    RecordedSearch,
     TunedMetric,
     check_metric,
     check_metric_input,
     has_approximate_search,
-    is_recording,
-    record,
     wants_approximation,
 )
 from .._utils import (
@@ -63,13 +61,7 @@ from .affinities import Edges, usable_perplexity
 from .anchor import LINEAR_SPREAD, SPARE_AXES, Anchor, linear_map
 from .fingerprints import fingerprints
 from .initialization import principal_components, starting_map
-from .neighbors import (
-    Affinities,
-    find_affinities,
-    graph_neighbors,
-    is_graph,
-    weights,
-)
+from .neighbors import Affinities, find_affinities, graph_neighbors, is_graph, weights
 from .optimizer import Objective, descend, part_collapsed
 from .placement import LaidOut
 from .sampling import Sample, draw_distinct, first_of_each
@@ -95,6 +87,17 @@ def _is_on_disk(X: Any) -> bool:
 def _is_frozen(X: Matrix) -> bool:
     """Tell whether ``X`` is read-only, and no view of what may not be."""
     return isinstance(X, np.ndarray) and X.base is None and not X.flags.writeable
+
+
+class _EmbeddingOutput(TransformerMixin):
+    """Puts an estimator's ``embedding_`` in the container that ``set_output`` asks for.
+
+    scikit-learn does that only in methods named ``transform`` and ``fit_transform``,
+    and those of ``FastTSNE`` would place or lay out the rows again.
+    """
+
+    def transform(self: Any, X: MatrixLike) -> Any:
+        return self.embedding_.copy()
 
 
 class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -426,9 +429,17 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             self.kl_divergence_ = objective.divergence(y)
 
     def _lay_out(
-        self, X: Any, sample: Sample, last: Self | None, rng: np.random.Generator
+        self,
+        X: Any,
+        sample: Sample,
+        last: Self | None,
+        n_kept: int,
+        rng: np.random.Generator,
     ) -> KeptGraph:
-        """Make ``_map``, the places of the sample, and return their neighbors."""
+        """Make ``_map``, the places of the sample, and return their neighbors.
+
+        Those are ``n_kept`` for each row, or all of them for a later warm start.
+        """
         if self.metric == "precomputed":
             index = NeighborIndex(X, sample.positions, self.metric)
         else:
@@ -459,7 +470,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         nearest = graph.indices
         del graph  # of which no more is kept than is needed, for the peak of memory
         if not self.warm_start:
-            nearest = nearest[:, : N_RECORDED * is_recording()].copy()
+            nearest = nearest[:, :n_kept].copy()
         phases = self._phases(X, len(start), change)
         layout = start[found.order]
         linear = None if linear is None else linear[found.order]
@@ -469,7 +480,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         is_exact |= not has_approximate_search(self._metric)
         return KeptGraph(nearest, found.order, self._metric, is_exact)
 
-    def _fit(self, X: Any) -> None:
+    def _fit(self, X: Any, n_kept: int = 0) -> FittedNeighbors | None:
+        """Fit, and return ``n_kept`` neighbors of each row if all were searched."""
         self._check_params()
         last = (
             copy.copy(self) if self.warm_start and hasattr(self, "embedding_") else None
@@ -487,7 +499,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         prints = None if self._is_sampled(X) else fingerprints(X, self.n_jobs)
         sample = self._sample(X, prints, rng)
         with single_threaded_blas():
-            graph = self._lay_out(X, sample, last, rng)
+            graph = self._lay_out(X, sample, last, n_kept, rng)
         self._graph = graph if self.warm_start else None
         if self.metric == "precomputed":  # new rows come with their own distances
             self._train, self._kept = None, sample.positions
@@ -500,12 +512,22 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         self._restore()
         if prints is None:
             self.embedding_ = np.asarray(self._place(X))
-            return
+            return None
         self.embedding_ = self._laid_out.place(X, self.n_jobs, prints)
-        if is_recording() and self.metric != "precomputed":
-            distinct = np.argsort(graph.order)[self._laid_out.find(prints)]
-            nearest = np.ascontiguousarray(graph.neighbors[:, :N_RECORDED])
-            record(RecordedSearch(X, self._metric, distinct, nearest, graph.is_exact))
+        if n_kept == 0 or self.metric == "precomputed":
+            return None
+        distinct = np.argsort(graph.order)[self._laid_out.find(prints)]
+        nearest = np.ascontiguousarray(graph.neighbors[:, :n_kept])
+        return FittedNeighbors(X, self._metric, distinct, nearest, graph.is_exact)
+
+    def _fit_with_neighbors(self, X: MatrixLike) -> tuple[Any, FittedNeighbors | None]:
+        """Return ``fit_transform(X)``, and the neighbors that it found.
+
+        They are no attribute, which would make every fitted estimator larger.
+        """
+        with unchanged_on_error(self):
+            neighbors = self._fit(X, N_FITTED_NEIGHBORS)
+        return _EmbeddingOutput.transform(self, X), neighbors
 
     def _is_sampled(self, X: Matrix) -> bool:
         """Tell whether some rows can be laid out without a look at the others."""

@@ -108,8 +108,8 @@ def test_cosine_distances_are_in_its_own_units():
 
 
 def test_a_large_input_is_judged_on_a_sample(monkeypatch):
-    for module in ("_evidence", "_groups"):
-        monkeypatch.setattr(f"skembedviz.metrics.{module}.MAX_EVIDENCE", 200)
+    for module in ("evidence", "gaps"):
+        monkeypatch.setattr(f"skembedviz._stats.{module}.MAX_EVIDENCE", 200)
     report = gap_report(X, Y)
     assert not report.exact and "sampled" in repr(report)
     assert_array_equal(report.cluster_labels, Y == 2)

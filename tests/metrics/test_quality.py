@@ -294,4 +294,6 @@ def test_new_rows_are_ranked_among_the_fitted_rows(G):
         expected = quality_report(both, both[:, :2], n_neighbors=k)
         for name in ("sample_trustworthiness", "sample_continuity", "sample_recall"):
             assert fields[name][row] == pytest.approx(getattr(expected, name)[0])
-        assert_array_equal(report.input_neighbors[row], expected.input_neighbors[0] - 1)
+        assert_array_equal(
+            fields["input_neighbors"][row], expected.input_neighbors[0] - 1
+        )

@@ -1,6 +1,9 @@
 """The one graph: however it comes about, it is that of a full sort."""
 
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 from hypothesis import given, settings
@@ -13,9 +16,9 @@ from skembedviz._neighbors import (
     NeighborGraph,
     NeighborIndex,
     NeighborSearch,
-    recorded_searches,
 )
 from skembedviz._neighbors.postings import Postings
+from skembedviz._reducers import embed
 
 
 def search(metric="euclidean"):
@@ -45,10 +48,11 @@ def rows_with_ties_and_copies(seed, n_levels):
 )
 def test_a_graph_from_the_search_of_a_fit(seed, n_levels, metric, form):
     X = rows_with_ties_and_copies(seed, n_levels)
-    with recorded_searches() as searches:
-        FastTSNE(perplexity=15, metric=metric, max_iter=1).fit(form(X))
-    graph = NeighborGraph.of(form(X), search(metric), 30, recorded=searches[0])
-    assert graph.has_record and graph.found.recall == 1
+    fitted = embed(
+        FastTSNE(perplexity=15, metric=metric, max_iter=1), form(X)
+    ).neighbors
+    graph = NeighborGraph.of(form(X), search(metric), 30, fitted=fitted)
+    assert graph.starts_from_fit and graph.found.recall == 1
     some = np.arange(0, len(graph), 7)
     assert_array_equal(graph.nearest_to(some, 5), graph.found.indices[some, :5])
     assert_array_equal(
@@ -56,23 +60,43 @@ def test_a_graph_from_the_search_of_a_fit(seed, n_levels, metric, form):
     )
 
 
-def test_an_approximate_record_says_how_many_it_found(monkeypatch):
+def test_an_approximate_fit_says_how_many_it_found(monkeypatch):
     X = np.random.default_rng(0).normal(size=(1500, 12))
-    with recorded_searches() as searches:
-        FastTSNE(perplexity=12, neighbors="approximate", max_iter=1).fit(X)
-    assert not NeighborGraph.of(X, search(), 30, recorded=searches[0]).has_record
+    fitted = embed(
+        FastTSNE(perplexity=12, neighbors="approximate", max_iter=1), X
+    ).neighbors
+    assert not NeighborGraph.of(X, search(), 30, fitted=fitted).starts_from_fit
     monkeypatch.setattr("skembedviz._neighbors.index.MAX_EXACT_SEARCH", 1000)
-    graph = NeighborGraph.of(X, search(), 30, recorded=searches[0])
+    graph = NeighborGraph.of(X, search(), 30, fitted=fitted)
     true = sorted_neighbors(X, graph.order, 30)
     found = (graph.found.indices[:, :, None] == true[:, None]).mean() * 30
-    assert graph.has_record and found < 1
+    assert graph.starts_from_fit and found < 1
     assert graph.found.recall == pytest.approx(found, abs=0.01)
 
 
-def test_a_fit_of_a_sample_records_nothing(G):
-    with recorded_searches() as searches:
-        FastTSNE(max_samples=200, max_iter=1).fit(G)
-    assert searches == []
+def test_a_fit_of_a_sample_hands_over_no_neighbors(G):
+    fitted = embed(FastTSNE(max_samples=200, max_iter=1), G).neighbors
+    assert fitted is None
+
+
+@pytest.mark.parametrize("output", ["default", "pandas"])
+def test_a_fit_that_hands_over_its_neighbors_is_an_ordinary_fit(G, output):
+    table = pd.DataFrame(G, index=np.arange(300) + 7, columns=list("abcde"))
+    tsne = FastTSNE(max_iter=5, random_state=0).set_output(transform=output)
+    result = embed(tsne, table)
+    expected = tsne.fit_transform(table)
+    assert result.neighbors is not None and type(result.embedding) is type(expected)
+    assert pd.DataFrame(result.embedding).equals(pd.DataFrame(expected))
+    assert len(pickle.dumps(result.estimator)) == len(pickle.dumps(tsne))
+
+
+def test_a_subclass_of_the_tsne_is_fitted_by_its_own_methods(G):
+    class Mirrored(FastTSNE):
+        def fit_transform(self, X, y=None):
+            return -super().fit_transform(X)
+
+    result = embed(Mirrored(max_iter=5), G)
+    assert_array_equal(result.embedding, -result.estimator.embedding_)
 
 
 @given(

@@ -1,8 +1,5 @@
-"""A search that a fit has made anyway, kept so that a graph need not make it again."""
+"""The neighbors that a fit has found anyway, so that a graph need not search again."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +10,11 @@ from .metric import Metric
 from .spaces import Space
 from .ties import are_tied, sorted_columns
 
-N_RECORDED = 34  # of each row's nearest: those of a map's graph, and some to see a tie
+# For each row: the 30 of a map's graph, and some more to see whether a tie goes on.
+N_FITTED_NEIGHBORS = 34
 
 
-class RecordedSearch(NamedTuple):
+class FittedNeighbors(NamedTuple):
     """The nearest among the distinct rows of ``X``, with ties in any order."""
 
     X: Matrix
@@ -30,7 +28,7 @@ class RecordedSearch(NamedTuple):
     ) -> Neighbors:
         """Return the ``k`` nearest to some rows of an index of ``X``, copies included.
 
-        A row has -1 for all of them where its record ends within a tie.
+        A row has -1 for all of them where its list ends within a tie.
         """
         numbers = self.distinct[index.order]
         counts = np.bincount(numbers, minlength=len(self.nearest))
@@ -80,32 +78,3 @@ def _remeasure(
     farthest = exact.max(axis=1, where=is_other, initial=0)
     found[are_tied(distances[:, -1], farthest)] = -1
     return found, distances
-
-
-_records = ContextVar[list[RecordedSearch] | None]("records", default=None)
-
-
-@contextmanager
-def recorded_searches() -> Iterator[list[RecordedSearch]]:
-    """Yield a list that gets the last search of any fit in this context.
-
-    A fit has no way to return its search through scikit-learn's interface, and an
-    estimator that kept it would be larger for all who never ask.
-    """
-    records: list[RecordedSearch] = []
-    token = _records.set(records)
-    try:
-        yield records
-    finally:
-        _records.reset(token)
-
-
-def is_recording() -> bool:
-    """Tell whether anyone is waiting for a search."""
-    return _records.get() is not None
-
-
-def record(search: RecordedSearch) -> None:
-    """Hand a search to whoever is waiting for one."""
-    if (records := _records.get()) is not None:
-        records[:] = [search]
