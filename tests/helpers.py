@@ -1,5 +1,6 @@
 """Looking at a figure as it is drawn."""
 
+import json
 from itertools import combinations
 
 import numpy as np
@@ -87,3 +88,10 @@ def topic_map(**params):
     ]
     params = {"n_regions": 4} | params
     return EmbeddingDisplay.from_embedding(Z, X=Z, texts=texts, **params)
+
+
+def manifest_of(display, folder):
+    """Return all that the script of a Display's page is told."""
+    display.save_html(folder / "page.html")
+    page = (folder / "page.html").read_text("utf-8")
+    return json.JSONDecoder().raw_decode(page[page.index('{"maps"') :])[0]

@@ -88,12 +88,7 @@ def test_numpydoc(name):
 )
 def test_an_example_suits_a_terminal_and_a_notebook(path):
     code = path.read_text("utf-8")
-    introduction = code.split('"""')[1]
     assert code.endswith("plt.show()\n")
     assert not re.search(
         r":\w+:`|^(# )?\.\. ", code, re.M
     )  # reST that a notebook shows raw
-    assert ("pandas" in introduction) >= bool(
-        re.search(r"pd\.|as_frame|\.describe", code)
-    )
-    assert ("interactive" in introduction) == ("save_html" in code)

@@ -1,93 +1,115 @@
 """What is true of the rows of a map, however they are shown."""
 
-from .changes import (
-    DRIFT_COLUMNS,
-    SIGNIFICANT,
-    count_copies,
-    drift_column,
-    drift_from_base,
-    region_changes,
-)
-from .columns import (
-    BUILT_IN,
-    DENSITY,
-    GROUPINGS,
-    ROW_SCORES,
-    SCORES,
-    Column,
+from .added import AddedStudy
+from .annotations import (
+    Annotations,
+    CellAnnotations,
+    UserColumn,
     as_names,
-    check_data,
     check_lengths,
-    find_column,
     index_of,
     is_name,
-    is_own_column,
 )
-from .comparing import N_SHARED, Comparison, Side
-from .coordinates import check_embedding
+from .columns import (
+    CLASSES,
+    LABEL_AGREEMENT,
+    NOVELTY,
+    RECALL,
+    REGION,
+    REPORT,
+    SUGGESTED_Y,
+    ColumnType,
+    Computed,
+    ComputedColumn,
+    Y,
+    columns_of,
+    find_column,
+    free_name,
+    known_scores,
+    own_name,
+)
+from .comparison import N_SHARED, Comparison, with_regions_of
+from .drift import DriftStudy
 from .features import Features, unusual_values
-from .frames import group_frame, groups_by, row_frame
-from .groups import finer_counts
-from .making import added_study, embedding_study, estimator_study
-from .maps import Regions, RowNeighbors, row_scores
-from .renaming import finer_names, named_groups
+from .fitting import added_study, embedding_study, estimator_study
+from .frames import Grouping, group_frame, grouping_by, row_frame
+from .groups import finer_counts, finer_names, named_groups, region_statements
+from .maps import RowNeighbors
+from .methods import methods_statements
 from .scoring import Scoring
-from .study import NO_CLASSES, ROWS_PER_TEXT_REGION, Arrows, Reading, Study
+from .statements import (
+    Statement,
+    as_json,
+    group_gap_statements,
+    score_statements,
+    trustworthiness_statement,
+)
+from .study import ROWS_PER_TEXT_REGION, Arrows, Settings, Study
 from .targets import EPOCH, OTHER_ROWS, Classes, Target, Values, read_target
-from .texts import read_texts
-from .words import StopWords, read_stop_words
+from .texts import StopWords, excerpt, read_stop_words, read_texts
 
 __all__ = [
-    "BUILT_IN",
-    "DENSITY",
-    "DRIFT_COLUMNS",
+    "CLASSES",
     "EPOCH",
-    "GROUPINGS",
-    "NO_CLASSES",
+    "LABEL_AGREEMENT",
+    "NOVELTY",
     "N_SHARED",
     "OTHER_ROWS",
+    "RECALL",
+    "REGION",
+    "REPORT",
     "ROWS_PER_TEXT_REGION",
-    "ROW_SCORES",
-    "SCORES",
-    "SIGNIFICANT",
+    "SUGGESTED_Y",
+    "AddedStudy",
+    "Annotations",
     "Arrows",
+    "CellAnnotations",
     "Classes",
-    "Column",
+    "ColumnType",
     "Comparison",
+    "Computed",
+    "ComputedColumn",
+    "DriftStudy",
     "Features",
-    "Reading",
-    "Regions",
+    "Grouping",
     "RowNeighbors",
     "Scoring",
-    "Side",
+    "Settings",
+    "Statement",
     "StopWords",
     "Study",
     "Target",
+    "UserColumn",
     "Values",
+    "Y",
     "added_study",
+    "as_json",
     "as_names",
-    "check_data",
-    "check_embedding",
     "check_lengths",
-    "count_copies",
-    "drift_column",
-    "drift_from_base",
+    "columns_of",
     "embedding_study",
     "estimator_study",
+    "excerpt",
     "find_column",
     "finer_counts",
     "finer_names",
+    "free_name",
     "group_frame",
-    "groups_by",
+    "group_gap_statements",
+    "grouping_by",
     "index_of",
     "is_name",
-    "is_own_column",
+    "known_scores",
+    "methods_statements",
     "named_groups",
+    "own_name",
     "read_stop_words",
     "read_target",
     "read_texts",
-    "region_changes",
+    "region_statements",
     "row_frame",
-    "row_scores",
+    "score_statements",
+    "trustworthiness_statement",
     "unusual_values",
+    "with_regions_of",
 ]

@@ -1,4 +1,4 @@
-"""Rows that were placed on a map after its fit."""
+"""Rows that were placed on a map after its fit: their map, and their study."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -9,12 +9,31 @@ from typing import Self, cast
 import numpy as np
 from scipy.spatial import KDTree
 
-from .._neighbors import EuclideanSpace, check_new_rows, lacks_direction
-from .._stats import RegionTree, RowScores
-from .._utils import Array
-from ..metrics import QualityReport
+from .._neighbors import (
+    EuclideanSpace,
+    NeighborGraph,
+    check_new_rows,
+    check_rows,
+    lacks_direction,
+)
+from .._stats import (
+    DRIFT_NEIGHBORS,
+    MIN_DRIFT_ROWS,
+    RegionTree,
+    RowScores,
+    measure_drift,
+)
+from .._utils import Array, Matrix, make_rng, sample_rows, stack_rows, take_rows
+from ..metrics import DriftReport, GapReport, QualityReport
+from .drift import P_VALUE_MEANING, SIGNIFICANT, p_text
 from .maps import Map, RowNeighbors, row_scores
 from .scoring import Scoring
+from .statements import Statement, approximation_statements, novelty_statement
+from .study import Study
+from .targets import Classes
+from .texts import read_texts
+
+MAX_TESTED_ROWS = 20_000  # of the fitted rows and of the added ones, for their drift
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,7 +48,7 @@ class AddedMap(Map):
             return self
         reference = dataclasses.replace(self.reference, search=base.reference.search)
         return dataclasses.replace(
-            self, reference=reference, scoring=base.scoring, given=None, base=base
+            self, reference=reference, scoring=base.scoring, user_report=None, base=base
         )
 
     def _score(
@@ -62,7 +81,7 @@ class AddedMap(Map):
 
         found = np.full(self.n_samples, -1)
         found[self.drawn_rows] = labels[
-            self.results.once(("nearest", frozenset(components)), find)
+            self.cache.once(("nearest", frozenset(components)), find)
         ]
         return found
 
@@ -116,3 +135,121 @@ class AddedMap(Map):
             in_input.order[in_input.query(values, k).indices[0]],
             on_map.order[on_map.query(place, k).indices[0]],
         )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AddedStudy(Study):
+    """Rows on the map of ``base``. Each takes the region and cluster it lies in."""
+
+    base: Study
+
+    def over(self, base: Study) -> Self:
+        """Return the study of these rows on another state of their map."""
+        map = cast(AddedMap, self.map).over(base.map)
+        study = self if map is self.map else self.with_map(map)
+        return dataclasses.replace(study, base=base)
+
+    @cached_property
+    def fitted(self) -> Study:
+        settings = self.base.settings._replace(components=self.components)
+        return self.base.with_settings(settings)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the rows were placed by a map that has since been replaced."""
+        return self.base.chain is None and self.chain is not None
+
+    @property
+    def comparable_rows(self) -> Matrix | None:
+        # Their precomputed distances are to the fitted rows, and not to each other.
+        return None if self.metric == "precomputed" else self.map.matrix
+
+    def owner_of(self, grouping: str) -> Study:
+        return self.fitted.owner_of(grouping)
+
+    def from_owner(self, labels: Array) -> Array:
+        return cast(AddedMap, self.map).of_nearest(labels, self.components)
+
+    def gaps(self, groups: Classes) -> GapReport:
+        raise ValueError("edges are of the fitted rows: ask their map for them.")
+
+    def reference_statements(self) -> list[Statement]:
+        return [
+            Statement(
+                "reference",
+                "scored by their neighbors among the fitted rows",
+                "An added row is compared only with the rows that the map was made "
+                "from.",
+            )
+        ]
+
+    @property
+    def has_inputs(self) -> bool:
+        """Whether both these rows and the fitted ones can be measured."""
+        return self.map.matrix is not None and self.base.map.matrix is not None
+
+    def novel_rows(self) -> Array:
+        values = self.map.novelty().values if self.has_inputs else np.zeros(0)
+        return np.flatnonzero(values > 1)
+
+    def _measure_drift(self) -> DriftReport:
+        base, search = self.base, self.map.reference.search
+        rng = make_rng(search.seed)
+        old = sample_rows(base.n_samples, MAX_TESTED_ROWS, rng)
+        new = sample_rows(self.n_samples, MAX_TESTED_ROWS, rng)
+        if base.vectorizer is None or base.chain is None:
+            X = stack_rows(
+                take_rows(base.map.matrix, old), take_rows(self.map.matrix, new)
+            )
+        else:  # a vocabulary of the old texts alone would itself set the new apart
+            raw = stack_rows(take_rows(base.raw_X, old), take_rows(self.raw_X, new))
+            X = check_rows(base.chain.refitted_reference(raw), self.metric)
+        graph = NeighborGraph.of(X, search, DRIFT_NEIGHBORS)
+        return DriftReport(**measure_drift(graph, len(old)))
+
+    def drift(self) -> DriftReport | None:
+        """Return the test of these rows against the fitted ones, on samples of both."""
+        if self.metric == "precomputed" or self.n_samples < MIN_DRIFT_ROWS:
+            return None
+        return self.map.cache.once(("drift",), self._measure_drift)
+
+    def n_copies(self) -> int:
+        """Return how many of these rows repeat a fitted one."""
+        fitted, own = self.base.vectorizer, self.vectorizer
+        if fitted is None or own is None:
+            return cast(AddedMap, self.map).n_copies
+        # Texts that differ only in words outside the vocabulary have one vector.
+        known = set(read_texts(fitted.texts)) - {""}
+        return sum(text in known for text in read_texts(own.texts))
+
+    def change_statements(self) -> list[Statement]:
+        """State which rows are novel or copies, and whether they differ as a set."""
+        if not self.has_inputs:
+            return []
+        novelty = self.map.novelty()
+        statements = [
+            novelty_statement(
+                novelty.values,
+                "fitted",
+                "Added rows have an outline. A red ring marks one that is far from all "
+                "that the map was made from, so its place means little.",
+            ),
+            *approximation_statements("novelty", novelty.neighbor_recall),
+        ]
+        report = self.drift()
+        if report and report.p_value is not None and report.p_value < SIGNIFICANT:
+            text = f"as a set they differ from the fitted rows {p_text(report.p_value)}"
+            values = {"p_value": report.p_value}
+            statements.append(Statement("drift", text, P_VALUE_MEANING, values))
+        if n_copies := self.n_copies():
+            one, many = "is a copy of a fitted row", "are copies of fitted rows"
+            statements.append(
+                Statement(
+                    "leaks",
+                    f"{n_copies:,} {one if n_copies == 1 else many}",
+                    "They were in the data that the map was made from, so they are no "
+                    "fair test of it.",
+                    {"n_copies": n_copies},
+                )
+            )
+        return statements

@@ -1,181 +1,459 @@
-"""The columns that go with a map: of ``data``, of ``X``, or computed by us."""
+"""The columns that we compute for each row, and the names that they answer to.
 
-import dataclasses
-from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, cast
+``color_by``, ``to_frame``, ``describe``, hover, the page and the command all read the
+table ``COLUMNS``. A new score is a function and one record there.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
-from narwhals.stable.v2.dependencies import is_pandas_dataframe, is_pandas_series
 
-from .._utils import (
-    ColumnLike,
-    as_column,
-    check_same_length,
-    column_names,
-    dense,
-    exact_array,
-    is_list,
-    is_sparse,
-    n_rows,
-    name_hint,
-    table_column,
+from .._stats import RowScores
+from .._utils import Array
+from ..metrics import QualityReport
+from .annotations import UserColumn
+from .drift import DriftStudy
+from .groups import named_groups, region_labels, region_statements
+from .maps import row_scores
+from .statements import Statement, approximation_statements, novelty_statement
+from .study import Study
+from .targets import Classes
+
+PREFIX = "map_"  # of our column, where the user has one of its name
+
+
+class ColumnType(Enum):
+    """What the values of a column are, from which follow its colors and its dtype."""
+
+    TARGET = auto()  # y, as the user gave it
+    CLASS = auto()  # one of the classes of y
+    GROUP = auto()  # the number of a region or a cluster, which has a name too
+    CATEGORY = auto()  # one of a few words
+    SCORE = auto()  # from 0 to 1
+    RANK_SCORE = auto()  # from 0 to 1, and seldom under 0.9
+    OUTLIER_SCORE = auto()  # from 0, and seldom over 1
+    SHARE = auto()  # from 0 to 1, and of note on either side of its baseline
+    DENSITY = auto()  # as a ratio to what is usual
+
+
+class Computed(NamedTuple):
+    """The values of a column, and what a reader of its colors must know."""
+
+    values: Array | Classes  # NaN, or the group -1, where a row has none
+    baseline: float | None = None  # what chance gives, or what is usual
+    statements: Sequence[Statement] = ()
+
+
+class Need(NamedTuple):
+    """Something that a column cannot be computed without."""
+
+    is_met: Callable[[Study], bool]
+    message: str  # which follows the name of the column
+
+
+def _has_labeled_rows(study: Study) -> bool:
+    return isinstance(study.target, Classes) and study.target.counts[:-1].sum() > 1
+
+
+INPUT = Need(
+    lambda study: all(each.map.matrix is not None for each in (study, study.fitted)),
+    "needs the input rows: pass X to the Display, as finite numbers.",
 )
-from .features import Features
-from .targets import Classes, Values, read_target
-from .texts import read_texts
-
-SCORES = ("trustworthiness", "continuity", "recall")  # of a report
-ROW_SCORES = ("novelty", "label_agreement")
-GROUPINGS = ("region", "cluster")
-DENSITY = "input_density"  # which gives way to a column of that name
-BUILT_IN = ("auto", "y", *GROUPINGS, *SCORES, *ROW_SCORES)  # values of ``color_by``
-
-
-def check_lengths(
-    n_samples: int, of: str, y: ColumnLike | None = None, **others: Any
-) -> None:
-    """Raise unless ``y`` and the others, where given, have ``n_samples`` rows."""
-    others["y"] = None if y is None else as_column(y)
-    lengths = {
-        name: n_rows(v, name)
-        for name, v in others.items()
-        if v is not None and not callable(v)
-    }
-    check_same_length(n_samples, of, **lengths)
+REPORT = Need(
+    lambda study: study.report is not None,
+    "needs scores: pass X, and leave n_neighbors set.",
+)
+CLASSES = Need(
+    _has_labeled_rows,
+    'needs the classes of two rows or more: pass y, and y_type="categorical" if it '
+    "looks continuous.",
+)
+FITTED_ROWS = Need(
+    lambda study: study.fitted is study, "is of the fitted rows: ask their map for it."
+)
 
 
-def index_of(*candidates: Any) -> Any:
-    """Return the index of the first pandas object among ``candidates``."""
-    for data in candidates:
-        if is_pandas_dataframe(data) or is_pandas_series(data):
-            return data.index
-    return None
+@dataclass(frozen=True, eq=False)
+class ComputedColumn:
+    """One value for each row, which we compute.
 
-
-def check_data(data: Any, n_samples: int, of: str) -> None:
-    """Raise unless ``data`` is None, or has distinct columns of this length."""
-    if data is None:
-        return
-    names = column_names(data)
-    if names is None:
-        raise TypeError(
-            f"data must be a frame or a dict of columns; got {type(data).__name__}."
-        )
-    if repeated := [name for name, n in Counter(names).items() if n > 1]:
-        raise ValueError(f"data has several columns named {repeated[0]!r}.")
-    if isinstance(data, Mapping):
-        labels = {name: f"data[{name!r}]" for name in names}
-        lengths = {
-            labels[n]: n_rows(as_column(data[n], labels[n], allows_lists=True))
-            for n in names
-        }
-    else:
-        lengths = {"data": n_rows(data)}
-    check_same_length(n_samples, of, **lengths)
-
-
-def is_name(key: Any) -> bool:
-    """Tell whether ``key`` names a column, and is not one."""
-    return isinstance(key, str | int | np.integer)
-
-
-def as_names(columns: Any) -> list[Any]:
-    """Return one name of a column, or several, as a list."""
-    return [columns] if is_name(columns) else list(columns)
-
-
-def is_own_column(key: Any, names: Sequence[str], data: Any, X: Any) -> bool:
-    """Tell whether ``key`` is one of our ``names``, and no user's column."""
-    if not (isinstance(key, str) and key in names):
-        return False
-    return not any(key in (column_names(table) or []) for table in (data, X))
-
-
-class Column(NamedTuple):
-    """One value for each row, under a name."""
+    Attributes
+    ----------
+    name : str
+        What it is called in a frame, and as ``color_by``.
+    dtype : ColumnType
+        What its values are.
+    meaning : str
+        A sentence for a reader who has never seen it.
+    function : callable
+        From a study to the values. It is called once for each state of what it
+        ``needs``, unless there is an ``at_hand``.
+    needs : sequence of Need
+        What it cannot be computed without.
+    worst : {"low", "high"} or None
+        Which end of a score deserves a look.
+    at_hand : callable or None
+        For a column that comes with other work: its values if that has been done, and
+        else None. That work has its own cache.
+    has_data : callable or None
+        Whether the rows are enough for it, if few can be too few.
+    is_standard : bool
+        Whether a page and the command's table have it unasked.
+    study_class : type
+        The studies that have it.
+    title : str
+        What a page and a figure call it, if not its name with spaces.
+    """
 
     name: str
-    values: ColumnLike
-    is_feature: bool  # a column of ``X``
+    dtype: ColumnType
+    meaning: str
+    function: Callable[[Any], Computed]
+    needs: Sequence[Need] = ()
+    worst: Literal["low", "high"] | None = None
+    at_hand: Callable[[Any], Computed | None] | None = None
+    has_data: Callable[[Study], bool] | None = None
+    is_standard: bool = True
+    study_class: type[Study] = Study
+    title: str = ""
 
-    def holds_vectors(self) -> bool:
-        """Tell whether the cells are lists of numbers, all of one length above one."""
-        values = exact_array(self.values)
-        cells = values if values.dtype.kind == "O" else ()
-        lists = [cell for cell in cells if is_list(cell) and len(cell)]
-        lengths = set(map(len, lists))
-        if len(lengths) != 1 or lengths == {1}:
-            return False
-        parts = (part for cell in lists for part in cell)
-        return not isinstance(next((p for p in parts if p is not None), ""), str)
+    def __reduce__(self) -> tuple:
+        # By name, for columns are told apart by identity.
+        return _column_named, (self.name,)
 
-    def _labels(self) -> ColumnLike:
-        """Return the values, with lists and records as their text."""
-        if self.holds_vectors():
-            raise ValueError(
-                f"The column {self.name!r} holds vectors, but a row has one color. "
-                "Pass one number or label for each row."
-            )
-        values = exact_array(self.values)
-        if values.dtype.kind != "O" or all(isinstance(v, Hashable) for v in values):
-            return self.values
-        return [text or None for text in read_texts(values)]
+    def is_possible(self, study: Study) -> bool:
+        """Tell whether ``compute`` would succeed."""
+        are_met = all(need.is_met(study) for need in self.needs)
+        return are_met and (self.has_data is None or self.has_data(study))
 
-    def read(self, y_type: str, prefers_numbers: bool) -> Classes | Values:
-        """Return the column as classes, or as a number with its name.
+    def _key(self, study: Study) -> tuple[Hashable, ...]:
+        """Return its key in the cache of the map, which outlasts new annotations."""
+        labels = cast(Classes, study.target).key if CLASSES in self.needs else None
+        components = frozenset(study.components) if REPORT in self.needs else None
+        return "column", self.name, labels, components
 
-        Whole numbers are classes as they would be in ``y``, unless they are a feature
-        or stored as floats, or ``prefers_numbers``.
-        """
-        values = self._labels()
-        target = read_target(values, y_type, None)
-        if isinstance(target, Classes) and y_type == "auto" and not target.declared:
-            are_whole = all(type(value) is int for value in target.classes)
-            # pandas makes floats of integers that have gaps.
-            is_float = exact_array(values).dtype.kind == "f" and not target.counts[-1]
-            if are_whole and (prefers_numbers or self.is_feature or is_float):
-                target = read_target(values, "continuous", None)
-        if isinstance(target, Values):
-            unit = " (days)" if target.name.endswith("(days)") else ""
-            return dataclasses.replace(target, name=self.name + unit)
-        return cast(Classes, target)
+    def compute(self, study: Study) -> Computed:
+        """Return the values for every row, or raise that something is lacking."""
+        for need in self.needs:
+            if not need.is_met(study):
+                if need is INPUT:  # for the cause, which the reference knows
+                    study.map.matrix_for(f"The column {self.name!r}")
+                raise ValueError(f"The column {self.name!r} {need.message}")
+        if self.at_hand is not None:
+            return self.function(study)
+        return study.map.cache.once(self._key(study), lambda: self.function(study))
+
+    def known(self, study: Study) -> Computed | None:
+        """Return the values if they need no further work; they may be of a sample."""
+        if self.at_hand is not None:
+            return self.at_hand(study)
+        if CLASSES in self.needs and not CLASSES.is_met(study):
+            return None
+        return study.map.cache.get(self._key(study))
+
+    def title_beside(self, taken: Collection[Hashable]) -> str:
+        """Return what a reader sees it called, beside the user's columns."""
+        title = self.title or self.name.replace("_", " ")
+        is_free = title not in taken and self.name not in taken
+        return title if is_free else free_name(self.name, taken)
 
 
-def find_column(
-    key: Any,
-    data: Any,
-    X: Any,
-    n_samples: int,
-    argument: str = "color_by",
-    genes: Features | None = None,
-) -> Column:
-    """Return the column that ``key`` names or is; those of ``data`` come first."""
-    if not is_name(key):
-        values = as_column(key, argument)
-        check_same_length(n_samples, "the map", **{argument: n_rows(values)})
-        name = getattr(values, "name", None)
-        return Column("" if name is None else str(name), values, False)
-    known = []
-    for table in (data, X):
-        names = column_names(table) or []
-        if key in names:
-            return Column(str(key), table_column(table, key), table is X)
-        known += [str(name) for name in names]
-    if genes is not None:
-        symbols = list(genes.names or ())
-        if symbols.count(key) > 1:
-            raise ValueError(
-                f"Several genes are named {key!r}: call var_names_make_unique()."
-            )
-        if key in symbols:
-            values = dense(genes.matrix[:, [symbols.index(key)]]).ravel()
-            return Column(key, values, True)
-        known += symbols
-    is_plain = column_names(X) is None and len(getattr(X, "shape", ())) == 2
-    if is_plain and not isinstance(key, str) and 0 <= key < X.shape[1]:
-        column = X.tocsr()[:, [key]] if is_sparse(X) else X[:, key]
-        return Column(f"x{key}", as_column(column), True)
-    built_in = (*BUILT_IN, DENSITY) if argument == "color_by" else ()
-    hint = name_hint(key, [*built_in, *known])
-    raise ValueError(f"{argument}={key!r} is no column of data or of X. {hint}")
+def _when(is_done: Callable[[Study], bool], function: Callable) -> Callable:
+    """Return an ``at_hand`` for a column that costs little once ``is_done``."""
+    return lambda study: function(study) if is_done(study) else None
+
+
+def _of_scores(scores: RowScores, baseline: float, *more: Statement) -> Computed:
+    notes = approximation_statements("colors", scores.neighbor_recall)
+    return Computed(scores.values, baseline, [*more, *notes])
+
+
+def _labels(study: Study) -> Computed:
+    return Computed(cast(Array, study.annotations.y))
+
+
+def _chance_recall(study: Study) -> float:
+    report = cast(QualityReport, study.report)
+    is_added = study.fitted is not study
+    n_others = study.fitted.n_samples if is_added else report.n_samples - 1
+    return report.n_neighbors / n_others
+
+
+def _sampled(name: str, study: Study) -> Computed | None:
+    """Return a score of the report, for the rows that it has."""
+    if study.report is None:
+        return None
+    chance = _chance_recall(study) if name == "recall" else 0.5
+    return Computed(row_scores(study.report, name, study.n_samples), chance)
+
+
+def _recall(study: Study) -> Computed:
+    return _of_scores(study.map.recall(study.components), _chance_recall(study))
+
+
+def _known_recall(study: Study) -> Computed | None:
+    is_whole = study.map.has_full_recall(study.components)
+    return _recall(study) if is_whole else _sampled("recall", study)
+
+
+def _region(study: Study) -> Computed:
+    return Computed(region_labels(study), None, region_statements(study))
+
+
+def _region_name(study: Study) -> Computed:
+    return Computed(named_groups(study, "region").classes())
+
+
+def _cluster(study: Study) -> Computed:
+    return Computed(study.cluster_labels(), None, region_statements(study))
+
+
+def _has_clusters(study: Study) -> bool:
+    report = study.owner_of("cluster").regions().report
+    return report is not None and report.cluster_labels is not None
+
+
+def _novelty(study: Study) -> Computed:
+    scores = study.map.novelty()
+    if study.fitted is not study:  # whose caption has the count under any colors
+        return _of_scores(scores, 1)
+    explanation = "They are farther from their neighbors than 99% of the rows are."
+    return _of_scores(scores, 1, novelty_statement(scores.values, "other", explanation))
+
+
+def _label_agreement(study: Study) -> Computed:
+    classes = cast(Classes, study.target)
+    sizes = classes.counts[:-1]
+    chance = float(np.square(sizes / sizes.sum()).sum())
+    return _of_scores(study.agreement(classes).scores, chance)
+
+
+def _suggested_y(study: Study) -> Computed:
+    classes = cast(Classes, study.target)
+    return Computed(classes.with_labels(study.agreement(classes).suggested))
+
+
+def _has_labeled_neighbors(study: Study) -> bool:
+    labels = cast(Classes, study.target).labels
+    return (labels[study.map.reference.graph.order] >= 0).sum() > 1
+
+
+def _input_density(study: Study) -> Computed:
+    reference = study.map.reference
+    return _of_scores(RowScores(reference.density, reference.graph.found.recall), 1)
+
+
+def _set(study: DriftStudy) -> Computed:
+    return Computed(study.sets())
+
+
+def _change(study: DriftStudy) -> Computed:
+    return Computed(study.changes())
+
+
+def _new_share(study: DriftStudy) -> Computed:
+    report = study.drift()
+    return Computed(np.r_[report.scores, report.new_scores], report.new_share)
+
+
+Y = ComputedColumn(
+    "y",
+    ColumnType.TARGET,
+    "",
+    _labels,
+    at_hand=_labels,
+    is_standard=False,
+    title="label",
+)
+RECALL = ComputedColumn(
+    "recall",
+    ColumnType.SCORE,
+    "The share of a row's nearest input neighbors that the map keeps.",
+    _recall,
+    needs=[REPORT],
+    worst="low",
+    at_hand=_known_recall,
+)
+REGION = ComputedColumn(
+    "region",
+    ColumnType.GROUP,
+    "A patch of the map. The gaps between regions need not be real.",
+    _region,
+    at_hand=_when(Study.has_regions, _region),
+)
+CLUSTER = ComputedColumn(
+    "cluster",
+    ColumnType.GROUP,
+    "A part that lies apart in the input too. Its shades may, as well.",
+    _cluster,
+    needs=[INPUT],
+    at_hand=_when(
+        lambda study: study.owner_of("cluster").has_regions() and _has_clusters(study),
+        _cluster,
+    ),
+    has_data=_has_clusters,
+)
+NOVELTY = ComputedColumn(
+    "novelty",
+    ColumnType.OUTLIER_SCORE,
+    "How far a row is from the fitted ones. Above 1 it is unlike any.",
+    _novelty,
+    needs=[INPUT],
+    worst="high",
+    at_hand=_when(lambda study: study.map.has_novelty, _novelty),
+    has_data=lambda study: study.fitted.map.reference.graph.distinct.graph.k > 0,
+)
+LABEL_AGREEMENT = ComputedColumn(
+    "label_agreement",
+    ColumnType.SCORE,
+    "How far a row's input neighbors share its label, from 0 to 1.",
+    _label_agreement,
+    needs=[FITTED_ROWS, CLASSES, INPUT],
+    worst="low",
+    at_hand=_when(Study.has_agreement, _label_agreement),
+    has_data=_has_labeled_neighbors,
+)
+SUGGESTED_Y = ComputedColumn(
+    "suggested_y",
+    ColumnType.CLASS,
+    "The label that a row's input neighbors have most.",
+    _suggested_y,
+    needs=[FITTED_ROWS, CLASSES, INPUT],
+    at_hand=_when(Study.has_agreement, _suggested_y),
+    has_data=_has_labeled_neighbors,
+    title="suggested label",
+)
+# In the order of a frame.
+COLUMNS = (
+    Y,
+    ComputedColumn(
+        "trustworthiness",
+        ColumnType.RANK_SCORE,
+        "Are map neighbors near in the input? 1 is yes, 0.5 chance.",
+        partial(_sampled, "trustworthiness"),  # type: ignore[arg-type]
+        needs=[REPORT],
+        worst="low",
+        at_hand=partial(_sampled, "trustworthiness"),
+    ),
+    ComputedColumn(
+        "continuity",
+        ColumnType.RANK_SCORE,
+        "Are input neighbors near on the map? 1 is yes, 0.5 chance.",
+        partial(_sampled, "continuity"),  # type: ignore[arg-type]
+        needs=[REPORT],
+        worst="low",
+        at_hand=partial(_sampled, "continuity"),
+    ),
+    RECALL,
+    REGION,
+    ComputedColumn(
+        "region_name",
+        ColumnType.CATEGORY,
+        "The name of a row's region.",
+        _region_name,
+        at_hand=_when(Study.has_regions, _region_name),
+        is_standard=False,  # a page shows the regions by their names
+    ),
+    CLUSTER,
+    NOVELTY,
+    LABEL_AGREEMENT,
+    SUGGESTED_Y,
+    ComputedColumn(
+        "input_density",
+        ColumnType.DENSITY,
+        "How many times nearer a row's 10 input neighbors are than is usual.",
+        _input_density,
+        needs=[FITTED_ROWS, INPUT],
+        is_standard=False,
+    ),
+    ComputedColumn(
+        "set",
+        ColumnType.CATEGORY,
+        "Which of the two sets a row is from.",
+        _set,
+        at_hand=_set,
+        study_class=DriftStudy,
+    ),
+    ComputedColumn(
+        "change",
+        ColumnType.CATEGORY,
+        "Whether the row's region holds a larger or a smaller share of the new rows "
+        'than of the old, beyond chance. "same" means that no change was found.',
+        _change,
+        at_hand=_change,
+        study_class=DriftStudy,
+    ),
+    ComputedColumn(
+        "new_share",
+        ColumnType.SHARE,
+        "The share of new rows around a row. Gray is the share among all.",
+        _new_share,
+        at_hand=_new_share,
+        study_class=DriftStudy,
+        title="share of new rows",
+    ),
+)
+
+
+def _column_named(name: str) -> ComputedColumn:
+    return next(column for column in COLUMNS if column.name == name)
+
+
+def columns_of(study_class: type[Study]) -> dict[str, ComputedColumn]:
+    """Return, by name, the columns that such a study has."""
+    return {c.name: c for c in COLUMNS if issubclass(study_class, c.study_class)}
+
+
+def known_scores(study: Study) -> dict[str, Array]:
+    """Return, by title, each score of the rows that needs no further work."""
+    scores = {}
+    for column in columns_of(type(study)).values():
+        if column.worst and (computed := column.known(study)):
+            scores[column.title_beside(study.taken_names)] = computed.values
+    return cast(dict[str, Array], scores)
+
+
+# The one rule for names: a user's column always keeps its name, and ours is then
+# "map_<name>". Ours answers to that also where its plain name is free.
+
+
+def free_name(name: str, taken: Collection[Hashable]) -> str:
+    """Return what our column is called beside the user's, whose names are ``taken``."""
+    while name in taken:
+        name = PREFIX + name
+    return name
+
+
+def own_name(key: Any, taken: Collection[Hashable]) -> str | None:
+    """Return the plain name of ours that ``key`` would be; None if it is the user's."""
+    if not isinstance(key, str) or key in taken:
+        return None
+    while key.startswith(PREFIX):
+        key = key.removeprefix(PREFIX)
+    return key
+
+
+def find_column(study: Study, key: Any, argument: str) -> ComputedColumn | UserColumn:
+    """Return the column that ``key`` names or is: ours, or the user's."""
+    if isinstance(key, ComputedColumn):
+        return key
+    own = columns_of(type(study))
+    if (name := own_name(key, study.taken_names)) in own:
+        return own[name]
+    names = [free_name(name, study.taken_names) for name in own]
+    return study.annotations.column(key, study.raw_X, study.n_samples, argument, names)
+
+
+def classes_of(study: Study, column: ComputedColumn) -> Classes | None:
+    """Return a column as named classes; None if it holds numbers."""
+    if column.dtype is ColumnType.TARGET:
+        values: Any = study.target
+    else:
+        values = column.compute(study).values
+    if column.dtype is ColumnType.GROUP:
+        return named_groups(study, column.name).classes()
+    return values if isinstance(values, Classes) else None

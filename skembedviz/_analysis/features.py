@@ -1,6 +1,7 @@
-"""Numeric columns, and by how much a group of rows differs in them from the rest."""
+"""The columns of the rows, and by how much a group differs in them from the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple, Self
@@ -15,20 +16,36 @@ from .._utils import (
     declared_classes,
     dense,
     exact_array,
+    factorize,
     format_share,
     is_missing,
     is_sparse,
+    plain_value,
     row_blocks,
     slices,
     table_columns,
 )
+from .statements import Statement
 
-N_TELLING = 5
+N_EFFECTS = 5  # that are kept of each group
 N_CANDIDATES = 12  # categories, of which several often say the same
-MIN_EFFECT = 0.5  # standard deviations; a smaller difference tells nothing
+MIN_EFFECT = 0.5  # Cohen's medium effect; a smaller difference names no group
 EFFECTS_AT_ONCE = 2**18  # groups times columns
 ENTRIES_AT_ONCE = 2**23  # of a sparse matrix, which are copied
-DOMINANT = 0.95  # share of the variance
+DOMINANT = 0.95  # share of the variance, with which a column drowns the others
+
+MAX_CATEGORIES = 100  # of a column; the most frequent
+MAX_LENGTH = 40  # characters of a category, past which it is free text
+
+
+class Category(NamedTuple):
+    """One value of a column, as a feature that a row has or not."""
+
+    column: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.column}={self.value}"
 
 
 class Features(NamedTuple):
@@ -38,6 +55,7 @@ class Features(NamedTuple):
     names: Sequence[str] | None
     is_named: bool = True  # in words that tell a reader something, unlike "x3"
     has_shares: bool = False  # a row has a feature or not, as a category or a gene
+    categories: Sequence[Category] | None = None  # if that is what the columns are
 
     def name(self, column: int) -> str:
         """Return the name of a column, or else one like scikit-learn's."""
@@ -56,6 +74,15 @@ class Effect(NamedTuple):
     size: float
     column: Any = None  # its values, as they are stored
     shares: tuple[float, float] | None = None  # of the rows that have it, and elsewhere
+    category: Category | None = None
+
+    def is_of_column(self, name: str | None) -> bool:
+        """Tell whether the feature is this column, or one of its categories."""
+        return name == (self.feature if self.category is None else self.category.column)
+
+    def is_category(self, value: str) -> bool:
+        """Tell whether the feature is this value of some column."""
+        return self.category is not None and self.category.value == value
 
     def __str__(self) -> str:
         if self.shares is not None:
@@ -69,7 +96,7 @@ class Effect(NamedTuple):
             return f"{self} {own}, {elsewhere} elsewhere"
         return f"{self} (d={self.size:+.1f})"
 
-    def is_lack(self) -> bool:
+    def is_absence(self) -> bool:
         """Tell whether it is only the want of something that few rows have."""
         return self.size < 0 and is_sparse(self.column)
 
@@ -210,7 +237,7 @@ def effect_sizes(X: Matrix, groups: Array, n_groups: int) -> Array:
 
 
 def _largest(features: Features, columns: Array, sizes: Array) -> list[Effect]:
-    best = np.argsort(-np.abs(sizes), kind="stable")[:N_TELLING]
+    best = np.argsort(-np.abs(sizes), kind="stable")[:N_EFFECTS]
     return [
         Effect(features.name(columns[i]), float(sizes[i])) for i in best if sizes[i]
     ]
@@ -226,12 +253,12 @@ def _used_columns(X: Matrix) -> tuple[Matrix, Array]:
     return X if is_used.all() else X[:, columns], columns
 
 
-def _largest_effects(
+def _largest_in_table(
     table: Features, groups: Array, n_groups: int
 ) -> list[list[Effect]]:
     """Return those of each group in one table, read a few columns at a time."""
     matrix, used = _used_columns(table.matrix)
-    most = N_CANDIDATES if table.has_shares else N_TELLING
+    most = N_CANDIDATES if table.has_shares else N_EFFECTS
     columns = np.zeros((n_groups, 0), dtype=np.intp)
     sizes = np.zeros((n_groups, 0))
     width = EFFECTS_AT_ONCE // (n_groups + 1)
@@ -256,7 +283,10 @@ def _largest_effects(
         if not table.has_shares:
             return found
         has_it, is_own = dense(found.column).ravel() > 0, groups == group
-        return found._replace(shares=(has_it[is_own].mean(), has_it[~is_own].mean()))
+        return found._replace(
+            shares=(has_it[is_own].mean(), has_it[~is_own].mean()),
+            category=table.categories[picked[place]] if table.categories else None,
+        )
 
     lines = zip(places.reshape(columns.shape), sizes, strict=True)
     return [
@@ -265,13 +295,13 @@ def _largest_effects(
     ]
 
 
-def telling_features(
+def largest_effects(
     tables: Sequence[Features], groups: Array, n_groups: int
 ) -> list[list[Effect]]:
     """Return the largest effects of each group in each table, the largest first."""
     found: list[list[Effect]] = [[] for _ in range(n_groups)]
     for table in tables:
-        effects = _largest_effects(table, groups, n_groups)
+        effects = _largest_in_table(table, groups, n_groups)
         found = [own + more for own, more in zip(found, effects, strict=True)]
     return [sorted(own, key=lambda e: -abs(e.size)) for own in found]
 
@@ -317,21 +347,75 @@ def explained_variance(X: Matrix, points: Array) -> Array:
     return np.square(products).sum(axis=0) / np.where(total > 0, total, 1)
 
 
-def variance_note(features: Features) -> str | None:
+def dominance_statements(features: Features) -> list[Statement]:
     """Say so if one or two of ten or more columns hold nearly all the variance."""
     if features.matrix.shape[1] < 10:
-        return None
+        return []
     matrix, columns = _used_columns(features.matrix)
     deviations = column_spreads(matrix)[1]
     if not deviations.any():
-        return None
+        return []
     variances = np.square(deviations / deviations.max())
     largest = np.argsort(-variances, kind="stable")[:2]
     for count, share in enumerate(np.cumsum(variances[largest]) / variances.sum(), 1):
         if share > DOMINANT:
+            names = [features.name(columns[i]) for i in largest[:count]]
             which = f"{count} of {features.matrix.shape[1]:,} columns"
             if features.is_named:
-                which = " and ".join(features.name(columns[i]) for i in largest[:count])
+                which = " and ".join(names)
             verb = "holds" if count == 1 else "hold"
-            return f"{which} {verb} {format_share(share)} of the variance"
-    return None
+            return [
+                Statement(
+                    "dominant_columns",
+                    f"{which} {verb} {format_share(share)} of the variance",
+                    "The other columns have hardly any say in which rows lie close.",
+                    {"columns": names, "share": share},
+                )
+            ]
+    return []
+
+
+def _classes(column: Any) -> tuple[list[Any], np.ndarray] | None:
+    if declared := declared_classes(column):
+        return declared[:2]
+    values = exact_array(column)
+    if values.dtype.kind in "Mm" or as_numbers(column) is not None:
+        return None
+    try:
+        classes, codes = factorize(values)
+    except ValueError:  # its cells are lists
+        return None
+    are_times = any(isinstance(value, date | timedelta) for value in classes[:1])
+    return None if are_times else (classes, codes)
+
+
+def category_rows(
+    table: Any, earlier: Mapping[Category, Array] = {}
+) -> dict[Category, Array]:
+    """Return the rows of each category that several have, such as "sex=female".
+
+    They follow the ``earlier`` ones, which win where a name repeats.
+    """
+    found = dict(earlier)
+    for key, column in table_columns(table):
+        classes, codes = _classes(column) or ([], np.zeros(0, dtype=np.intp))
+        counts = np.bincount(codes, minlength=len(classes))[: len(classes)]
+        for code in np.argsort(-counts, kind="stable")[:MAX_CATEGORIES].tolist():
+            label = str(plain_value(classes[code]))
+            if counts[code] > 1 and 0 < len(label.strip()) <= MAX_LENGTH:
+                found.setdefault(
+                    Category(str(key), label), np.flatnonzero(codes == code)
+                )
+    return found
+
+
+def as_indicators(categories: Mapping[Category, Array], n_rows: int) -> Features | None:
+    """Return a column of 0 and 1 for each category."""
+    if not categories:
+        return None
+    rows = np.concatenate(list(categories.values()))
+    ends = np.cumsum([0, *map(len, categories.values())])
+    shape = n_rows, len(categories)
+    matrix = sp.csc_array((np.ones(len(rows), np.float32), rows, ends), shape)
+    names = list(map(str, categories))
+    return Features(matrix.tocsr(), names, has_shares=True, categories=list(categories))

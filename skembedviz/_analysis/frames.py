@@ -1,36 +1,40 @@
 """A study as tables: one of its rows, and one of its groups."""
 
-import difflib
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
 from .._utils import (
-    Array,
     ColumnLike,
     as_column,
     column_names,
     declared_classes,
     exact_array,
+    name_hint,
 )
-from .changes import DRIFT_COLUMNS, drift_column
-from .columns import DENSITY, GROUPINGS, SCORES
-from .coordinates import check_embedding
-from .descriptions import describe_classes, describe_named
-from .maps import row_scores
-from .renaming import named_groups
+from .annotations import UserColumn
+from .columns import (
+    ColumnType,
+    Computed,
+    ComputedColumn,
+    Y,
+    classes_of,
+    columns_of,
+    find_column,
+    free_name,
+    own_name,
+)
+from .groups import describe_classes, describe_named, named_groups
+from .scoring import check_embedding
 from .significance import q_values
-from .study import Reading, Study
+from .study import Study
 from .targets import Classes
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
-
-GROUP_COLUMNS = ("region", "region_name", "cluster")
-AGREEMENT_COLUMNS = ("label_agreement", "suggested_y")
 
 
 def _by_position(column: ColumnLike) -> "Series":
@@ -56,173 +60,120 @@ def _by_position(column: ColumnLike) -> "Series":
     return inferred
 
 
-class _RowColumns:
-    """The columns that we can give each row, none computed before it is asked for."""
-
-    def __init__(self, study: Study, reading: Reading) -> None:
-        self.study = study
-        self.reading = reading
-        self.target = study.target(reading)
-        self.report = study.map.report(reading.components)
-
-    def given(self) -> dict[str, Callable[[], Any]]:
-        """Return, by name, a function for each column that only repeats an input."""
-        study = self.study
-        target = self.target
-        embedding = check_embedding(study.map.embedding)[0]
-        columns: dict[str, Callable[[], Any]] = {
-            f"component_{i}": column.view for i, column in enumerate(embedding.T)
-        }
-        if study.y is not None:
-            columns["y"] = partial(_by_position, study.y)
-        if isinstance(target, Classes) and self.reading.display_labels is not None:
-            columns["label"] = lambda: np.array([*target.names, None])[target.codes]
-        if study.given_texts is not None:
-            columns["text"] = partial(_by_position, study.given_texts)
-        return columns
-
-    def at_hand(self) -> list[str]:
-        """Return the names of the computed columns that need no further work."""
-        study = self.study
-        names = [] if self.report is None else list(SCORES)
-        if study.has_regions(self.reading):
-            report = study.regions(self.reading).report
-            has_clusters = report is not None and report.cluster_labels is not None
-            names += GROUP_COLUMNS if has_clusters else GROUP_COLUMNS[:2]
-        if study.map.has_novelty:
-            names.append("novelty")
-        if study.has_agreement(self.target):
-            names += AGREEMENT_COLUMNS
-        if study.n_old is not None:
-            names += DRIFT_COLUMNS
-        return names
-
-    def sampled(self, name: str) -> Array:
-        """Return one of ``SCORES`` for the rows that the report has."""
-        if self.report is None:
-            raise ValueError(
-                f"The column {name!r} needs scores: pass X, and leave n_neighbors set."
-            )
-        return row_scores(self.report, name, self.study.n_samples)
-
-    def computed(self, name: str) -> Any:
-        """Return a score or a group for each row."""
-        study = self.study
-        if name == "recall" and self.report is not None:
-            return study.map.recall(self.reading.components).values
-        if name in SCORES:
-            return self.sampled(name)
-        if name == "novelty":
-            return study.map.novelty().values
-        if name == "region":
-            if self.reading.region_names is None:
-                return study.regions(self.reading).labels
-            return named_groups(study, "region", self.reading).labels
-        if name == "cluster":
-            return study.cluster_labels(self.reading)
-        if name == "region_name":
-            regions = named_groups(study, "region", self.reading).classes()
-            return np.array([*regions.names, None])[regions.codes]
-        if name in DRIFT_COLUMNS:
-            column = drift_column(study, self.reading, name)
-            if isinstance(column, Classes):
-                return np.array([*column.names, None])[column.codes]
-            return column.values
-        scores, suggested = study.agreement(self.target)
-        if name == "label_agreement":
-            return scores.values
-        classes = np.fromiter([*cast(Classes, self.target).classes, None], dtype=object)
-        return _by_position(classes[suggested])
+def _as_cells(column: ComputedColumn, computed: Computed) -> Any:
+    """Return the values of one of our columns, as a frame holds them."""
+    values = computed.values
+    if not isinstance(values, Classes):
+        return values
+    if column.dtype is ColumnType.CLASS:
+        classes = np.fromiter([*values.classes, None], dtype=object)
+        return _by_position(classes[values.codes])
+    return values.row_names()
 
 
-def _data_columns(study: Study, taken: Sequence[Hashable]) -> dict[Hashable, Any]:
-    """Return a function for each column of ``data``, under a name that is free."""
-    columns: dict[Hashable, Any] = {}
-    for name in column_names(study.data) or []:
-        unused = name
-        while unused in taken or unused in columns:
-            unused = f"{unused}_data"
-        columns[unused] = partial(_by_position, cast(Any, study.data)[name])
+def _input_columns(study: Study) -> dict[str, Callable[[], Any]]:
+    """Return, by name, a function for each column that only repeats an input."""
+    embedding = check_embedding(study.map.embedding)[0]
+    columns: dict[str, Callable[[], Any]] = {
+        f"component_{i}": column.view for i, column in enumerate(embedding.T)
+    }
+    if study.annotations.y is not None:
+        columns[Y.name] = partial(_by_position, study.annotations.y)
+    if isinstance(study.target, Classes) and study.settings.display_labels is not None:
+        columns["label"] = study.target.row_names
+    if study.annotations.texts is not None:
+        columns["text"] = partial(_by_position, study.annotations.texts)
     return columns
 
 
-def _all_at_hand(study: Study, reading: Reading) -> dict[Hashable, Any]:
-    ours = _RowColumns(study, reading)
-    columns: dict[Hashable, Any] = {name: read() for name, read in ours.given().items()}
-    for name in ours.at_hand():
-        is_sample = name == "recall" and not study.map.has_full_recall(
-            reading.components
-        )
-        columns[name] = ours.sampled(name) if is_sample else ours.computed(name)
-    theirs = _data_columns(study, list(columns))
-    return columns | {name: read() for name, read in theirs.items()}
+def _computed_columns(study: Study) -> dict[str, ComputedColumn]:
+    return {name: c for name, c in columns_of(type(study)).items() if c is not Y}
 
 
-def _by_name(
-    study: Study, reading: Reading, names: Sequence[Hashable]
-) -> dict[Hashable, Any]:
-    ours = _RowColumns(study, reading)
-    readers: dict[Hashable, Any] = dict(ours.given().items())
-    of_drift = () if study.n_old is None else DRIFT_COLUMNS
-    for computed in (*of_drift, *SCORES, *GROUP_COLUMNS, "novelty", *AGREEMENT_COLUMNS):
-        readers[computed] = partial(ours.computed, computed)
-    readers |= _data_columns(study, list(readers))
-    for feature in column_names(study.given) or []:
-        readers.setdefault(feature, lambda key=feature: _by_position(study.given[key]))
-    for gene in (study.genes and study.genes.names) or ():
-        readers.setdefault(gene, lambda key=gene: study.column(key, "columns").values)
-    readers.setdefault(DENSITY, study.density)
+def _all_at_hand(study: Study) -> dict[Hashable, Any]:
+    ours = {name: read() for name, read in _input_columns(study).items()}
+    for name, column in _computed_columns(study).items():
+        if computed := column.known(study):
+            ours[name] = _as_cells(column, computed)
+    data = cast(Any, study.annotations.data)
+    theirs = {name: _by_position(data[name]) for name in column_names(data) or []}
+    taken = study.taken_names
+    return {free_name(name, taken): cells for name, cells in ours.items()} | theirs
+
+
+def _by_name(study: Study, names: Sequence[Hashable]) -> dict[Hashable, Any]:
+    def of_ours(column: ComputedColumn) -> Any:
+        return _as_cells(column, column.compute(study))
+
+    def of_theirs(name: Hashable) -> Any:
+        column = study.annotations.named_column(name, study.raw_X)
+        return _by_position(cast(UserColumn, column).values)
+
+    ours = _input_columns(study)
+    ours |= {name: partial(of_ours, c) for name, c in _computed_columns(study).items()}
+    taken = study.taken_names
+    readers: list[Callable[[], Any]] = []
     for name in names:  # all of them first, for a column may take long to compute
-        if not isinstance(name, Hashable) or name not in readers:
-            known = [str(each) for each in readers]
-            close = difflib.get_close_matches(str(name), known, 1)
-            hint = (
-                f"Did you mean {close[0]!r}?" if close else f"There are {known[:30]}."
-            )
-            raise ValueError(f"columns has {name!r}, which this map has not. {hint}")
+        if isinstance(name, Hashable) and name in taken:
+            readers.append(partial(of_theirs, name))
+        elif (own := own_name(name, taken)) in ours:
+            readers.append(ours[own])
+        else:
+            theirs = map(str, study.annotations.column_names(study.raw_X))
+            hint = name_hint(name, [*(free_name(n, taken) for n in ours), *theirs])
+            raise ValueError(f"columns has {name!r}, which is no column here. {hint}")
     if len(set(names)) < len(names):
         raise ValueError(f"columns names a column twice: {list(names)!r:.200}.")
-    return {name: readers[name]() for name in names}
+    return {name: read() for name, read in zip(names, readers, strict=True)}
 
 
 def row_frame(
-    study: Study, reading: Reading, columns: Sequence[Hashable] | None = None
+    study: Study, columns: Sequence[Hashable] | None = None, complete: bool = False
 ) -> "DataFrame":
-    """Return a line for each row: these columns, or else all that are at hand."""
+    """Return a line for each row: these columns, or else all that are at hand.
+
+    With ``complete``, the standard ones are first computed as far as they can be.
+    """
     import pandas as pd
 
     study.check()
-    if columns is None:
-        values = _all_at_hand(study, reading)
-    else:
-        values = _by_name(study, reading, columns)
+    for column in _computed_columns(study).values() if complete else ():
+        if column.is_standard and not column.known(study) and column.is_possible(study):
+            column.compute(study)
+    values = _all_at_hand(study) if columns is None else _by_name(study, columns)
     frame = pd.DataFrame(values, index=pd.RangeIndex(study.n_samples), copy=True)
-    if study.index is None:
+    index = study.annotations.index
+    if index is None:
         return frame
-    is_pandas = isinstance(study.index, pd.Index | pd.Series)
-    return frame.set_axis(study.index if is_pandas else _by_position(study.index))
+    is_pandas = isinstance(index, pd.Index | pd.Series)
+    return frame.set_axis(index if is_pandas else _by_position(index))
 
 
-def groups_by(
-    study: Study, reading: Reading, by: Any, argument: str = "by"
-) -> tuple[Classes, str]:
-    """Return the groups that ``by`` names or is, and their name."""
-    name = by if isinstance(by, str) else None
-    if name in GROUPINGS:
-        return named_groups(study, name, reading).classes(), name
-    if name == "y":
-        found = study.target(reading)
-        hint = 'pass y, and y_type="categorical" if it looks continuous'
+class Grouping(NamedTuple):
+    """Groups of rows, and the column that they are."""
+
+    classes: Classes
+    column: ComputedColumn | UserColumn
+    name: str
+
+
+def grouping_by(study: Study, by: Any, argument: str = "by") -> Grouping:
+    """Return the groups that ``by`` names or is."""
+    column = find_column(study, by, argument)
+    found: Any
+    if isinstance(column, ComputedColumn):
+        found = classes_of(study, column)
+        name = free_name(column.name, study.taken_names)
     else:
-        column = study.column(by, argument)
+        # Here whole numbers are classes, even those of a feature.
         found = column._replace(is_feature=False).read("auto", prefers_numbers=False)
-        name, hint = (
-            column.name or "group",
-            "bin this column first, as pandas.qcut does",
-        )
+        name = column.name or "group"
     if not isinstance(found, Classes):
+        hint = "bin this column first, as pandas.qcut does"
+        if column is Y:
+            hint = 'pass y, and y_type="categorical" if it looks continuous'
         raise ValueError(f'{argument}="{name}" needs classes: {hint}.')
-    return found, name
+    return Grouping(found, column, name)
 
 
 def _add_means(
@@ -248,23 +199,17 @@ def _add_means(
 
 
 def group_frame(
-    study: Study,
-    reading: Reading,
-    by: Any,
-    columns: Sequence[Hashable] = (),
-    groups: Classes | None = None,
+    study: Study, grouping: Grouping, columns: Sequence[Hashable] = ()
 ) -> "DataFrame":
-    """Return a line for each group that has rows.
-
-    ``by`` is what ``groups_by`` takes, or else the name of some other ``groups``.
-    """
+    """Return a line for each group that has rows, with the means of ``columns``."""
     study.check()
-    values = _by_name(study, reading, columns) if columns else {}
-    if groups is None:
-        groups, by = groups_by(study, reading, by)
-    if groups.is_generated:
-        frame = describe_named(study, reading, named_groups(study, by, reading), by)
+    values = _by_name(study, columns) if columns else {}
+    classes, column, name = grouping
+    if isinstance(column, UserColumn):
+        frame = describe_classes(study, classes, name, own_column=name)
+    elif column.dtype is ColumnType.GROUP:
+        frame = describe_named(study, named_groups(study, column.name), column.name)
     else:
-        frame = describe_classes(study, reading, groups, by)
-    _add_means(frame, groups, values)
-    return frame
+        frame = describe_classes(study, classes, name)
+    _add_means(frame, classes, values)
+    return frame.rename_axis(name)

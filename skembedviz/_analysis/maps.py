@@ -1,4 +1,4 @@
-"""Coordinates held against their reference: scores, regions and neighbors."""
+"""Coordinates and the rows that they are scored against: scores, regions, neighbors."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -8,18 +8,105 @@ from typing import NamedTuple, Self, cast
 
 import numpy as np
 
-from .._neighbors import NeighborGraph, NeighborIndex, lacks_direction
-from .._stats import RegionTree, RowScores, recall_of_every_row
-from .._utils import Array, Matrix, MatrixLike, n_rows
+from .._neighbors import (
+    FittedNeighbors,
+    Metric,
+    NeighborGraph,
+    NeighborIndex,
+    NeighborSearch,
+    check_metric_input,
+    check_rows,
+    lacks_direction,
+    true_distances,
+)
+from .._stats import (
+    AGREEMENT_NEIGHBORS,
+    Novelty,
+    RegionTree,
+    RowScores,
+    recall_of_every_row,
+)
+from .._utils import Array, Matrix, MatrixLike, are_equal, n_rows
 from ..metrics import QualityReport, RegionReport
-from .columns import check_lengths
-from .coordinates import check_embedding, drawn_points
-from .reference import GRAPH_NEIGHBORS, Reference
-from .results import Results
-from .scoring import Scoring
+from .annotations import check_lengths
+from .cache import Cache
+from .scoring import Scoring, check_embedding, drawn_points
+
+DENSITY_NEIGHBORS = 10
+GRAPH_NEIGHBORS = AGREEMENT_NEIGHBORS  # the most that any reader of the graph needs
 
 
-class GivenReport(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """``X`` under its metric. It knows no map, so it outlasts a change of one.
+
+    ``fitted_neighbors`` were found by the fit of the map, perhaps among these rows.
+    Rows that were added to a map have no graph of their own.
+    """
+
+    X: MatrixLike | None
+    search: NeighborSearch
+    fitted_neighbors: FittedNeighbors | None = None
+    is_added: bool = False
+
+    @property
+    def metric(self) -> Metric:
+        """The metric of ``X``."""
+        return self.search.metric
+
+    @cached_property
+    def _checked(self) -> Matrix | Exception | None:
+        if self.X is None:
+            return None
+        # The distances of added rows are to the fitted ones, and so not square.
+        check = check_rows if self.is_added else check_metric_input
+        try:
+            return check(self.X, self.metric)
+        except (ValueError, TypeError) as error:
+            return error
+
+    @property
+    def matrix(self) -> Matrix | None:
+        """``X`` as valid input for the metric; None if there is none, or it is not."""
+        return None if isinstance(self._checked, Exception) else self._checked
+
+    def matrix_for(self, purpose: str) -> Matrix:
+        """Return ``matrix``, or raise that ``purpose`` cannot do without it."""
+        if self.X is None:
+            raise ValueError(f"{purpose} needs the input rows: pass X to the Display.")
+        if self.matrix is None:
+            raise ValueError(f"{purpose} needs the input rows. {self._checked}")
+        return self.matrix
+
+    @cached_property
+    def graph(self) -> NeighborGraph:
+        """The nearest to each row. No search is made until it is read."""
+        X = self.matrix_for("A search for neighbors")
+        fitted = self.fitted_neighbors
+        if fitted is not None and not are_equal(fitted.X, X):
+            fitted = None
+        return NeighborGraph.of(X, self.search, GRAPH_NEIGHBORS, fitted=fitted)
+
+    @cached_property
+    def density(self) -> Array:
+        """How many times nearer each row's neighbors are than those of a usual row."""
+        self.matrix_for("input_density")
+        distinct, places = self.graph.distinct  # for copies would be infinitely dense
+        values = np.full(self.graph.X.shape[0], np.nan)
+        if distinct.k:
+            nearest = distinct.found.distances[:, :DENSITY_NEIGHBORS]
+            radii = true_distances(nearest, self.metric).mean(axis=1)
+            values[self.graph.order] = (np.median(radii) / radii)[places]
+        return values
+
+    @cached_property
+    def novelty(self) -> Novelty:
+        """These rows, as what others are more or less like."""
+        self.matrix_for("Novelty")
+        return Novelty(self.graph)
+
+
+class UserReport(NamedTuple):
     """Scores that came from outside, and the columns that they are of if we know."""
 
     report: QualityReport
@@ -58,8 +145,8 @@ class Map:
     embedding: MatrixLike
     reference: Reference
     scoring: Scoring
-    given: GivenReport | None = None
-    results: Results = field(default_factory=Results, init=False)
+    user_report: UserReport | None = None
+    cache: Cache = field(default_factory=Cache, init=False)
 
     @property
     def n_samples(self) -> int:
@@ -91,31 +178,45 @@ class Map:
         """Return this map with the user's own scores, or with none."""
         if report is None:
             unscored = dataclasses.replace(self.scoring, n_neighbors=None)
-            return dataclasses.replace(self, scoring=unscored, given=None)
-        if any(report is result for result in self.results.values()):
+            return dataclasses.replace(self, scoring=unscored, user_report=None)
+        if any(report is result for result in self.cache.values()):
             return self
         scoring = self.scoring
-        if scoring.n_neighbors is None:
+        if scoring.n_neighbors is None and isinstance(report, QualityReport):
             scoring = scoring.like(report)
-        return dataclasses.replace(self, scoring=scoring, given=GivenReport(report))
+        return dataclasses.replace(
+            self, scoring=scoring, user_report=UserReport(report)
+        )
 
     def with_embedding(self, embedding: MatrixLike) -> Self:
         """Return the map of other coordinates. Scores that were in use do not pass."""
-        given = None if ("given",) in self.results else self.given
-        return dataclasses.replace(self, embedding=embedding, given=given)
+        given = None if ("user report",) in self.cache else self.user_report
+        return dataclasses.replace(self, embedding=embedding, user_report=given)
 
-    def with_reference(self, reference: Reference) -> Self:
-        """Return this map held against other rows, or under another metric."""
-        given = self.given
+    def with_X(self, X: MatrixLike | None) -> Self:
+        """Return this map, scored against other rows."""
+        return self._with_reference(
+            dataclasses.replace(self.reference, X=X, fitted_neighbors=None)
+        )
+
+    def with_metric(self, metric: Metric) -> Self:
+        """Return this map, scored under another metric."""
+        search = dataclasses.replace(self.reference.search, metric=metric)
+        return self._with_reference(
+            dataclasses.replace(self.reference, search=search, fitted_neighbors=None)
+        )
+
+    def _with_reference(self, reference: Reference) -> Self:
+        given = self.user_report
         if reference.X is None:  # the last scores stay true, and cannot be made again
-            for key, result in self.results.items():
+            for key, result in self.cache.items():
                 if key[0] == "report" and result is not None:
-                    given = GivenReport(result, cast(frozenset[int], key[1]))
-        elif self.reference.X is not None and ("given",) in self.results:
+                    given = UserReport(result, cast(frozenset[int], key[1]))
+        elif self.reference.X is not None and ("user report",) in self.cache:
             given = None
-        return dataclasses.replace(self, reference=reference, given=given)
+        return dataclasses.replace(self, reference=reference, user_report=given)
 
-    def _is_given_of(self, given: GivenReport, components: Sequence[int]) -> bool:
+    def _is_report_of(self, given: UserReport, components: Sequence[int]) -> bool:
         if given.columns is None:
             return len(components) == np.shape(self.embedding)[1]
         return given.columns == frozenset(components)
@@ -128,18 +229,22 @@ class Map:
 
     def report(self, components: Sequence[int]) -> QualityReport | None:
         """Return the scores. Every score that a Display shows comes from here."""
-        if self.given is not None:
-            report = self.results.once(("given",), self._checked_given)
-            if self.reference.X is None or self._is_given_of(self.given, components):
+        if self.user_report is not None:
+            report = self.cache.once(("user report",), self._checked_user_report)
+            if self.reference.X is None or self._is_report_of(
+                self.user_report, components
+            ):
                 return report
         if self.reference.X is None:
             return None
         check_lengths(self.n_samples, "the embedding", X=self.reference.X)
         key = "report", frozenset(components)
-        return self.results.once(key, lambda: self._score(self.scoring, components))
+        return self.cache.once(key, lambda: self._score(self.scoring, components))
 
-    def _checked_given(self) -> QualityReport:
-        report = cast(GivenReport, self.given).report
+    def _checked_user_report(self) -> QualityReport:
+        report = cast(UserReport, self.user_report).report
+        if not isinstance(report, QualityReport):
+            raise TypeError(f"report must be a QualityReport; got {report!r:.60}.")
         if report.n_samples not in (self.n_samples, len(self.drawn_rows)):
             raise ValueError(
                 f"report is of {report.n_samples:,} rows, but the embedding has "
@@ -149,9 +254,9 @@ class Map:
 
     def scores_other_columns(self, components: Sequence[int]) -> bool:
         """Tell whether ``report`` may be of other columns, for want of a reference."""
-        if self.given is None or self.reference.X is not None:
+        if self.user_report is None or self.reference.X is not None:
             return False
-        return not self._is_given_of(self.given, components)
+        return not self._is_report_of(self.user_report, components)
 
     @cached_property
     def graph(self) -> NeighborGraph:
@@ -170,11 +275,11 @@ class Map:
             points = self.points(sorted(components))
             return RegionTree(points, graph, self.reference.search)
 
-        return self.results.once(("tree", frozenset(components)), grow)
+        return self.cache.once(("tree", frozenset(components)), grow)
 
     def has_regions(self, components: Sequence[int], count: int | str) -> bool:
         """Tell whether these regions have been found."""
-        return ("regions", frozenset(components), count) in self.results
+        return ("regions", frozenset(components), count) in self.cache
 
     def regions(
         self, components: Sequence[int], count: int | str, names: Sequence[str] | None
@@ -188,7 +293,7 @@ class Map:
                 return Regions(labels, None)
             return Regions(labels, RegionReport(**tree.measure(labels, names)))
 
-        return self.results.once(("regions", frozenset(components), count), find)
+        return self.cache.once(("regions", frozenset(components), count), find)
 
     def _novelty(self) -> RowScores:
         return self.reference.novelty.of_own_rows()
@@ -196,12 +301,12 @@ class Map:
     @property
     def has_novelty(self) -> bool:
         """Whether ``novelty`` has been computed."""
-        return ("novelty",) in self.results
+        return ("novelty",) in self.cache
 
     def novelty(self) -> RowScores:
         """Return how unlike the fitted rows each row is."""
         self.matrix_for("Novelty")
-        return self.results.once(("novelty",), self._novelty)
+        return self.cache.once(("novelty",), self._novelty)
 
     def _full_recall(self, components: Sequence[int], k: int) -> RowScores:
         return recall_of_every_row(self.graph, self._graph_of_points(components, k), k)
@@ -213,21 +318,21 @@ class Map:
 
     def graph_of_points(self, components: Sequence[int]) -> NeighborGraph:
         """Return the nearest to each row on the map."""
-        return self.results.once(
+        return self.cache.once(
             ("graph of points", frozenset(components)),
             lambda: self._graph_of_points(components, GRAPH_NEIGHBORS),
         )
 
     def has_full_recall(self, components: Sequence[int]) -> bool:
         """Tell whether ``recall`` has been computed beyond the report's sample."""
-        return ("recall", frozenset(components)) in self.results
+        return ("recall", frozenset(components)) in self.cache
 
     def recall(self, components: Sequence[int]) -> RowScores:
         """Return the recall of every row, also where the report is of a sample."""
         report = cast(QualityReport, self.report(components))
         if report.exact or self.matrix is None:
             return RowScores(row_scores(report, "recall", self.n_samples), 1.0)
-        return self.results.once(
+        return self.cache.once(
             ("recall", frozenset(components)),
             lambda: self._full_recall(components, report.n_neighbors),
         )

@@ -3,24 +3,94 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
 
 from .._utils import Array
-from .contents import Contents
-from .features import MIN_EFFECT, Effect
-from .targets import Classes
-from .topics import Topic
+from .features import (
+    MIN_EFFECT,
+    N_EFFECTS,
+    Effect,
+    Features,
+    effect_sizes,
+    largest_effects,
+)
+from .targets import Classes, Target
+from .texts import Tokenizer
+from .topics import Topic, find_topics, word_features
 
 MAX_NAME = 30  # characters, past which a name takes no third word
-MAX_PARTS = 3
-MOST = 0.5
+MAX_PARTS = 3  # words or classes in a name
+MOST = 0.5  # of a group's rows, that its name must be true of
 LEAST_COVERAGE = 0.1  # by words; short texts on one topic share few
 MIXED = "mixed: "
 NO_TEXT = "no text"
+# Columns such as "pca5", whose names tell a reader nothing.
 COMPONENT = re.compile(r"(?i)(x|pca?|\w*svd|component|dim|emb\w*)[ _]?\d+")
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptors:
+    """All that can describe groups of rows. -1 in ``groups`` is a row without one."""
+
+    texts: Sequence[str] | None
+    tokenizer: Tokenizer
+    target: Target
+    tables: Sequence[Features]
+
+    def topics(self, groups: Array, n_groups: int) -> list[Topic]:
+        """Return the words of each group."""
+        if self.texts is None:
+            return [Topic([], []) for _ in range(n_groups)]
+        return find_topics(self.texts, groups, n_groups, self.tokenizer)
+
+    def named_effects(self, groups: Array, n_groups: int) -> list[list[Effect]]:
+        """Return the largest effects of each group, in the columns that have names."""
+        tables = [table for table in self.tables if table.is_named]
+        return largest_effects(tables, groups, n_groups)
+
+    def _features(
+        self, groups: Array, n_groups: int, own_column: str | None
+    ) -> list[list[Effect]]:
+        """Return those effects; a nameless column comes only before the weak ones."""
+        tables = [table for table in self.tables if not table.is_named]
+        found = []
+        for named, nameless in zip(
+            self.named_effects(groups, n_groups),
+            largest_effects(tables, groups, n_groups),
+            strict=True,
+        ):
+            named = [effect for effect in named if not effect.is_of_column(own_column)]
+            strong = [effect for effect in named if abs(effect.size) >= MIN_EFFECT]
+            rest = sorted(named[len(strong) :] + nameless, key=lambda e: -abs(e.size))
+            found.append((strong + rest)[:N_EFFECTS])
+        return found
+
+    def effects(
+        self, groups: Array, n_groups: int, own_column: str | None = None
+    ) -> list[list[Effect]]:
+        """Return the words of each group if it has any, else its telling features.
+
+        The column that made the groups tells nothing of them.
+        """
+        words = [topic.words[:N_EFFECTS] for topic in self.topics(groups, n_groups)]
+        effects = (
+            [[] for _ in words]
+            if all(words)
+            else self._features(groups, n_groups, own_column)
+        )
+        if self.texts is not None and any(words):
+            terms = list(dict.fromkeys(term for own in words for term in own))
+            table = word_features(self.texts, terms, self.tokenizer)
+            sizes = effect_sizes(table.matrix, groups, n_groups)
+            for group, own in enumerate(words):
+                effects[group] = [
+                    Effect(term, float(sizes[group, terms.index(term)])) for term in own
+                ] or effects[group]
+        return effects
 
 
 class Name(NamedTuple):
@@ -33,22 +103,24 @@ class Name(NamedTuple):
     is_empty: bool = False  # that it has no text
 
 
-def _is_empty(contents: Contents, rows: Array) -> Array:
-    texts = contents.texts or ()
+def _is_empty(descriptors: Descriptors, rows: Array) -> Array:
+    texts = descriptors.texts or ()
     return np.array([not texts[row].strip() for row in rows.tolist()], dtype=bool)
 
 
-def coverage(name: Name, contents: Contents, rows: Array) -> float:
+def coverage(name: Name, descriptors: Descriptors, rows: Array) -> float:
     """Return the share of these rows that a name is true of; NaN without a claim."""
-    if name.words and contents.texts is not None:
-        terms = (contents.reader.terms(contents.texts[row]) for row in rows.tolist())
+    if name.words and descriptors.texts is not None:
+        terms = (
+            descriptors.tokenizer.terms(descriptors.texts[row]) for row in rows.tolist()
+        )
         return float(np.mean([not own.isdisjoint(name.words) for own in terms]))
     claims = [effect.holds()[rows] for effect in name.effects]
-    if name.classes and isinstance(contents.target, Classes):
-        claims.append(np.isin(contents.target.codes[rows], name.classes))
+    if name.classes and isinstance(descriptors.target, Classes):
+        claims.append(np.isin(descriptors.target.codes[rows], name.classes))
     if claims:
         return float(np.all(claims, axis=0).mean())
-    return float(_is_empty(contents, rows).mean()) if name.is_empty else np.nan
+    return float(_is_empty(descriptors, rows).mean()) if name.is_empty else np.nan
 
 
 def _first_unused(terms: Sequence[str], taken: Sequence[Name]) -> list[str]:
@@ -79,9 +151,9 @@ def _by_words(
     return Name(prefix + ", ".join(words), words) if words else None
 
 
-def _by_classes(contents: Contents, rows: Array, most: int) -> Name | None:
+def _by_classes(descriptors: Descriptors, rows: Array, most: int) -> Name | None:
     """Name a group by the classes that make up over half of its labeled rows."""
-    target = contents.target
+    target = descriptors.target
     if not isinstance(target, Classes) or not target.classes:
         return None
     counts = np.bincount(target.codes[rows], minlength=len(target.classes) + 1)[:-1]
@@ -95,30 +167,32 @@ def _by_classes(contents: Contents, rows: Array, most: int) -> Name | None:
 
 
 def _match(effects: Sequence[Effect], rows: Array) -> float:
-    """Return how well the rows that have all these features match those of a group."""
+    """Return the F1 score of having all these features, as a test for a group."""
     has_all = np.all([effect.holds() for effect in effects], axis=0)
     return 2 * has_all[rows].sum() / (has_all.sum() + len(rows))
 
 
 def _by_features(
-    contents: Contents, effects: Sequence[Effect], rows: Array, taken: Sequence[Name]
+    descriptors: Descriptors,
+    effects: Sequence[Effect],
+    rows: Array,
+    taken: Sequence[Name],
 ) -> Name | None:
     """Name a group by one or two features that hold for most of its rows."""
 
     def holds(*some: Effect) -> bool:
-        return coverage(Name("", effects=some), contents, rows) > MOST
+        return coverage(Name("", effects=some), descriptors, rows) > MOST
 
     strong = [e for e in effects if abs(e.size) >= MIN_EFFECT]
-    true = [e for e in strong if not e.is_lack() and holds(e)]
+    true = [e for e in strong if not e.is_absence() and holds(e)]
     true = [e for e in true if not COMPONENT.fullmatch(e.feature)] or true
     if not true:
         return None
     first, *others = true
     pairs = [[first, e] for e in others if len(f"{first}, {e}") <= MAX_NAME + 10]
     choices = [pair for pair in pairs if holds(*pair)] or [[first]]
-    if any(
-        effect.shares for effect in true
-    ):  # a second must rule out rows that the first lets in
+    if any(effect.shares for effect in true):
+        # A second category must rule out rows that the first lets in.
         choices = sorted([[first], *choices], key=lambda some: -_match(some, rows))
     used = [set(map(str, name.effects)) for name in taken]
     chosen = next((c for c in choices if set(map(str, c)) not in used), choices[0])
@@ -126,29 +200,29 @@ def _by_features(
 
 
 def _with_categories(
-    names: list[Name], contents: Contents, groups: Array
+    names: list[Name], descriptors: Descriptors, groups: Array
 ) -> list[Name]:
     """Add a category or a gene to each name of a class that several groups have."""
     uses = Counter(name.text for name in names if name.classes)
     if max(uses.values(), default=0) < 2:
         return names
     longer: list[Name] = []
-    for group, effects in enumerate(contents.named_effects(groups, len(names))):
+    for group, effects in enumerate(descriptors.named_effects(groups, len(names))):
         name, rows = names[group], np.flatnonzero(groups == group)
-        others = [
-            e for e in effects if e.shares and not e.feature.endswith(f"={name.text}")
-        ]
-        more = _by_features(contents, others, rows, ()) if uses[name.text] > 1 else None
+        others = [e for e in effects if e.shares and not e.is_category(name.text)]
+        more = (
+            _by_features(descriptors, others, rows, ()) if uses[name.text] > 1 else None
+        )
         if more is not None:
             joined = name._replace(
                 text=f"{name.text}, {more.text}", effects=more.effects
             )
-            name = joined if coverage(joined, contents, rows) > MOST else name
+            name = joined if coverage(joined, descriptors, rows) > MOST else name
         longer.append(name)
     return longer
 
 
-def _told_apart(names: list[str]) -> list[str]:
+def _made_unique(names: list[str]) -> list[str]:
     """Add a letter to each name that several groups have: "1 (a)", "1 (b)"."""
     uses = Counter(names)
     seen = Counter[str]()
@@ -158,11 +232,11 @@ def _told_apart(names: list[str]) -> list[str]:
         seen[name] += 1
         suffix = f" ({ascii_lowercase[letter]}{rounds or ''})"
         result.append(name + suffix if uses[name] > 1 else name)
-    return result if len(set(result)) == len(result) else _told_apart(result)
+    return result if len(set(result)) == len(result) else _made_unique(result)
 
 
 def name_groups(
-    contents: Contents,
+    descriptors: Descriptors,
     groups: Array,
     noun: str,
     parts: Sequence[Sequence[Name]] | None = None,
@@ -172,23 +246,27 @@ def name_groups(
     ``parts`` has the names of the parts of each, from the largest.
     """
     n_groups = int(groups.max()) + 1
-    topics = contents.topics(groups, n_groups)
+    topics = descriptors.topics(groups, n_groups)
     effects = None  # which take a pass over all columns, and are often not needed
     found: list[Name] = []
     for group, topic in enumerate(topics):
         rows = np.flatnonzero(groups == group)
         name = _by_words(topic, parts[group] if parts else (), len(rows), found)
-        name = name or _by_classes(contents, rows, 1)
-        if name is None and contents.texts and _is_empty(contents, rows).mean() > MOST:
+        name = name or _by_classes(descriptors, rows, 1)
+        if (
+            name is None
+            and descriptors.texts
+            and _is_empty(descriptors, rows).mean() > MOST
+        ):
             name = Name(NO_TEXT, is_empty=True)
         if name is None:
-            effects = effects or contents.named_effects(groups, n_groups)
-            name = _by_features(contents, effects[group], rows, found)
+            effects = effects or descriptors.named_effects(groups, n_groups)
+            name = _by_features(descriptors, effects[group], rows, found)
             if name is None or COMPONENT.fullmatch(name.effects[0].feature):
-                name = _by_classes(contents, rows, MAX_PARTS) or name
+                name = _by_classes(descriptors, rows, MAX_PARTS) or name
         found.append(name or Name(""))
-    if any(table.has_shares for table in contents.tables):
-        found = _with_categories(found, contents, groups)
+    if any(table.has_shares for table in descriptors.tables):
+        found = _with_categories(found, descriptors, groups)
     # Among other names, a bare number would pass for one.
     prefix = (
         f"{noun} "
@@ -196,4 +274,4 @@ def name_groups(
         else ""
     )
     texts = [name.text or f"{prefix}{group}" for group, name in enumerate(found)]
-    return [n._replace(text=t) for n, t in zip(found, _told_apart(texts), strict=True)]
+    return [n._replace(text=t) for n, t in zip(found, _made_unique(texts), strict=True)]

@@ -1,12 +1,11 @@
 """The study: a map, all that is known of its rows, and all that follows from both."""
 
 import dataclasses
-import hashlib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, NamedTuple, Self, cast
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -18,55 +17,56 @@ from .._neighbors import (
     true_distances,
 )
 from .._reducers import Chain, Vectorizer
-from .._stats import (
-    DRIFT_NEEDS_ROWS,
-    MIN_GAP_ROWS,
-    Agreement,
-    label_agreement,
-    measure_drift,
-    measure_gaps,
-)
+from .._stats import MIN_GAP_ROWS, Agreement, label_agreement, measure_gaps
 from .._utils import (
     Array,
     ColumnLike,
+    Matrix,
     MatrixLike,
-    Table,
+    are_equal,
     as_column,
+    check_matrix,
+    column_names,
+    dense,
     exact_array,
     feature_names,
+    format_count,
     make_rng,
     sample_groups,
+    stays_on_disk,
 )
-from ..metrics import DriftReport, GapReport
-from .added import AddedMap
-from .categories import as_indicators, category_rows
-from .columns import DENSITY, Column, check_data, check_lengths, find_column
-from .contents import Contents
+from ..metrics import GapReport, QualityReport
+from .annotations import Annotations, check_data, check_lengths
+from .cache import Cache
 from .features import (
     Features,
+    category_rows,
     column_spreads,
+    dominance_statements,
     explained_variance,
     numeric_columns,
-    variance_note,
 )
 from .maps import Map, Regions
-from .origin import Origin
-from .results import Results
+from .names import Descriptors
+from .statements import (
+    Statement,
+    left_out_statement,
+    scored_columns_statement,
+    searched_rows_statement,
+)
 from .targets import Classes, Target, read_target
-from .texts import is_raw_text, read_texts
-from .words import StopWords, WordReader
+from .texts import StopWords, Tokenizer, is_raw_text, read_texts
 
 TEXT_REGIONS = 30  # asked for where there are texts, so that an even blob has topics
 ROWS_PER_TEXT_REGION = 25
-ROWS_PER_DRIFT_REGION = 50
 MEDOID_ROWS = 300  # of a group, among which the most typical one is sought
-NO_CLASSES = (
-    "Label agreement needs the classes of a fitted map: pass y, and "
-    'y_type="categorical" if it looks continuous.'
-)
+N_CHECKED_POINTS = 1000
+
+T = TypeVar("T")
+StudyT = TypeVar("StudyT", bound="Study")
 
 
-class Reading(NamedTuple):
+class Settings(NamedTuple):
     """The options of a plot that change what is true of it, and not just its look."""
 
     components: Sequence[int] = (0, 1)
@@ -84,38 +84,88 @@ class Arrows(NamedTuple):
     vectors: Array  # how far a row moves as each grows by one standard deviation
 
 
-def key_of(target: Target) -> tuple | None:
-    """Return a key that classes share only if each row has the same one."""
-    if not isinstance(target, Classes):
-        return None
-    codes = np.ascontiguousarray(target.codes, dtype=np.intp)
-    return len(target.classes), hashlib.blake2b(codes.data).digest()
+def sample_points(embedding: MatrixLike) -> Array:
+    """Return a copy of enough rows to tell if a map has been moved or replaced."""
+    matrix = dense(check_matrix(embedding, "embedding", finite=False))
+    return matrix[:: len(matrix) // N_CHECKED_POINTS + 1].copy()
+
+
+class Fit(NamedTuple):
+    """The fitted steps, what they were given, and what they made of it."""
+
+    chain: Chain
+    raw_X: Any  # X as the user passed it
+    reference: MatrixLike
+    reference_name: str | None  # None when the reference is ``raw_X`` itself
+    points: Array  # some of the map, as the steps made it
+
+    def made_input(self, X: MatrixLike | None) -> bool:
+        """Tell whether ``X`` is the reference, or at least no other one."""
+        if X is None or X is self.reference:
+            return True
+        try:
+            own = check_matrix(self.reference, "X", finite=False)
+            return are_equal(own, check_matrix(X, "X", finite=False))
+        except (ValueError, TypeError):
+            return False
+
+    def made_map(self, embedding: MatrixLike) -> bool:
+        """Tell whether ``embedding`` is where the steps put the rows."""
+        return are_equal(self.points, sample_points(embedding))
+
+
+def cached(compute: Callable[[StudyT], T]) -> Callable[[StudyT], T]:
+    """Keep a result that depends on no settings, for all settings of one study."""
+
+    @wraps(compute)
+    def read(study: StudyT) -> T:
+        return study.cache.once((compute.__name__,), lambda: compute(study))
+
+    return read
+
+
+def _holds_the_same(first: ColumnLike, second: ColumnLike) -> bool:
+    """Tell whether two columns read alike, row by row."""
+    if first is second:
+        return True
+    a, b = (exact_array(as_column(c, allows_lists=True)) for c in (first, second))
+    return a.shape == b.shape and (a is b or read_texts(a) == read_texts(b))
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
     """An immutable value, which computes each thing when it is first asked for.
 
-    ``changed`` gives a new study. That shares the ``map`` if the change leaves it
-    alone, and else its reference, so only what the change outdates is computed again.
+    A change gives a new study. That shares the ``map`` if the change leaves it alone,
+    and else its reference, so only what the change outdates is computed again.
+    Subclasses are for rows that were added to a map, for two sets of rows, and for a
+    panel that shows another's regions.
     """
 
     map: Map
-    y: ColumnLike | None = None
-    given_texts: ColumnLike | None = None
-    data: Table | None = None
-    index: ColumnLike | None = None
-    origin: Origin | None = None
-    base: "Study | None" = None  # of the map that these rows were added to
-    base_reading: Reading | None = None  # under which that map has its regions
-    lead: "Study | None" = None  # of the same rows, whose regions this one shows
-    genes: Features | None = None  # of an AnnData
-    n_old: int | None = None  # if the rows are an old set and then a new one
-    results: Results = field(default_factory=Results, init=False)
+    annotations: Annotations = field(default_factory=Annotations)
+    fit: Fit | None = None
+    settings: Settings = field(default_factory=Settings)
+    cache: Cache = field(default_factory=Cache)
 
-    def __getstate__(self) -> dict[str, Any]:
-        # A vectorizer's analyzer may be a closure, which cannot be pickled.
-        return {k: v for k, v in vars(self).items() if k != "vectorizer"}
+    def with_settings(self, settings: Settings) -> Self:
+        """Return this study under other settings, with all that it has computed."""
+        return dataclasses.replace(self, settings=settings)
+
+    def with_map(self, map: Map) -> Self:
+        """Return the study of the same rows on another map."""
+        return dataclasses.replace(self, map=map, cache=Cache())
+
+    def with_annotations(self, **changes: Any) -> Self:
+        """Return the study with other labels, texts, data or index."""
+        annotations = dataclasses.replace(self.annotations, **changes)
+        return dataclasses.replace(self, annotations=annotations, cache=Cache())
+
+    def as_kind(self, kind: type[StudyT], **fields: Any) -> StudyT:
+        """Return the same map and rows as a study of another class."""
+        return kind(self.map, self.annotations, self.fit, self.settings, **fields)
+
+    # The inputs
 
     @property
     def n_samples(self) -> int:
@@ -128,88 +178,115 @@ class Study:
         return self.map.reference.X
 
     @property
+    def raw_X(self) -> Any:
+        """``X`` as the user passed it, before any step of a Pipeline."""
+        return self.X if self.fit_of_input is None else self.fit_of_input.raw_X
+
+    @property
     def metric(self) -> Metric:
         """The metric of the reference."""
         return self.map.reference.metric
 
-    def changed(self, name: str, value: Any) -> Self:
-        """Return the study with another value for an input, named as on a Display."""
-        if name in ("y", "texts", "data", "index"):
-            field_name = "given_texts" if name == "texts" else name
-            return dataclasses.replace(self, **{field_name: value})
-        if name == "report":
-            return dataclasses.replace(self, map=self.map.with_report(value))
-        if name == "embedding":
-            return dataclasses.replace(self, map=self.map.with_embedding(value))
-        reference = self.map.reference
-        if name == "X":
-            reference = dataclasses.replace(reference, X=value, fitted_neighbors=None)
-        else:
-            search = dataclasses.replace(reference.search, metric=value)
-            reference = dataclasses.replace(
-                reference, search=search, fitted_neighbors=None
-            )
-        return dataclasses.replace(self, map=self.map.with_reference(reference))
+    @property
+    def components(self) -> Sequence[int]:
+        """The columns of the embedding that are shown."""
+        return self.settings.components
 
-    def over(self, base: "Study", reading: Reading) -> Self:
-        """Return the study of these added rows, on another state of their map."""
-        assert isinstance(self.map, AddedMap)
-        return dataclasses.replace(
-            self, map=self.map.over(base.map), base=base, base_reading=reading
-        )
+    @property
+    def fitted(self) -> "Study":
+        """The study of the rows that the map was made from."""
+        return self
+
+    @property
+    def comparable_rows(self) -> Matrix | None:
+        """The input, if the distances among these rows can be had from it."""
+        return self.map.matrix
 
     def check(self) -> None:
         """Raise unless all that goes with the map has a line for each of its rows."""
-        n = self.n_samples
-        check_lengths(n, "the embedding", self.y, texts=self.texts, index=self.index)
-        check_data(self.data, n, "the embedding")
-
-    @cached_property
-    def input_origin(self) -> Origin | None:
-        """``origin``, unless the reference has been replaced since the fit."""
-        origin = self.origin
-        return origin if origin is not None and origin.made_input(self.X) else None
-
-    @cached_property
-    def chain(self) -> Chain | None:
-        """The fitted steps, if they made this very map from this very reference."""
-        origin = self.input_origin
-        if origin is None or not origin.made_map(self.map.embedding):
-            return None
-        return origin.chain
+        given, n, of = self.annotations, self.n_samples, "the embedding"
+        # As ``Annotations.check``, but on the texts that have been read already.
+        check_lengths(n, of, given.y, texts=self.texts, index=given.index)
+        check_data(given.data, n, of)
 
     @property
-    def given(self) -> Any:
-        """``X`` as the user passed it, before any step of a Pipeline."""
-        return self.X if self.input_origin is None else self.input_origin.given
+    @cached
+    def fit_of_input(self) -> Fit | None:
+        """``fit``, unless the reference has been replaced since."""
+        return self.fit if self.fit and self.fit.made_input(self.X) else None
 
-    @cached_property
+    @property
+    @cached
+    def chain(self) -> Chain | None:
+        """The fitted steps, if they made this very map from this very reference."""
+        fit = self.fit_of_input
+        return fit.chain if fit and fit.made_map(self.map.embedding) else None
+
+    @property
     def vectorizer(self) -> Vectorizer | None:
         """The Pipeline's reader of raw text, if it starts with one."""
-        origin = self.input_origin
-        return None if origin is None else origin.chain.vectorizer(origin.given)
+        # Not cached: its analyzer may be a closure, which cannot be pickled.
+        fit = self.fit_of_input
+        return None if fit is None else fit.chain.vectorizer(fit.raw_X)
 
-    @cached_property
+    @property
+    @cached
     def texts(self) -> list[str] | None:
         """The text of each row: as given, or else the raw text that was embedded."""
-        if self.given_texts is not None:
-            return read_texts(self.given_texts)
-        if self.vectorizer is not None:
-            return read_texts(self.vectorizer.texts)
-        return read_texts(self.given) if is_raw_text(self.given) else None
+        if self.annotations.texts is not None:
+            return read_texts(self.annotations.texts)
+        if vectorizer := self.vectorizer:
+            return read_texts(vectorizer.texts)
+        return read_texts(self.raw_X) if is_raw_text(self.raw_X) else None
 
-    @cached_property
+    @property
+    @cached
     def row_labels(self) -> Array | None:
-        """``index`` as an array."""
-        if self.index is None:
+        """The index as an array."""
+        index = self.annotations.index
+        if index is None:
             return None
-        return exact_array(as_column(self.index, "index", allows_lists=True))
-
-    def target(self, reading: Reading) -> Target:
-        """Return ``y`` as classes or as values."""
-        return read_target(self.y, reading.y_type, reading.display_labels)
+        return exact_array(as_column(index, "index", allows_lists=True))
 
     @cached_property
+    def target(self) -> Target:
+        """``y`` as classes or as values."""
+        settings = self.settings
+        return read_target(self.annotations.y, settings.y_type, settings.display_labels)
+
+    def _is_users_column(self, name: Hashable, values: ColumnLike | None) -> bool:
+        """Tell whether the user's column of this name holds these very values."""
+        column = self.annotations.named_column(name, self.raw_X)
+        if values is None or column is None:
+            return False
+        return _holds_the_same(column.values, values)
+
+    @property
+    @cached
+    def y_column(self) -> Hashable | None:
+        """The name of the column of ``data`` that ``y`` is, if it is one."""
+        y, data = self.annotations.y, self.annotations.data
+        names = column_names(data) or []
+        if isinstance(data, Mapping):
+            names = [name for name in names if data[name] is y]
+        else:
+            names = [name for name in names if name == getattr(y, "name", None)]
+        return next((name for name in names if self._is_users_column(name, y)), None)
+
+    @property
+    @cached
+    def taken_names(self) -> frozenset[Hashable]:
+        """The names of the user's columns, which none of ours can have.
+
+        A column "y" that holds the labels is no rival to our "y", nor "text" to ours.
+        """
+        names = set(self.annotations.column_names(self.raw_X))
+        given = {"y": self.annotations.y, "text": self.annotations.texts}
+        same = {n for n in names & given.keys() if self._is_users_column(n, given[n])}
+        return frozenset(names - same)
+
+    @property
+    @cached
     def features(self) -> Features | None:
         """The columns that the map is scored against."""
         matrix = self.map.matrix
@@ -217,174 +294,134 @@ class Study:
             return None
         names = feature_names(self.X)
         is_named = names is not None
-        if names is None and self.input_origin is not None:
-            given_names = feature_names(self.given)
-            names = self.input_origin.chain.reference_names(given_names)
+        if names is None and self.fit_of_input is not None:
+            given_names = feature_names(self.raw_X)
+            names = self.fit_of_input.chain.reference_names(given_names)
             is_named = names is not None and (
                 given_names is not None
                 or not all(re.fullmatch(r"x\d+", name) for name in names)
             )
         return Features(matrix, names, is_named)
 
-    @cached_property
-    def tables(self) -> list[Features]:
-        """The columns of the input as the user knows them, and ``data``; or genes."""
-        if self.genes is not None:
-            return [self.genes]
-        own = self.features
-        of_given = category_rows(self.given)
-        if self.given is not self.X or own is None:
-            is_distances = self.metric == "precomputed" and self.given is self.X
-            numbers = None if is_distances else numeric_columns(self.given)
-            own = numbers or (None if of_given else own)
-        categories = as_indicators(category_rows(self.data, of_given), self.n_samples)
-        tables = own, numeric_columns(self.data, own), categories
-        return [table for table in tables if table]
-
-    def column(self, key: Any, argument: str) -> Column:
-        """Return the column that ``key`` names or is: of ``data``, ``X`` or a gene."""
-        return find_column(
-            key, self.data, self.given, self.n_samples, argument, self.genes
-        )
-
-    def reader(self, reading: Reading) -> WordReader:
-        """Return what cuts the texts into words."""
-        reader = WordReader()
-        if self.vectorizer is not None and self.given_texts is None:
-            reader = WordReader(self.vectorizer.analyzer)
-            reader = reader.with_stop_words(self.vectorizer.stop_words)
-        return reader.with_stop_words(reading.stop_words)
-
-    def contents(self, reading: Reading) -> Contents:
-        """Return all that the groups of these rows can be told by."""
-        return Contents(
-            self.texts, self.reader(reading), self.target(reading), self.tables
-        )
-
-    @cached_property
-    def n_empty(self) -> int:
-        """How many rows have no neighbors, for they are empty under the cosine."""
-        X = self.map.matrix if self.metric == "cosine" else None
-        return 0 if X is None else int(lacks_direction(X, self.metric).sum())
-
-    @cached_property
-    def variance_note(self) -> str | None:
-        """What the caption says of columns that drown the others."""
-        if self.features is None or self.metric not in (*EUCLIDEAN_METRICS, "cosine"):
-            return None
-        return variance_note(self.features)
-
-    def _region_count(self, reading: Reading) -> int | str:
-        if reading.n_regions == "auto" and self.n_old is not None:
-            return min(TEXT_REGIONS, max(self.n_samples // ROWS_PER_DRIFT_REGION, 1))
-        if reading.n_regions == "auto" and self.texts is not None:
-            return min(TEXT_REGIONS, max(self.n_samples // ROWS_PER_TEXT_REGION, 1))
-        return reading.n_regions
-
-    def region_source(self, reading: Reading) -> tuple["Study", Reading] | None:
-        """Return the study whose regions these rows take, if not their own."""
-        if self.base is not None:
-            own = self.base_reading or Reading()
-            return self.base, own._replace(components=reading.components)
-        return None if self.lead is None else (self.lead, reading)
-
-    def borrowed(self, labels: Array, reading: Reading) -> Array:
-        """Return for these rows what ``labels`` are for those of ``region_source``."""
-        if isinstance(self.map, AddedMap):
-            return self.map.of_nearest(labels, reading.components)
-        return labels
-
-    def has_regions(self, reading: Reading) -> bool:
-        """Tell whether ``regions`` have been found."""
-        if source := self.region_source(reading):
-            return source[0].has_regions(source[1])
-        return self.map.has_regions(reading.components, self._region_count(reading))
-
-    def regions(self, reading: Reading) -> Regions:
-        """Return the regions of the columns that are drawn."""
-        if source := self.region_source(reading):
-            labels = source[0].regions(source[1]).labels
-            return Regions(self.borrowed(labels, reading), None)
-        count = self._region_count(reading)
-        return self.map.regions(reading.components, count, self.column_names)
-
     @property
-    def column_names(self) -> Sequence[str] | None:
+    def feature_names(self) -> Sequence[str] | None:
         """The names of the columns of the reference, if they have any."""
         return None if self.features is None else self.features.names
 
-    def gaps(self, groups: Classes, reading: Reading) -> GapReport:
-        """Return the verdicts on some groups; for our own, those of their tree."""
-        if self.base is not None:
-            raise ValueError("edges are of the fitted rows: ask their map for them.")
-        self.map.matrix_for("edges")
-        if groups.is_generated and self.lead is None:
-            graph = self.map.graph
-            clusters = self.map.tree(reading.components).clusters
-            where = frozenset(reading.components)
-        else:
-            graph = self.map.reference.graph
-            clusters = where = None
-        return self.results.once(
-            ("gaps", where, key_of(groups), tuple(groups.classes)),
-            lambda: GapReport(
-                **measure_gaps(
-                    graph, groups.classes, groups.labels, self.column_names, clusters
+    @property
+    @cached
+    def tables(self) -> list[Features]:
+        """The columns that describe groups, as the user knows them."""
+        numbers, raw = self.features, self.raw_X
+        categories = category_rows(raw)
+        if raw is not self.X or numbers is None:
+            is_distances = self.metric == "precomputed" and raw is self.X
+            of_raw = None if is_distances else numeric_columns(raw)
+            numbers = of_raw or (None if categories else numbers)
+        return self.annotations.tables(numbers, categories, self.n_samples)
+
+    def tokenizer(self) -> Tokenizer:
+        """Return what cuts the texts into words."""
+        tokenizer = Tokenizer()
+        if self.annotations.texts is None and (vectorizer := self.vectorizer):
+            tokenizer = Tokenizer(vectorizer.analyzer)
+            tokenizer = tokenizer.with_stop_words(vectorizer.stop_words)
+        return tokenizer.with_stop_words(self.settings.stop_words)
+
+    def descriptors(self) -> Descriptors:
+        """Return all that can describe the groups of these rows."""
+        return Descriptors(self.texts, self.tokenizer(), self.target, self.tables)
+
+    @property
+    def has_topics(self) -> bool:
+        """Whether the map is told by its texts, for want of labels."""
+        given = self.annotations
+        return given.texts is not None and given.y is None and self.fitted is self
+
+    @property
+    def default_column(self) -> str:
+        """The name of our column that colors the map, unless another is asked for."""
+        return "region" if self.has_topics else "y"
+
+    # The map and its scores
+
+    def points(self) -> Array:
+        """Return the coordinates, with NaN throughout each row that is left out."""
+        return self.map.points(self.components)
+
+    @property
+    def report(self) -> QualityReport | None:
+        """The scores of the components that are shown."""
+        return self.map.report(self.components)
+
+    def reference_statements(self) -> list[Statement]:
+        """State what the map is scored against, unless that is plainly ``X`` itself."""
+        name = self.fit_of_input and self.fit_of_input.reference_name
+        parts, explanations = [], []
+        if self.metric == "cosine":
+            parts.append("by cosine")
+            explanations.append(
+                "Rows count as alike by the proportions of their numbers, whatever "
+                "their size."
+            )
+        if name:
+            parts.append(f"against {name}")
+            explanations.append("Likeness was measured after that step of preparation.")
+        if not parts:
+            return []
+        text = " ".join(["scored", *parts])
+        values = {"reference": name, "by_cosine": self.metric == "cosine"}
+        return [Statement("reference", text, " ".join(explanations), values)]
+
+    @cached
+    def input_statements(self) -> list[Statement]:
+        """State what in the input makes its distances mislead."""
+        X = None if stays_on_disk(self.X) else self.map.matrix
+        if X is None:
+            return []
+        statements = []
+        if len(rows := np.flatnonzero(lacks_direction(X, self.metric))):
+            statements.append(
+                Statement(
+                    "empty_rows",
+                    format_count(len(rows), "empty row"),
+                    "They hold nothing to compare, so their places mean nothing.",
+                    {"n_rows": len(rows)},
+                    rows,
                 )
-            ),
-        )
-
-    def cluster_labels(self, reading: Reading) -> Array:
-        """Return the cluster of each row, or raise if the gaps cannot be judged."""
-        if self.base is not None and (source := self.region_source(reading)):
-            return self.borrowed(source[0].cluster_labels(source[1]), reading)
-        self.map.matrix_for("A check of clusters")
-        clusters = self.map.tree(reading.components).clusters
-        if self.lead is None:
-            self.regions(reading)  # which a frame and ``region_report_`` then have
-        if clusters is None:
-            raise ValueError(
-                f"With fewer than {MIN_GAP_ROWS} distinct rows there are too few "
-                'rows to judge which gaps are real. Use "region".'
             )
-        return clusters.sure
+        goes_by_variance = self.metric in (*EUCLIDEAN_METRICS, "cosine")
+        if self.fitted is self and self.features is not None and goes_by_variance:
+            statements += dominance_statements(self.features)
+        return statements
 
-    def drift(self) -> DriftReport:
-        """Return the test of the old rows against the new ones."""
-        self.map.matrix_for("Drift")
-        if self.metric == "precomputed":
-            raise ValueError(DRIFT_NEEDS_ROWS)
-        graph, n_old = self.map.reference.graph, cast(int, self.n_old)
-        return self.map.results.once(
-            ("drift", n_old), lambda: DriftReport(**measure_drift(graph, n_old))
-        )
+    def scope_statements(self) -> list[Statement]:
+        """State which rows and columns the scores are of, and against what."""
+        statements, report = [], self.report
+        if report is not None:
+            if self.map.scores_other_columns(self.components):
+                n_columns = np.shape(self.map.embedding)[1]
+                statements.append(scored_columns_statement(report, n_columns))
+            statements += self.reference_statements()
+            if report.n_searched is not None:
+                statements.append(searched_rows_statement(report.n_searched))
+            statements += self.input_statements()
+        if len(self.map.drawn_rows) < self.n_samples:
+            rows = np.setdiff1d(np.arange(self.n_samples), self.map.drawn_rows)
+            statements.append(left_out_statement(rows))
+        return statements
 
-    def density(self) -> Array:
-        """Return how dense the input is at each row; 1 is usual."""
-        if self.base is not None:
-            raise ValueError(
-                "input_density is of the fitted rows: ask their map for it."
-            )
-        self.map.matrix_for(DENSITY)
-        return self.map.reference.density
+    def change_statements(self) -> list[Statement]:
+        """State how these rows differ from others. One set alone has no others."""
+        return []
 
-    def has_agreement(self, target: Target) -> bool:
-        """Tell whether ``agreement`` has been computed."""
-        return ("agreement", key_of(target)) in self.results
+    def novel_rows(self) -> Array:
+        """Return the positions of the rows that are unlike any fitted row."""
+        return np.zeros(0, dtype=np.intp)
 
-    def agreement(self, target: Target) -> Agreement:
-        """Return what each row's neighbors say of its class."""
-        if self.base is not None or not isinstance(target, Classes):
-            raise ValueError(NO_CLASSES)
-        self.map.matrix_for("Label agreement")
-        return self.results.once(
-            ("agreement", key_of(target)),
-            lambda: label_agreement(self.map.reference.graph, target.labels),
-        )
-
-    def variance_ratios(self, components: Sequence[int]) -> Array | None:
+    def variance_ratios(self) -> Array | None:
         """Return each component's share of the reference's variance, if known."""
-        chain = self.chain
+        chain, components = self.chain, self.components
         ratios = None if chain is None else chain.variance_ratios()
         if chain is None or ratios is None or len(ratios) <= max(components):
             return None
@@ -393,13 +430,22 @@ class Study:
         if self.features is None:
             return None
         matrix = self.features.matrix
-        return self.results.once(
+        return self.cache.once(
             ("variance", tuple(components)),
-            lambda: explained_variance(matrix, self.map.points(components)),
+            lambda: explained_variance(matrix, self.points()),
         )
 
-    def arrows(self, components: Sequence[int], count: int) -> Arrows:
-        """Return the ``count`` features that move a row farthest in these columns."""
+    def axis_labels(self) -> list[str] | None:
+        """Return the label of each axis, if the variance that it explains is known."""
+        if (ratios := self.variance_ratios()) is None:
+            return None
+        return [
+            f"Component {i + 1} ({ratio:.1%} of variance)"
+            for i, ratio in zip(self.components, ratios, strict=True)
+        ]
+
+    def arrows(self, count: int) -> Arrows:
+        """Return the ``count`` features that move a row farthest on the map."""
         chain = self.chain
         features = self.features
         if chain is None or features is None:
@@ -407,21 +453,21 @@ class Study:
                 "loadings needs the fitted reducer and its input columns: make the "
                 "map with from_estimator, and leave its embedding and X as they are."
             )
-        shifts = self.results.once(
+        shifts = self.cache.once(
             ("shifts",),
             lambda: chain.shifts(features.matrix, column_spreads(features.matrix)[1]),
-        )[:, list(components)]
+        )[:, list(self.components)]
         lengths = np.linalg.norm(shifts, axis=1)
         longest = np.argsort(-lengths, kind="stable")[:count]
         longest = longest[lengths[longest] > 0]
         return Arrows([features.name(column) for column in longest], shifts[longest])
 
-    def typical_rows(self, groups: Array, reading: Reading) -> dict[int, int]:
+    def typical_rows(self, groups: Array) -> dict[int, int]:
         """Return the row of each group that is nearest to its others in the input."""
-        X = self.map.matrix
+        X = self.comparable_rows
         metric = self.metric
-        if X is None or (self.base and metric == "precomputed"):
-            X = np.nan_to_num(self.map.points(reading.components))
+        if X is None:
+            X = np.nan_to_num(self.points())
             metric = "euclidean"
         rng = make_rng(self.map.reference.search.seed)
         rows = sample_groups(groups, MEDOID_ROWS, rng)
@@ -434,3 +480,76 @@ class Study:
             total = true_distances(distances, metric).sum(axis=1)
             typical[group] = int(rows[own[total.argmin()]])
         return typical
+
+    # Regions, clusters and labels
+
+    def owner_of(self, grouping: str) -> "Study":
+        """Return the study that finds each "region" or "cluster" of these rows."""
+        return self
+
+    def from_owner(self, labels: Array) -> Array:
+        """Return for these rows what ``labels`` are for those of the owner."""
+        return labels
+
+    def _region_count(self) -> int | str:
+        if self.settings.n_regions == "auto" and self.texts is not None:
+            return min(TEXT_REGIONS, max(self.n_samples // ROWS_PER_TEXT_REGION, 1))
+        return self.settings.n_regions
+
+    def has_regions(self) -> bool:
+        """Tell whether ``regions`` have been found."""
+        owner = self.owner_of("region")
+        return owner.map.has_regions(owner.components, owner._region_count())
+
+    def regions(self) -> Regions:
+        """Return the regions. Only their owner has the verdict on their gaps."""
+        if (owner := self.owner_of("region")) is not self:
+            return Regions(self.from_owner(owner.regions().labels), None)
+        count = self._region_count()
+        return self.map.regions(self.components, count, self.feature_names)
+
+    def cluster_labels(self) -> Array:
+        """Return the cluster of each row, or raise if the gaps cannot be judged."""
+        if (owner := self.owner_of("cluster")) is not self:
+            return self.from_owner(owner.cluster_labels())
+        self.map.matrix_for("A check of clusters")
+        clusters = self.map.tree(self.components).clusters
+        self.regions()  # which a frame and ``region_report_`` then have
+        if clusters is None:
+            raise ValueError(
+                f"With fewer than {MIN_GAP_ROWS} distinct rows there are too few "
+                'rows to judge which gaps are real. Use "region".'
+            )
+        return clusters.sure
+
+    def gaps(self, groups: Classes) -> GapReport:
+        """Return the verdicts on some groups; for our own, those of their tree."""
+        self.map.matrix_for("edges")
+        if groups.is_generated and self.owner_of("region") is self:
+            graph = self.map.graph
+            clusters = self.map.tree(self.components).clusters
+            where = frozenset(self.components)
+        else:
+            graph = self.map.reference.graph
+            clusters = where = None
+        return self.cache.once(
+            ("gaps", where, groups.key, tuple(groups.classes)),
+            lambda: GapReport(
+                **measure_gaps(
+                    graph, groups.classes, groups.labels, self.feature_names, clusters
+                )
+            ),
+        )
+
+    def has_agreement(self) -> bool:
+        """Tell whether the ``agreement`` of ``y`` has been computed."""
+        target = self.target
+        return isinstance(target, Classes) and ("agreement", target.key) in self.cache
+
+    def agreement(self, classes: Classes) -> Agreement:
+        """Return what each row's neighbors say of its class."""
+        self.map.matrix_for("Label agreement")
+        return self.cache.once(
+            ("agreement", classes.key),
+            lambda: label_agreement(self.map.reference.graph, classes.labels),
+        )

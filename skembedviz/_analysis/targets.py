@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import hashlib
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -39,6 +40,10 @@ class Classes:
     is_generated: bool = False  # found and named by us, as regions and clusters are
     missing_name: str = "missing"
 
+    def with_labels(self, labels: Array) -> "Classes":
+        """Return these classes with other rows in them; -1 is in none."""
+        return dataclasses.replace(self, codes=labels % (len(self.classes) + 1))
+
     def only(self, mask: Array) -> "Classes":
         """Return these classes with no row outside the mask."""
         codes = np.where(mask, self.codes, len(self.classes))
@@ -58,6 +63,16 @@ class Classes:
     def present(self) -> Array:
         """The codes of the classes that have rows."""
         return np.flatnonzero(self.counts[:-1])
+
+    @cached_property
+    def key(self) -> tuple[int, bytes]:
+        """A key that other classes share only if each row has the same one."""
+        codes = np.ascontiguousarray(self.codes, dtype=np.intp)
+        return len(self.classes), hashlib.blake2b(codes.data).digest()
+
+    def row_names(self) -> Array:
+        """Return the name of each row's class, or None."""
+        return np.array([*self.names, None])[self.codes]
 
     def largest(self, n: int) -> Array:
         """Return the codes of the ``n`` largest classes that have rows, in order."""
@@ -83,6 +98,12 @@ class Values:
     values: Array
     name: str = ""
     is_date: bool = False
+    is_duration: bool = False  # in days
+
+    @property
+    def label(self) -> str:
+        """The name, with its unit."""
+        return f"{self.name} (days)".strip() if self.is_duration else self.name
 
     def describe(self, row: int) -> str:
         """Return the text for one row."""
@@ -187,7 +208,7 @@ def read_target(y: ColumnLike | None, y_type: str, display_labels: Any) -> Targe
             if y.dtype.kind == "m":
                 if np.datetime_data(y.dtype)[0] in ("Y", "M"):  # of no fixed length
                     y = y.astype("timedelta64[s]")
-                return Values(y / np.timedelta64(1, "D"), f"{name} (days)".strip())
+                return Values(y / np.timedelta64(1, "D"), name, is_duration=True)
             if y.dtype.kind == "f" and (y != np.floor(y))[y == y].any():
                 return Values(y.astype(float, copy=False), name)
         classes, codes = factorize(y)

@@ -1,9 +1,41 @@
-"""The text of each row."""
+"""The text of each row, and its words in any script."""
 
-from collections.abc import Mapping, Set
-from typing import Any
+import html
+import textwrap
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from functools import lru_cache
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import regex
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from .._utils import ColumnLike, as_column, exact_array, is_list, is_missing
+
+WIDE = "\u2e80"  # from here on, a character takes the room of two
+MAX_WORD = 64  # characters
+# Scripts without spaces between words, each with the lengths that words tend to have.
+UNSPACED = {
+    "\u3400-\u9fff\uf900-\ufaff": (2, 3, 4),  # Chinese characters
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff": (4, 5, 6, 7),  # Thai and others
+}
+CHINESE = regex.compile(f"[{next(iter(UNSPACED))}]")
+UNSPACED_RUN = regex.compile("(" + "|".join(f"[{own}]+" for own in UNSPACED) + ")")
+PARTICLES = regex.compile(
+    "[的了是在和与也就都而及或]"
+)  # Chinese, and part of few words
+STOP_WORDS = ENGLISH_STOP_WORDS | set(
+    """especially usually used having use using like just does did got typically really
+    make makes let e.g i.e""".split()  # noqa: SIM905
+)
+MARKUP = regex.compile(r"(?is)<(script|style)\b.*?</\1>|</?[a-z][^<>]*>|<!--.*?-->")
+ADDRESS = regex.compile(r"https?://|www\.|\w@[\w-]+\.\w")
+# From one of Unicode's word boundaries to the next, or any sign but a hyphen.
+SEGMENT = regex.compile(r"(?w)\b\w.*?\b(?:(?:\+\+|#)(?!\w))?|[^-]")
+CLITIC = regex.compile(r"'(?:s|d|m|ll|re|ve)$|^(?:[cdjlmnst]|qu|un|\w{1,2}ll)'")
+
+Analyzer: TypeAlias = Callable[[str], Iterable[str]]
+StopWords: TypeAlias = Iterable[str] | Analyzer | None
 
 
 def _as_text(value: Any) -> str:
@@ -33,3 +65,120 @@ def is_raw_text(X: Any) -> bool:
     if isinstance(X, list | tuple) or len(getattr(X, "shape", ())) == 1:
         return isinstance(next(iter(X), None), str)
     return False
+
+
+def excerpt(text: str, width: int, n_lines: int) -> str:
+    """Return the start of ``text`` in so many lines of ``width`` narrow characters."""
+    start = text[: 4 * width * n_lines]
+    words = "".join(c if c.isprintable() else " " for c in start).split()
+    if max(start, default="") >= WIDE:
+        width //= 2
+    lines = textwrap.wrap(" ".join(words), width)
+    if len(lines) > n_lines or len(start) < len(text):
+        return "\n".join(lines[:n_lines]) + "…"
+    return "\n".join(lines)
+
+
+def _normal(text: str) -> str:
+    return unicodedata.normalize("NFC", text.lower()).replace("\u2019", "'")
+
+
+def _pieces(run: str) -> Iterator[str]:
+    """Yield what may be the words of a run of text that has no spaces."""
+    chinese, others = UNSPACED.values()
+    lengths = chinese if CHINESE.match(run) else others
+    for part in PARTICLES.split(run):
+        if 0 < len(part) < lengths[0]:
+            yield part
+        for n in lengths:
+            yield from (part[i : i + n] for i in range(len(part) - n + 1))
+
+
+def _meaningful(segment: str) -> str:
+    """Return the word in a segment; nothing for a sign, a number or a stop word."""
+    word = CLITIC.sub("", segment)
+    is_stop_word = word in STOP_WORDS or segment.endswith("n't")
+    has_letter = any(map(str.isalpha, word))
+    return word if 1 < len(word) <= MAX_WORD and has_letter and not is_stop_word else ""
+
+
+@lru_cache(maxsize=2**16)
+def _words_between_spaces(chunk: str) -> tuple[str, ...]:
+    """Return its words, with an empty one wherever a phrase cannot run on."""
+    words: list[str] = []
+    if address := ADDRESS.search(chunk):
+        if "@" in address[0] or not address.start():
+            return ("",)
+        return (*_words_between_spaces(chunk[: address.start()]), "")
+    for position, part in enumerate(UNSPACED_RUN.split(chunk)):
+        if position % 2 == 0:
+            words += map(_meaningful, SEGMENT.findall(part))
+        else:
+            words += (word for piece in _pieces(part) for word in ("", piece, ""))
+    return tuple(words)
+
+
+def have_one_stem(a: str, b: str) -> bool:
+    """Tell whether two words start so alike that they are likely forms of one."""
+    if a[:3] != b[:3]:  # as for nearly all pairs, which this settles sooner
+        return False
+    n = min(max(min(len(a), len(b)) - 1, 3), 5)  # "city" and "cities" share three
+    return a[:n] == b[:n]
+
+
+class Tokenizer(NamedTuple):
+    """How the terms of a text are found: by our rules, or a user's ``analyzer``."""
+
+    analyzer: Analyzer | None = None
+    stop_words: frozenset[str] = frozenset()  # lowercase
+
+    def with_stop_words(self, given: StopWords) -> Self:
+        """Return this tokenizer with more stop words, or with another analyzer."""
+        if callable(given):
+            return type(self)(given)
+        more = frozenset(map(_normal, given or ()))
+        return self._replace(stop_words=self.stop_words | more)
+
+    def _own_terms(self, text: str, limit: int | None) -> Iterator[str]:
+        """Yield the words outside markup and links, and each two that adjoin."""
+        if "<" in text or "&" in text:
+            text = html.unescape(MARKUP.sub(" . ", text[: limit and 20 * limit]))
+        last = ""
+        for chunk in _normal(text[:limit]).split():
+            for word in _words_between_spaces(chunk):
+                if word and word not in self.stop_words:
+                    yield word
+                    if last and not have_one_stem(last, word):
+                        yield f"{last} {word}"
+                    last = word
+                else:
+                    last = ""
+
+    def terms(self, text: str, limit: int | None = None) -> set[str]:
+        """Return the terms in the first ``limit`` characters of a text."""
+        if self.analyzer is None:
+            return set(self._own_terms(text, limit)) - self.stop_words
+        words = self.analyzer(text[:limit])
+        terms = set() if isinstance(words, str | None) else set(words)
+        if isinstance(words, str | None) or not all(isinstance(t, str) for t in terms):
+            raise TypeError(
+                "A function given as stop_words must return the words of a text, as a "
+                f"list of strings; got {words!r:.60}."
+            )
+        return {t for t in terms if t.strip() and _normal(t) not in self.stop_words}
+
+
+def read_stop_words(given: StopWords) -> Sequence[str] | Analyzer | None:
+    """Return ``stop_words`` in a form that can be read again, or raise."""
+    if given is None or callable(given):
+        return given
+    if isinstance(given, str) and given == "english":  # which are always left out
+        return ()
+    is_collection = isinstance(given, Iterable) and not isinstance(given, str)
+    words = tuple(given) if is_collection else ()
+    if not (is_collection and all(isinstance(word, str) for word in words)):
+        raise TypeError(
+            "stop_words must be a list of words, or a function from a text to its "
+            f"words; got {given!r:.60}."
+        )
+    return words

@@ -11,7 +11,7 @@ import scipy.sparse as sp
 
 from .._utils import Array, sample_groups
 from .features import Features
-from .words import CHINESE, UNSPACED_RUN, WordReader, have_one_stem
+from .texts import CHINESE, UNSPACED_RUN, Tokenizer, have_one_stem
 
 TEXTS_PER_GROUP = 400  # from which its words are chosen
 TEXTS_IN_ALL = 24_000  # shared among more groups
@@ -19,11 +19,11 @@ MAX_LENGTH = 1000  # characters of each that are read for it
 N_WORDS = 8
 N_CANDIDATES = 24
 PHRASE_BONUS = 1.5  # "united states" says more than "united", if about as frequent
-REPEAT_WORTH = 0.3  # of a text that an earlier word covers, beside one that none does
+REPEAT_WEIGHT = 0.3  # of a text that an earlier word covers, beside one that none does
 LEAST_RATIO = 1.5  # of a word's share in a group to that elsewhere
-GRAMMAR_SHARE = 0.02  # of the texts of most groups, that such a word is in
-GRAMMAR_GROUPS = 5  # among fewer, a word that most share may still be a topic
-GRAMMAR_RATIO = 12  # by which such a word must stand out
+FUNCTION_WORD_SHARE = 0.02  # of the texts of most groups, that such a word is in
+FUNCTION_WORD_GROUPS = 5  # among fewer, a word that most share may still be a topic
+FUNCTION_WORD_RATIO = 12  # by which such a word must stand out
 
 
 class Topic(NamedTuple):
@@ -62,14 +62,14 @@ def _without_repeats(terms: Iterable[str]) -> Iterator[str]:
             yield term
 
 
-def _grammar(
+def _function_words(
     counts: list[Counter[str]], sizes: Array, overall: Counter[str]
 ) -> set[str]:
     """Return the words that are common in most groups, as "der" and "und" would be."""
-    if len(counts) < GRAMMAR_GROUPS:
+    if len(counts) < FUNCTION_WORD_GROUPS:
         return set()
-    least = np.maximum(GRAMMAR_SHARE * sizes, 1)
-    least_overall = GRAMMAR_SHARE * float(sizes.sum())
+    least = np.maximum(FUNCTION_WORD_SHARE * sizes, 1)
+    least_overall = FUNCTION_WORD_SHARE * float(sizes.sum())
     return {
         word
         for word, count in overall.items()
@@ -78,8 +78,12 @@ def _grammar(
     }
 
 
-def _worths(
-    own: Counter[str], size: int, overall: Counter[str], total: int, grammar: set[str]
+def _term_weights(
+    own: Counter[str],
+    size: int,
+    overall: Counter[str],
+    total: int,
+    function_words: set[str],
 ) -> dict[str, float]:
     """Return what each text with a term adds to the term's merit, the best term first.
 
@@ -87,39 +91,44 @@ def _worths(
     often that is than elsewhere: its part in the Kullback-Leibler divergence.
     """
     least = min(max(2, 0.02 * size), size)
-    worths = {}
+    term_weights = {}
     for term, count in own.items():
-        if count < least or (" " in term and not grammar.isdisjoint(term.split())):
+        if count < least or (
+            " " in term and not function_words.isdisjoint(term.split())
+        ):
             continue
         elsewhere = (overall[term] - count + 1) / (total - size + 1)
         if size == total:  # there is no other group
             elsewhere = 1 / (size + 1)
         ratio = count / size / elsewhere
-        if ratio > (GRAMMAR_RATIO if term in grammar else LEAST_RATIO):
-            worths[term] = math.log(ratio) * _bonus(term)
-    ranked = sorted(worths, key=lambda term: (-own[term] * worths[term], term))
+        if ratio > (FUNCTION_WORD_RATIO if term in function_words else LEAST_RATIO):
+            term_weights[term] = math.log(ratio) * _bonus(term)
+    ranked = sorted(
+        term_weights, key=lambda term: (-own[term] * term_weights[term], term)
+    )
     return {
-        term: worths[term] for term in islice(_without_repeats(ranked), N_CANDIDATES)
+        term: term_weights[term]
+        for term in islice(_without_repeats(ranked), N_CANDIDATES)
     }
 
 
-def _covering(worths: dict[str, float], texts: list[set[str]]) -> list[str]:
+def _covering(term_weights: dict[str, float], texts: list[set[str]]) -> list[str]:
     """Return the best terms, each for the texts that the earlier ones leave out."""
-    terms = list(worths)
+    terms = list(term_weights)
     has_term = np.array([[term in text for text in texts] for term in terms])
-    factors = np.array(list(worths.values()))
+    factors = np.array(list(term_weights.values()))
     weights = np.ones(len(texts))
     chosen = []
     for _ in range(min(N_WORDS, len(terms))):
         best = int((factors * (has_term * weights).sum(axis=1)).argmax())
         chosen.append(terms[best])
-        weights[has_term[best]] = REPEAT_WORTH
+        weights[has_term[best]] = REPEAT_WEIGHT
         factors[best] = 0
     return chosen
 
 
 def find_topics(
-    texts: Sequence[str], groups: Array, n_groups: int, reader: WordReader
+    texts: Sequence[str], groups: Array, n_groups: int, tokenizer: Tokenizer
 ) -> list[Topic]:
     """Return the topic of each group; -1 in ``groups`` is none."""
     has_text = np.fromiter(map(bool, texts), bool, len(texts))
@@ -128,19 +137,23 @@ def find_topics(
     rows = sample_groups(np.where(has_text, groups, -1), per_group, rng)
     samples: list[list[set[str]]] = [[] for _ in range(n_groups)]
     for row, group in zip(rows.tolist(), groups[rows].tolist(), strict=True):
-        samples[group].append(reader.terms(texts[row], MAX_LENGTH))
+        samples[group].append(tokenizer.terms(texts[row], MAX_LENGTH))
     counts = [Counter(chain.from_iterable(sample)) for sample in samples]
     overall = Counter(chain.from_iterable(chain.from_iterable(samples)))
-    grammar = _grammar(counts, np.bincount(groups[rows], minlength=n_groups), overall)
+    function_words = _function_words(
+        counts, np.bincount(groups[rows], minlength=n_groups), overall
+    )
     topics = []
     for own, sample in zip(counts, samples, strict=True):
-        worths = _worths(own, len(sample), overall, len(rows), grammar)
-        topics.append(Topic(_covering(worths, sample), sample))
+        term_weights = _term_weights(
+            own, len(sample), overall, len(rows), function_words
+        )
+        topics.append(Topic(_covering(term_weights, sample), sample))
     return topics
 
 
 def word_features(
-    texts: Sequence[str], words: Sequence[str], reader: WordReader
+    texts: Sequence[str], words: Sequence[str], tokenizer: Tokenizer
 ) -> Features:
     """Return, as columns of 0 and 1, which of the ``texts`` have each word."""
     column_of = {word: column for column, word in enumerate(words)}
@@ -148,7 +161,7 @@ def word_features(
     ends = [0]
     for text in texts:
         columns += sorted(
-            column_of[word] for word in column_of.keys() & reader.terms(text)
+            column_of[word] for word in column_of.keys() & tokenizer.terms(text)
         )
         ends.append(len(columns))
     entries = np.ones(len(columns)), columns, ends

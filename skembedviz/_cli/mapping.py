@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from .._displays import DriftDisplay, EmbeddingDisplay
 from .._reducers import make_table_encoder
+from .._scene import caption_lines
 from .._tsne import FastTSNE
 from .._utils import n_rows
 from .outputs import check_outputs, check_size, write
@@ -179,7 +180,7 @@ def run(arguments: Namespace) -> None:
     is_cells = arguments.input.suffix.lower() == ".h5ad"
     display = (_of_cells if is_cells else _of_rows)(arguments, script, params)
     script.imports.add(f"from skembedviz import {type(display).__name__}")
-    script.say(f"\n{display.caption_.get_text()}\n")
+    script.say("\n".join(["", *caption_lines(display.statements_), ""]))
     # A page computes more than a table asks for, which must not change the table.
     for path in sorted(
         arguments.output, key=lambda path: path.suffix.lower() == ".html"

@@ -1,14 +1,14 @@
 """The files that the command writes, each whole or not at all."""
 
 import json
-import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .._analysis import as_json
 from .._displays import DriftDisplay
-from .._scene import check_page_rows
+from .._scene import caption_lines, check_page_rows
 from .._utils import is_list, replacing
 from .script import Script
 
@@ -55,44 +55,26 @@ def _as_text(cell: Any) -> Any:
 
 def _rows(display: Any, script: Script) -> "DataFrame":
     """Return a line for each row, with its index first."""
-    whole = getattr(display, "map", display)
-    wanted = ["region"]
-    if whole.report is not None:
-        wanted += [
-            "novelty",
-            *(["label_agreement"] if whole.colors_ and whole.y is not None else []),
-        ]
-    display.to_frame(wanted)  # from when on every frame has them
-    script.add(f"display.to_frame({wanted})")
-    script.add("rows = display.to_frame()")
-    frame = display.to_frame()
+    frame = display.to_frame(complete=True)
+    script.add("rows = display.to_frame(complete=True)")
     name = frame.index.name or "row"
     while name in frame:
         name += "_id"
     return frame.reset_index(names=name)
 
 
-def _plain(value: Any) -> Any:
-    """Return a value as JSON holds it, which has no NaN and no infinity."""
-    if isinstance(value, dict):
-        return {str(key): _plain(each) for key, each in value.items()}
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, list):
-        return [_plain(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
 def _summary(display: Any) -> dict[str, Any]:
     is_drift = isinstance(display, DriftDisplay)
     whole = display.map if is_drift else display
-    regions = display.describe() if is_drift else display.describe("region")
+    regions = display.describe() if is_drift else display.describe("map_region")
     verdicts = whole.region_report_
     return {
-        "caption": display.caption_.get_text(),
+        "caption": "\n".join(caption_lines(display.statements_)),
+        "statements": [each.to_dict() for each in display.statements_],
         "scores": whole.report and whole.report.to_dict(),
         "drift": display.report.to_dict() if is_drift else None,
         "verdicts": verdicts and verdicts.to_dict() | {"gaps": verdicts.gaps},
-        "regions": regions.reset_index().to_dict("records"),
+        "regions": regions.reset_index(names="region").to_dict("records"),
     }
 
 
@@ -107,12 +89,12 @@ def write(display: Any, path: Path, script: Script) -> None:
             display.figure_.savefig(draft, dpi=DPI)
             script.add(f"display.figure_.savefig({str(path)!r}, dpi={DPI})")
         elif suffix == ".json":
-            text = json.dumps(_plain(_summary(display)), indent=1, ensure_ascii=False)
+            text = json.dumps(as_json(_summary(display)), indent=1, ensure_ascii=False)
             draft.write_text(text, "utf-8")
             script.add(
                 "regions = display.describe()"
                 if isinstance(display, DriftDisplay)
-                else 'regions = display.describe("region")'
+                else 'regions = display.describe("map_region")'
             )
         else:
             _write_rows(_rows(display, script), draft, suffix)

@@ -1,8 +1,7 @@
 """The public Displays: they check, compute, store, and hand a scene to a renderer."""
 
 from .comparison import EmbeddingComparisonDisplay
-from .distortion import DistortionDisplay
-from .distortion_curve import DistortionCurveDisplay
+from .distortion import DistortionCurveDisplay, DistortionDisplay
 from .drift import DriftDisplay
 from .embedding import EmbeddingDisplay
 from .recall import NeighborRecallDisplay

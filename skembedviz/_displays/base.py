@@ -11,10 +11,10 @@ def axes_to_draw_on(ax: Axes | None, last: Drawing | None) -> Axes | None:
     return last.ax if ax is None and last and last.is_open() else ax
 
 
-def summary(display: object, name: str | None, facts: list[str]) -> str:
+def summary(kind: str, name: str | None, facts: list[str]) -> str:
     """Return the line that stands for a Display in a notebook or a shell."""
     title = "" if name is None else f" {str(name)!r}"
-    return f"<{type(display).__name__}{title}: {' · '.join(facts)}>"
+    return f"<{kind}{title}: {' · '.join(facts)}>"
 
 
 class Display:
@@ -28,7 +28,7 @@ class Display:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return summary(self, self.name, self._summary())
+        return summary(type(self).__name__, self.name, self._summary())
 
     def _own_axes(self, ax: Axes | None) -> Axes | None:
         return axes_to_draw_on(ax, self._drawing)

@@ -4,9 +4,18 @@ from typing import Any, cast
 
 import numpy as np
 
-from .._analysis import Classes, Study, unusual_values
+from .._analysis import (
+    LABEL_AGREEMENT,
+    NOVELTY,
+    RECALL,
+    Classes,
+    Study,
+    Y,
+    excerpt,
+    unusual_values,
+)
 from .._mpl import Card
-from .._scene import Scene, excerpt
+from .._scene import Scene
 from .._utils import Array, check_positions
 
 MAX_CARDS = 200
@@ -24,7 +33,7 @@ def check_card_rows(rows: Any, n_samples: int) -> Array:
 
 def plain_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
     """Return a card for each row, with its odd features if it has nothing to show."""
-    fitted = study.base or study
+    fitted = study.fitted
     has_content = scene.images is not None or scene.texts is not None
     if has_content or not (study.tables and fitted.tables):
         return [Card(scene, row) for row in rows.tolist()]
@@ -47,34 +56,25 @@ def neighbor_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
 
 
 def sample_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
-    """Return a card for each row, with its scores and any doubt about its label."""
-    target = scene.target
+    """Return a card for each row, with its scores and any other label it may have."""
+    classes = cast(Classes, scene.target)
+    agreement = study.agreement(classes) if LABEL_AGREEMENT.is_possible(study) else None
+    novelty = None if scene.column is NOVELTY else NOVELTY.known(study)
+    recall = RECALL.known(study)
     cards = []
-    agreement = None
-    can_vote = study.map.matrix is not None and study.base is None
-    if can_vote and isinstance(target, Classes) and target.counts[:-1].sum() > 1:
-        agreement = study.agreement(target)
     for card in plain_cards(study, scene, rows):
-        row = card.row
-        notes = []
-        flag = ""
-        if scene.color_by not in ("y", "label_agreement"):
-            notes.append(
-                excerpt(scene.describe_color(row), 32 if card.has_words() else 20, 1)
-            )
-        if study.map.has_novelty and scene.color_by != "novelty":
-            notes.append(f"novelty: {study.map.novelty().values[row]:.2f}")
+        row, notes, flag = card.row, [], ""
+        if scene.column is not Y and scene.column is not LABEL_AGREEMENT:
+            width = 32 if card.has_words() else 20
+            notes.append(excerpt(scene.describe_color(row), width, 1))
+        if novelty is not None:
+            notes.append(f"novelty: {cast(Array, novelty.values)[row]:.2f}")
         if agreement is not None and (suggested := agreement.suggested[row]) >= 0:
-            classes = cast(Classes, target)
             notes.append(f"agreement: {agreement.scores.values[row]:.2f}")
             if suggested != classes.codes[row]:
                 flag = f"neighbors: {classes.names[suggested]}"
-        if (
-            not notes
-            and scene.report
-            and (at := scene.report_position(row)) is not None
-        ):
-            notes.append(f"recall: {scene.report.sample_recall[at]:.2f}")
+        if not notes and recall and (kept := cast(Array, recall.values)[row]) >= 0:
+            notes.append(f"recall: {kept:.2f}")
         if row in scene.novel:
             flag = "novel"
         cards.append(card._replace(notes=notes, flag=flag))
@@ -101,7 +101,7 @@ def pair_cards(
         raise ValueError(
             f"rows must hold 1 to {MAX_CARDS // 2} pairs; got {len(first):,}."
         )
-    sides = (study.base or study, scene.base or scene, first), (study, scene, second)
+    sides = (study.fitted, scene.base or scene, first), (study, scene, second)
     left, right = (
         plain_cards(own, shown, check_positions(rows, own.n_samples, "rows"))
         for own, shown, rows in sides

@@ -14,12 +14,11 @@ from sklearn.base import BaseEstimator
 
 from .._analysis import (
     N_SHARED,
+    REGION,
     ROWS_PER_TEXT_REGION,
-    SCORES,
     Comparison,
     Scoring,
-    Side,
-    groups_by,
+    with_regions_of,
 )
 from .._mpl import Panel, check_panel_axes, draw_strips, new_panel_axes, top_right
 from .._neighbors import Metric
@@ -47,18 +46,16 @@ from .._utils import (
 from .._web import save_page, show_page
 from .cards import check_row, flagged, neighbor_cards
 from .embedding import EmbeddingDisplay
-from .face import display_of, state_of
-from .given import Given, look_up
-from .inputs import check_before_fit, fit_map
+from .inputs import Inputs, check_before_fit, look_up
 
 PANEL_TOPICS = 12  # whose names fit in one key
-Job: TypeAlias = tuple[BaseEstimator, Given, Scoring]
+Job: TypeAlias = tuple[BaseEstimator, Inputs, Scoring]
 
 
 def _score_table(displays: Mapping[str, EmbeddingDisplay]) -> dict[str, Array]:
     reports = [display.report for display in displays.values()]
     table = {"name": np.array(list(displays))}
-    for name in (*SCORES, "distance_spearman"):
+    for name in ("trustworthiness", "continuity", "recall", "distance_spearman"):
         table[name] = np.array([getattr(report, name, np.nan) for report in reports])
     table["fit_time"] = np.array([d.fit_time for d in displays.values()], dtype=float)
     table["exact"] = np.array([getattr(report, "exact", False) for report in reports])
@@ -89,9 +86,7 @@ def _comparison(
     named: Mapping[str, EmbeddingDisplay], options: Sequence[MapOptions]
 ) -> Comparison:
     pairs = zip(named.items(), options, strict=True)
-    return Comparison(
-        {name: Side(state_of(p).study, own.reading) for (name, p), own in pairs}
-    )
+    return Comparison({name: panel._view(own).study for (name, panel), own in pairs})
 
 
 class EmbeddingComparisonDisplay:
@@ -235,7 +230,7 @@ class EmbeddingComparisonDisplay:
             X, y, images, texts, data, index, estimators=estimators.values()
         )
         jobs = {name: (each, given, scoring) for name, each in estimators.items()}
-        shares_regions = given.texts is not None
+        shares_regions = given.annotations.texts is not None
         return cls._fitted(jobs, reference, shares_regions, align, ax, plot_params)
 
     @classmethod
@@ -353,7 +348,8 @@ class EmbeddingComparisonDisplay:
         """Check all, fit each panel's estimator on its rows, and draw."""
         options = MapOptions().updated(**plot_params)
         _, first, scoring = next(iter(jobs.values()))
-        if shares_regions and first.texts is not None and options.n_regions == "auto":
+        has_texts = first.annotations.texts is not None
+        if shares_regions and has_texts and options.n_regions == "auto":
             count = min(PANEL_TOPICS, max(n_rows(first.X) // ROWS_PER_TEXT_REGION, 1))
             options = options.updated(
                 n_regions=count, region_names=options.region_names
@@ -361,15 +357,19 @@ class EmbeddingComparisonDisplay:
         check_choice(align, "align", (True, False))
         if ax is not None:
             check_panel_axes(ax, [options] * len(jobs))
-        source = check_before_fit(first, options, scoring.n_neighbors)
+        images = check_before_fit(first, options, scoring.n_neighbors).images
         for estimator, _, _ in jobs.values():
             check_reducer(estimator, max(options.components) + 1)
         panels = {}
         for name, (estimator, given, scoring) in jobs.items():
-            state, fitted = fit_map(
-                estimator, given, source, options, scoring, reference, name
+            panels[name] = EmbeddingDisplay._fitted(
+                estimator,
+                given._replace(images=images),
+                options,
+                scoring,
+                reference,
+                name,
             )
-            panels[name] = display_of(EmbeddingDisplay, state, fitted)
         display = cls(panels, align=align)
         display._shares_regions = shares_regions
         display._panels = {name: (own, own) for name, own in display.displays.items()}
@@ -385,25 +385,23 @@ class EmbeddingComparisonDisplay:
         if given is not display:
             panel = copy.copy(display)
             panel.name = name
-            state_of(panel).forget_drawing()
+            panel._drawing = panel._drawn = None
         return panel
 
     def _scenes(
         self, named: Mapping[str, EmbeddingDisplay], options: Sequence[MapOptions]
     ) -> list[Scene]:
         """Return the scene of each panel under its options."""
-        states = [state_of(panel) for panel in named.values()]
-        lead = states[0].study if self._shares_regions else None
-        states[0].follow(None)
-        for state in states[1:]:
-            state.follow(
-                lead if lead and lead.n_samples == state.study.n_samples else None
-            )
+        first, *others = named.values()
+        first._stored_study = with_regions_of(first._stored_study, None)
+        shared = first._stored_study if self._shares_regions else None
+        for panel in others:
+            panel._stored_study = with_regions_of(panel._stored_study, shared)
         comparison = _comparison(named, options)
         scenes = []
-        for name, state, own in zip(named, states, options, strict=True):
-            scene = as_panel(state.scene(own, is_panel=True), comparison, name)
-            is_shared = self._shares_regions and scene.color_by == "region"
+        for (name, panel), own in zip(named.items(), options, strict=True):
+            scene = as_panel(panel._scene(own, is_panel=True), comparison, name)
+            is_shared = self._shares_regions and scene.column is REGION
             scenes.append(dataclasses.replace(scene, shares_regions=is_shared))
         return scenes
 
@@ -413,7 +411,7 @@ class EmbeddingComparisonDisplay:
             raise ValueError("displays is empty: there is no map.")
         named = {name: self._panel_of(name, d) for name, d in self.displays.items()}
         params = self._plot_params
-        return named, [state_of(p).options.updated(**params) for p in named.values()]
+        return named, [p._options.updated(**params) for p in named.values()]
 
     def plot(
         self,
@@ -447,8 +445,7 @@ class EmbeddingComparisonDisplay:
         params = {**self._plot_params, **plot_params}
         named = {name: self._panel_of(name, d) for name, d in self.displays.items()}
         panels = list(named.values())
-        states = [state_of(panel) for panel in panels]
-        options = [state.options.updated(**params) for state in states]
+        options = [panel._options.updated(**params) for panel in panels]
         axes = None if ax is None else check_panel_axes(ax, options)
         # All scenes come first, so that a refusal leaves every panel as it was.
         scenes = self._scenes(named, options)
@@ -456,22 +453,22 @@ class EmbeddingComparisonDisplay:
         key = scenes[0].coloring
         shares_key = all(scene.coloring.has_same_key(key) for scene in scenes)
         if axes is None:
-            last = [own for state in states if (own := state.own_axes())]
+            last = [own for panel in panels if (own := panel._own_axes())]
             is_open = len(last) == len(panels)
             axes = last if is_open else new_panel_axes(scenes, shares_key)
-        key_holder = top_right(axes)
-        for i, state in enumerate(states):
-            role = Panel(i == key_holder or not shares_key, turns[i])
-            state.draw(scenes[i], axes[i], role)
+        with_key = top_right(axes)
+        for i, panel in enumerate(panels):
+            role = Panel(i == with_key or not shares_key, turns[i])
+            panel._draw(scenes[i], axes[i], role)
 
         self._plot_params = params
         self.displays_ = named
         self.align = align
         self._panels = {name: (self.displays[name], named[name]) for name in named}
         self.axes_ = np.array([panel.ax_ for panel in panels])
-        self.figure_ = panels[key_holder].figure_
-        self.legend_ = panels[key_holder].legend_
-        self.colorbar_ = panels[key_holder].colorbar_
+        self.figure_ = panels[with_key].figure_
+        self.legend_ = panels[with_key].legend_
+        self.colorbar_ = panels[with_key].colorbar_
         self.scores_ = _score_table(named)
         return self
 
@@ -506,11 +503,7 @@ class EmbeddingComparisonDisplay:
         """
         named, options = self._current()
         comparison = _comparison(named, options)
-        if isinstance(by, str) and by == "auto":
-            groups = state_of(named[comparison.first_name]).named_groups()
-        else:
-            groups = groups_by(*comparison.first, by)
-        return comparison.group_frame(*groups)
+        return comparison.group_frame(named[comparison.first_name]._grouping(by))
 
     def plot_neighbors(self, row: int, *, n_neighbors: int = N_SHARED) -> Figure:
         """Draw one row beside its neighbors in each input, or else on each map.
@@ -529,10 +522,10 @@ class EmbeddingComparisonDisplay:
         """
         named, options = self._current()
         comparison = _comparison(named, options)
-        study = comparison.first.study
+        study = comparison.first
         check_count(n_neighbors, "n_neighbors")
         row = check_row(row, study.n_samples, "row")
-        scene = state_of(named[comparison.first_name]).scene(options[0])
+        scene = named[comparison.first_name]._scene(options[0])
         found = comparison.neighbors(row, n_neighbors)
         first = found[comparison.first_name]
         where = "in" if comparison.is_of_inputs else "on"
@@ -554,13 +547,13 @@ class EmbeddingComparisonDisplay:
         named, options = self._current()
         _comparison(named, options).check()
         for panel, own in zip(named.values(), options, strict=True):
-            check_page([state_of(panel).view(own)])
+            check_page([panel._view(own)])
 
         def make() -> PageScene:
             scenes = self._scenes(named, options)
             turned = map(Scene.turned, scenes, _turns(scenes, self.align))
             views = {
-                name: state_of(panel).view(own)
+                name: panel._view(own)
                 for (name, panel), own in zip(named.items(), options, strict=True)
             }
             shown = dict(zip(named, turned, strict=True))

@@ -1,23 +1,25 @@
 """The Display of what changed between two sets of rows."""
 
+import copy
 import os
 import warnings
 from collections.abc import Hashable, Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from sklearn.base import BaseEstimator
 
-from .._analysis import Scoring, check_data, check_lengths, region_changes
+from .._analysis import REGION, Annotations, DriftStudy, Scoring, check_lengths
 from .._mpl import check_dimensions
 from .._neighbors import Metric
-from .._scene import MapOptions, joined_images
+from .._scene import MapOptions, caption_lines, joined_images
 from .._stats import DRIFT_NEEDS_ROWS, TOO_FEW_FOR_DRIFT
 from .._utils import (
     ColumnLike,
     MatrixLike,
     Seed,
+    check_count,
     n_rows,
     stack_columns,
     stack_rows,
@@ -26,11 +28,7 @@ from .._utils import (
 from ..metrics import DriftReport
 from .base import summary
 from .embedding import EmbeddingDisplay
-from .face import display_of, state_of
-from .given import Given, look_up
-from .inputs import check_before_fit, fit_map
-
-ARTISTS = ("ax_", "figure_", "legend_", "colorbar_", "caption_", "estimator_")
+from .inputs import Inputs, check_before_fit, look_up
 
 
 def _pair(value: Any, name: str) -> Sequence[Any]:
@@ -46,16 +44,14 @@ def _pair(value: Any, name: str) -> Sequence[Any]:
     return value
 
 
-def _pooled(old: Given, new: Given) -> Given:
+def _pooled(old: Inputs, new: Inputs) -> Inputs:
     """Return the old rows and then the new ones as one set."""
     sizes = n_rows(old.X), n_rows(new.X, "X_new")
     for each, size, name in zip((old, new), sizes, ("X", "X_new"), strict=True):
         if size == 0:
             raise ValueError(f"{name} has no rows.")
-        check_lengths(
-            size, name, each.y, images=each.images, texts=each.texts, index=each.index
-        )
-        check_data(each.data, size, name)
+        check_lengths(size, name, images=each.images)
+        each.annotations.check(size, name)
 
     def column(first: Any, second: Any, fill: Any) -> Any:
         if first is None and second is None:
@@ -63,30 +59,49 @@ def _pooled(old: Given, new: Given) -> Given:
         pairs = zip((first, second), sizes, strict=True)
         return stack_columns(*(fill(n) if own is None else own for own, n in pairs))
 
-    return Given(
-        X=stack_rows(old.X, new.X),
-        y=column(old.y, new.y, lambda n: [None] * n),
-        images=None
-        if old.images is None
-        else joined_images(old.images, new.images, sizes[0]),
-        texts=column(old.texts, new.texts, None),
-        data=None
-        if old.data is None
-        else stack_tables(old.data, new.data, "The new data"),
-        index=column(old.index, new.index, np.arange),
+    a, b = old.annotations, new.annotations
+    return Inputs(
+        stack_rows(old.X, new.X),
+        None if old.images is None else joined_images(old.images, new.images, sizes[0]),
+        Annotations(
+            y=column(a.y, b.y, lambda n: [None] * n),
+            texts=column(a.texts, b.texts, None),
+            data=None
+            if a.data is None
+            else stack_tables(a.data, b.data, "The new data"),
+            index=column(a.index, b.index, np.arange),
+        ),
     )
+
+
+def _of_two_sets(map: EmbeddingDisplay, n_old: int) -> EmbeddingDisplay:
+    """Return an undrawn copy of a Display, whose first rows are the old set."""
+    study = map._study
+    check_count(n_old, "n_old")
+    if n_old >= study.n_samples:
+        raise ValueError(
+            f"n_old={n_old} leaves no new rows, for map has {study.n_samples:,}."
+        )
+    if study.fitted is not study:
+        raise ValueError("map must be of both sets, but it is of rows from add.")
+    other = copy.copy(map)
+    other._stored_study = study.as_kind(DriftStudy, n_old=n_old)
+    other._drawing = other._drawn = other._panel = None
+    return other
 
 
 class DriftDisplay:
     """One map of an old and a new set of rows, colored where they grew and shrank.
 
-    Make one with :meth:`from_estimator`.
+    Make one with :meth:`from_estimator`, or from any map of both sets.
 
     Parameters
     ----------
     map : EmbeddingDisplay
-        The map of the old rows and then the new ones, as :meth:`from_estimator` makes
-        it. It has the scores of the map, and all other methods.
+        A map of the old rows and then the new ones, with their ``X``. It stays as it
+        is: the attribute ``map`` is a copy, which has the scores and all other methods.
+    n_old : int, default=None
+        How many of its rows are old. The ``map`` of another DriftDisplay knows that.
 
     Attributes
     ----------
@@ -100,8 +115,10 @@ class DriftDisplay:
         The key to a continuous color.
     caption_ : matplotlib Text
         The verdict and the scores under the title.
+    statements_ : list
+        What the caption says, as in :class:`EmbeddingDisplay`.
     estimator_ : estimator
-        The estimator, fitted on both sets.
+        After :meth:`from_estimator`, the estimator, fitted on both sets.
 
     See Also
     --------
@@ -122,23 +139,26 @@ class DriftDisplay:
     ['new', 'gone']
     """
 
-    def __init__(self, map: EmbeddingDisplay) -> None:
-        if state_of(map).study.n_old is None:
-            raise ValueError("map is not of two sets: use DriftDisplay.from_estimator.")
-        self.map = map
+    estimator_: BaseEstimator
 
-    def __getattr__(self, name: str) -> Any:
-        if name in ARTISTS:
-            return getattr(self.map, name)
-        return object.__getattribute__(self, name)  # which raises the usual error
+    def __init__(self, map: EmbeddingDisplay, *, n_old: int | None = None) -> None:
+        if n_old is None and isinstance(map._study, DriftStudy):
+            n_old = map._study.n_old
+        self.map = _of_two_sets(map, cast(int, n_old))
+        self.n_old = n_old
 
     def __repr__(self) -> str:
-        return summary(self, self.map.name, state_of(self.map).scene().caption[:1])
+        verdict = caption_lines(self._study.change_statements())[:1]
+        return summary(type(self).__name__, self.map.name, verdict)
+
+    @property
+    def _study(self) -> DriftStudy:
+        return cast(DriftStudy, self.map._study)
 
     @property
     def report(self) -> DriftReport:
         """The test, and the score of each row."""
-        return state_of(self.map).study.drift()
+        return self._study.drift()
 
     @classmethod
     def from_estimator(
@@ -229,21 +249,14 @@ class DriftDisplay:
         old, new = (look_up(*each, estimators=[estimator]) for each in sets)
         if "precomputed" in (metric, getattr(estimator, "metric", None)):
             raise ValueError(DRIFT_NEEDS_ROWS)
-        given = _pooled(old, new)
-        source = check_before_fit(
-            given, options.updated(color_by="region"), n_neighbors
+        inputs = check_before_fit(
+            _pooled(old, new), options, n_neighbors, study_class=DriftStudy
         )
-        state, fitted = fit_map(
-            estimator,
-            given,
-            source,
-            options,
-            scoring,
-            reference,
-            name,
-            n_old=n_rows(old.X),
+        map = EmbeddingDisplay._fitted(
+            estimator, inputs, options, scoring, reference, name
         )
-        display = cls(display_of(EmbeddingDisplay, state, fitted))
+        display = cls(map, n_old=n_rows(old.X))
+        display.estimator_ = map.estimator_
         if display.report.p_value is None:
             warnings.warn(TOO_FEW_FOR_DRIFT, stacklevel=2)
         return display.plot(ax)
@@ -265,7 +278,10 @@ class DriftDisplay:
         self
             The Display.
         """
-        self.map.plot(ax, **plot_params)
+        map = self.map.plot(ax, **plot_params)
+        self.ax_, self.figure_ = map.ax_, map.figure_
+        self.legend_, self.colorbar_ = map.legend_, map.colorbar_
+        self.caption_, self.statements_ = map.caption_, map.statements_
         return self
 
     def describe(self) -> Any:
@@ -281,27 +297,30 @@ class DriftDisplay:
             Otherwise it is "same", which for a small region says little. The last two
             columns leave out the "n_copies" rows that repeat others, or are empty.
         """
-        frame = self.map.describe("region")
-        study, options = state_of(self.map).view()[:2]
-        changes = region_changes(study, options.reading)
+        frame = self.map.describe(REGION)
+        changes = self._study.region_changes()
         for place, (name, values) in enumerate(changes._asdict().items(), start=1):
             frame.insert(place, name, values[frame.index])
         return frame
 
-    def to_frame(self, columns: Sequence[Hashable] | None = None) -> Any:
+    def to_frame(
+        self, columns: Sequence[Hashable] | None = None, *, complete: bool = False
+    ) -> Any:
         """Return the old rows and then the new ones. It needs pandas.
 
         Parameters
         ----------
         columns : sequence of str, default=None
             As in :meth:`EmbeddingDisplay.to_frame`.
+        complete : bool, default=False
+            Whether to first compute all the columns that the inputs allow.
 
         Returns
         -------
         pandas DataFrame
             The columns of a map, and "set", "change" and "new_share".
         """
-        return self.map.to_frame(columns)
+        return self.map.to_frame(columns, complete=complete)
 
     def save_html(
         self,

@@ -1,6 +1,5 @@
 """The Display of one embedding."""
 
-import dataclasses
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
@@ -12,15 +11,21 @@ from matplotlib.figure import Figure
 from sklearn.base import BaseEstimator
 
 from .._analysis import (
+    Annotations,
+    CellAnnotations,
     Scoring,
     StopWords,
+    Study,
     added_study,
     as_names,
     check_lengths,
     embedding_study,
+    estimator_study,
     group_frame,
     index_of,
+    methods_statements,
     row_frame,
+    score_statements,
 )
 from .._mpl import (
     check_dimensions,
@@ -35,16 +40,16 @@ from .._scene import (
     KEEP,
     Colors,
     Images,
+    ImageSource,
     MapOptions,
     PageScene,
+    caption_lines,
     check_page,
     column_facets,
-    methods_text,
     options_over,
     page_scene,
     read_links,
     read_strings,
-    score_lines,
     split_facets,
 )
 from .._tsne import FastTSNE
@@ -71,13 +76,11 @@ from .cards import (
     pair_positions,
     sample_cards,
 )
-from .face import MapFace, display_of, state_of
-from .given import look_up
-from .inputs import check_before_fit, fit_map
-from .state import MapState
+from .inputs import Inputs, check_before_fit, look_up
+from .map_display import AddedRows, MapDisplay
 
 
-class EmbeddingDisplay(MapFace):
+class EmbeddingDisplay(MapDisplay):
     """A map of the rows, with thumbnails and its own trust scores.
 
     Make one with :meth:`from_estimator` or :meth:`from_embedding`. The constructor
@@ -140,6 +143,10 @@ class EmbeddingDisplay(MapFace):
         fitted row; ``get_texts()`` has the counts of those that share a spot.
     caption_ : matplotlib Text
         The scores under the title.
+    statements_ : list
+        What the caption says, as records. Each has a ``kind``, its ``text``, an
+        ``explanation``, its figures as ``values``, the ``rows`` that it is about (None
+        for all), and ``to_dict()``.
     tooltip_ : matplotlib Artist or None
         The hover box; its ``index``, ``text`` and ``neighbors`` say what it shows.
     colors_ : dict or None
@@ -186,22 +193,53 @@ class EmbeddingDisplay(MapFace):
         metric: Metric = "euclidean",
         index: ColumnLike | None = None,
     ) -> None:
-        self.embedding = embedding
-        self.y = y
-        self.images = images
-        self.texts = texts
-        self.data = data
-        self.name = name
-        self.fit_time = fit_time
-        self.report = report
-        self.X = X
-        self.metric = metric
-        self.index = index
+        annotations = Annotations(y, texts, data, index)
+        study = embedding_study(embedding, X, metric, annotations, Scoring())
+        study = study.with_map(study.map.with_report(report))
+        super().__init__(study, images, name, fit_time)
+
+    @classmethod
+    def _of(
+        cls,
+        study: Study,
+        options: MapOptions,
+        images: Images | ImageSource,
+        name: str | None,
+    ) -> Self:
+        """Return the undrawn Display of a study."""
+        display = cls(study.map.embedding, name=name)
+        display._stored_study, display._stored_options = study, options
+        display._images = images
+        return display
+
+    @classmethod
+    def _fitted(
+        cls,
+        estimator: BaseEstimator,
+        inputs: Inputs,
+        options: MapOptions,
+        scoring: Scoring,
+        reference: str,
+        name: str | None,
+    ) -> Self:
+        """Embed and score inputs that have been checked, and return them undrawn."""
+        study, result = estimator_study(
+            estimator,
+            inputs.X,
+            inputs.annotations,
+            reference=reference,
+            components=options.components,
+            scoring=scoring,
+        )
+        name = result.name if name is None else name
+        display = cls._of(study, options, inputs.images, name)
+        display.fit_time, display.estimator_ = result.fit_time, result.estimator
+        return display
 
     def __repr__(self) -> str:
         rows = format_count(n_rows(self.embedding), "row")
-        scores = score_lines(self.report, self.fit_time, with_global=False)
-        return summary(self, self.name, [rows, *scores])
+        scores = caption_lines(score_statements(self.report, self.fit_time))
+        return summary("EmbeddingDisplay", self.name, [rows, *scores])
 
     @classmethod
     def from_estimator(
@@ -286,12 +324,11 @@ class EmbeddingDisplay(MapFace):
             n_neighbors, metric, max_samples, n_jobs, random_state, verbose
         )
         check_dimensions(ax, options)
-        given = look_up(X, y, images, texts, data, index, estimators=[estimator])
-        source = check_before_fit(given, options, n_neighbors)
-        state, fitted = fit_map(
-            estimator, given, source, options, scoring, reference, name
+        inputs = look_up(X, y, images, texts, data, index, estimators=[estimator])
+        inputs = check_before_fit(inputs, options, n_neighbors)
+        return cls._fitted(estimator, inputs, options, scoring, reference, name).plot(
+            ax
         )
-        return display_of(cls, state, fitted).plot(ax)
 
     @classmethod
     def from_embedding(
@@ -362,25 +399,16 @@ class EmbeddingDisplay(MapFace):
             n_neighbors, metric, max_samples, n_jobs, random_state, verbose
         )
         index = index_of(X, embedding) if index is None else index
-        given = look_up(X, y, images, texts, data, index)
+        inputs = look_up(X, y, images, texts, data, index)
         embedding = as_vectors(embedding)
-        source = None
         if X is not None:
             check_dimensions(ax, options)
             check_lengths(n_rows(embedding), "the embedding", X=X)
-            source = check_before_fit(given, options, n_neighbors)
+            inputs = check_before_fit(inputs, options, n_neighbors)
         study = embedding_study(
-            embedding,
-            given.y,
-            X=given.X,
-            metric=metric,
-            texts=given.texts,
-            data=given.data,
-            index=given.index,
-            scoring=scoring,
+            embedding, inputs.X, metric, inputs.annotations, scoring
         )
-        state = MapState(study, options, name=name, images=source or given.images)
-        return display_of(cls, state).plot(ax)
+        return cls._of(study, options, inputs.images, name).plot(ax)
 
     @classmethod
     def from_anndata(
@@ -458,8 +486,11 @@ class EmbeddingDisplay(MapFace):
         check_anndata(adata)
         genes = genes_of(adata, layer, use_raw)
         index = adata.obs.index if index is None else index
-        given = look_up(input_rows(adata, use_rep), y, None, None, adata.obs, index)
-        check_before_fit(given, options, n_neighbors, genes=genes)
+        inputs = look_up(input_rows(adata, use_rep), y, None, None, adata.obs, index)
+        if genes is not None:
+            of_cells = CellAnnotations(**vars(inputs.annotations), genes=genes)
+            inputs = inputs._replace(annotations=of_cells)
+        check_before_fit(inputs, options, n_neighbors)
         if basis is None:
             tsne = FastTSNE(
                 max(*options.components, 1) + 1,
@@ -468,32 +499,18 @@ class EmbeddingDisplay(MapFace):
                 random_state=scoring.random_state,
                 verbose=verbose,
             )
-            state, fitted = fit_map(
-                tsne, given, None, options, scoring, "auto", name, genes=genes
-            )
-            return display_of(cls, state, fitted).plot(ax)
+            return cls._fitted(tsne, inputs, options, scoring, "auto", name).plot(ax)
+        embedding = representation(adata, basis, "basis")
         study = embedding_study(
-            representation(adata, basis, "basis"),
-            given.y,
-            X=given.X,
-            metric=metric,
-            data=given.data,
-            index=given.index,
-            scoring=scoring,
+            embedding, inputs.X, metric, inputs.annotations, scoring
         )
-        state = MapState(
-            dataclasses.replace(study, genes=genes), options, name=name or basis
-        )
-        return display_of(cls, state).plot(ax)
+        return cls._of(study, options, None, name or basis).plot(ax)
 
     @property
     def region_report_(self) -> RegionReport | None:
         """The regions and clusters of this view, if they have been needed."""
-        state = state_of(self)
-        reading = state.options.reading
-        if not state.study.has_regions(reading):
-            return None
-        return state.study.regions(reading).report
+        study = self._study
+        return study.regions().report if study.has_regions() else None
 
     def plot(
         self,
@@ -537,7 +554,9 @@ class EmbeddingDisplay(MapFace):
             Markers; each row as its label; or a raster that is binned at every
             draw. "auto" is "scatter" up to 50,000 rows, then "density".
         color_by : str, int or array-like, default="auto"
-            What the colors show. These names win over those of columns:
+            What the colors show: a column of ``data`` or ``X`` (of an array, its
+            position), one value for each row, or one of our columns. Where a column of
+            yours has one of these names, ours is "map_<name>".
 
             - "y": the labels.
             - "region", "cluster": the patches of the map, or the parts of it that lie
@@ -545,12 +564,10 @@ class EmbeddingDisplay(MapFace):
               cluster are shades of its color.
             - "trustworthiness", "continuity", "recall", "novelty" or
               "label_agreement": each row's own score, on a fixed scale.
+            - "suggested_y": the label that a row's input neighbors have most.
+            - "input_density": how many times nearer a row's 10 input neighbors are
+              than is usual. t-SNE draws tight and loose groups alike.
             - "auto" or None: "region" with ``texts`` and no ``y``, else "y".
-
-            Anything else is a column of ``data`` or ``X`` (of an array, its
-            position), or one value for each row. If no column has that name,
-            "input_density" is how many times nearer a row's 10 input neighbors are than
-            is usual: t-SNE draws tight and loose groups alike.
         order : {"auto", "random", "high", "low"}, default="auto"
             Which values are drawn on top. "auto" is the worst of a score, the
             highest of a column that is mostly zero, and otherwise "random".
@@ -616,7 +633,7 @@ class EmbeddingDisplay(MapFace):
             The Display, with its artists as attributes.
         """
         changes = {k: v for k, v in locals().items() if k not in ("self", "ax")}
-        state_of(self).plot(ax, changes)
+        self._plot(ax, changes)
         return self
 
     def plot_neighbors(self, index: int, *, n_neighbors: int | None = None) -> Figure:
@@ -637,15 +654,14 @@ class EmbeddingDisplay(MapFace):
         matplotlib Figure
             A new figure. The map stays as it is.
         """
-        state = state_of(self)
-        study = state.study
+        study = self._study
         study.map.matrix_for("plot_neighbors")
         check_count(n_neighbors, "n_neighbors", also=(None,))
         row = check_row(index, study.n_samples, "index")
-        scene = state.scene()
+        scene = self._scene()
         k = n_neighbors or (scene.report.n_neighbors if scene.report else 10)
         true, shown = study.map.both_neighbors(row, k, scene.options.components)
-        cards = partial(neighbor_cards, study.base or study, scene.base or scene)
+        cards = partial(neighbor_cards, study.fitted, scene.base or scene)
         on_map = flagged(cards(shown), true, "false")
         n_false = sum(bool(card.flag) for card in on_map)
         strips = {
@@ -674,14 +690,13 @@ class EmbeddingDisplay(MapFace):
         matplotlib Figure
             A new figure. The map stays as it is.
         """
-        state = state_of(self)
+        study = self._study
         if pairs := pair_positions(rows):
-            return draw_pairs(
-                pair_cards(state.study, state.scene(), *pairs), state.options
-            )
-        positions = check_card_rows(rows, n_rows(self.embedding))
-        cards = sample_cards(state.study, state.scene(), positions)
-        return draw_samples(cards, state.options)
+            return draw_pairs(pair_cards(study, self._scene(), *pairs), self._options)
+        positions = check_card_rows(rows, study.n_samples)
+        return draw_samples(
+            sample_cards(study, self._scene(), positions), self._options
+        )
 
     def plot_facets(
         self,
@@ -719,15 +734,14 @@ class EmbeddingDisplay(MapFace):
         if columns is None and split is None:
             raise ValueError("plot_facets needs columns, split, or both.")
         check_count(ncols, "ncols", also=(None,))
-        state = state_of(self)
-        own = state.options
+        own = self._options
         options = own.updated(
             kind="auto" if own.kind == "text" else own.kind,
             legend="auto",
             colors=own.colors if columns is None else None,
             edges=False,
         ).updated(**plot_params)
-        study = state.view().study
+        study = self._view(options).study
         study.check()
         check_map_keywords(options, study.n_samples)
         names = [options.color_by] if columns is None else as_names(columns)
@@ -748,8 +762,8 @@ class EmbeddingDisplay(MapFace):
             gaps if regions or clusters are shown, what the map cannot tell, and the
             versions of the libraries.
         """
-        state = state_of(self)
-        return methods_text(state.study, state.scene())
+        statements = methods_statements(self._view().study, self._scene().shows_groups)
+        return " ".join(map(str, statements))
 
     def add(
         self,
@@ -761,7 +775,7 @@ class EmbeddingDisplay(MapFace):
         data: Table | None = None,
         index: ColumnLike | None = None,
         name: str | None = "added",
-    ) -> Self:
+    ) -> "EmbeddingDisplay":
         """Place new rows with ``estimator_``, and draw them over this map.
 
         They are scored by their neighbors among the fitted rows. Those that are unlike
@@ -793,22 +807,16 @@ class EmbeddingDisplay(MapFace):
         EmbeddingDisplay
             The Display of the new rows.
         """
-        state = state_of(self).map_state
-        target = state.study.target(state.options.reading)
+        base = self._base if isinstance(self, AddedRows) else self
         fitted = [self.estimator_] if hasattr(self, "estimator_") else []
-        given = look_up(X_new, y, images, texts, data, index, estimators=fitted)
-        options = options_over(state.options, target, given.y)
-        source = check_before_fit(given, options, 1, of="X_new")
-        study = added_study(
-            state.study,
-            given.X,
-            given.y,
-            texts=given.texts,
-            data=given.data,
-            index=given.index,
-        )
-        layer = state.add(study, name, source)
-        return display_of(type(self), layer, self.estimator_)
+        inputs = look_up(X_new, y, images, texts, data, index, estimators=fitted)
+        options = options_over(base._options, base._study.target, inputs.annotations.y)
+        inputs = check_before_fit(inputs, options, 1, of="X_new")
+        study = added_study(base._study, inputs.X, inputs.annotations)
+        added = AddedRowsDisplay._of(study, options, inputs.images, name)
+        added._base, added.estimator_ = base, self.estimator_
+        base._add(added)
+        return added
 
     def describe(
         self, by: Any = "auto", columns: Sequence[Hashable] | None = None
@@ -839,15 +847,12 @@ class EmbeddingDisplay(MapFace):
             "coverage", the share of the rows that the name is true of. A region's
             "parent" names the group that holds it when there are a quarter as many.
         """
-        state = state_of(self)
-        study, options = state.view()[:2]
         names = [] if columns is None else as_names(columns)
-        groups = None
-        if isinstance(by, str) and by == "auto":
-            groups, by = state.named_groups()
-        return group_frame(study, options.reading, by, names, groups)
+        return group_frame(self._view().study, self._grouping(by), names)
 
-    def to_frame(self, columns: Sequence[Hashable] | None = None) -> Any:
+    def to_frame(
+        self, columns: Sequence[Hashable] | None = None, *, complete: bool = False
+    ) -> Any:
         """Return the coordinates, labels and scores of each row. It needs pandas.
 
         Parameters
@@ -857,6 +862,8 @@ class EmbeddingDisplay(MapFace):
             result does not depend on earlier calls. They are those below, or of a
             frame ``X``, or "input_density"; "recall" is then of every row.
             None gives all that are at hand.
+        complete : bool, default=False
+            Whether to first compute all the columns below that the inputs allow.
 
         Returns
         -------
@@ -865,19 +872,17 @@ class EmbeddingDisplay(MapFace):
             "label" if ``display_labels`` is set; "text"; "trustworthiness",
             "continuity" and "recall", NaN for rows that were not scored; whichever
             of "region", "region_name", "cluster", "novelty", "label_agreement" and
-            "suggested_y" have been computed; and the columns of ``data``, with
-            "_data" after a name that is taken.
+            "suggested_y" have been computed; and the columns of ``data``. Where
+            ``data`` or ``X`` has one of those names, ours is "map_<name>".
         """
-        study, options = state_of(self).view()[:2]
-        if columns is not None:
-            columns = as_names(columns)
-        return row_frame(study, options.reading, columns)
+        names = None if columns is None else as_names(columns)
+        return row_frame(self._view().study, names, complete)
 
     def _page(
         self, hover_text: ColumnLike | None, links: ColumnLike | None
     ) -> Callable[[], PageScene]:
         """Check what a page would hold, and return the function that makes it."""
-        views, own = state_of(self).page_views()
+        views, own = self._page_views()
         check_page(views)
         n = views[own].study.n_samples
         hover_strings = read_strings(hover_text, "hover_text", n)
@@ -952,3 +957,7 @@ class EmbeddingDisplay(MapFace):
             from :meth:`add`, take the widget of the Display that ``add`` returned.
         """
         return make_widget(self._page(hover_text, links), n_rows(self.embedding))
+
+
+class AddedRowsDisplay(AddedRows, EmbeddingDisplay):
+    """The Display that :meth:`EmbeddingDisplay.add` returns."""

@@ -1,69 +1,133 @@
-"""Checking what goes with a map before any estimator is fitted, and then the fit."""
+"""What a user passes with the rows: looked up, and checked before any fit."""
 
-import dataclasses
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from sklearn.base import BaseEstimator
 
 from .._analysis import (
-    DENSITY,
-    GROUPINGS,
-    NO_CLASSES,
-    SCORES,
+    CLASSES,
+    REPORT,
+    Annotations,
     Classes,
-    Features,
-    Scoring,
-    check_data,
+    ColumnType,
+    Study,
     check_lengths,
-    estimator_study,
-    find_column,
-    is_own_column,
+    columns_of,
+    index_of,
+    own_name,
     read_target,
-    read_texts,
 )
 from .._mpl import check_axes, check_map_keywords
-from .._scene import ImageSource, MapOptions, check_named, paint
+from .._reducers import reads_column
+from .._scene import Images, ImageSource, MapOptions, check_named, color_target
 from .._utils import (
     ColumnLike,
     MatrixLike,
+    as_vectors,
     check_count,
     check_fraction,
     check_same_length,
+    column_names,
     n_rows,
+    name_hint,
+    without_columns,
 )
-from .given import Given
-from .state import MapState
+
+
+class Inputs(NamedTuple):
+    """``X``, and what goes with each of its rows."""
+
+    X: Any
+    images: Images
+    annotations: Annotations
+
+
+def _column(name: str, argument: str, data: Any, X: Any) -> Any:
+    known: list[str] = []
+    for table in (data, X):
+        names = column_names(table) or []
+        if name in names:
+            return table[name]
+        known += map(str, names)
+    if not known:
+        raise TypeError(
+            f"{argument}={name!r:.60} would name a column, but there is no data and X "
+            "is no frame. Pass one value for each row."
+        )
+    hint = name_hint(name, known)
+    raise ValueError(f"{argument}={name!r:.60} is no column of data or of X. {hint}")
+
+
+def look_up(
+    X: Any,
+    y: Any,
+    images: Any,
+    texts: Any,
+    data: Any,
+    index: Any,
+    *,
+    estimators: Iterable[BaseEstimator] = (),
+) -> Inputs:
+    """Return the columns that are named, and a column of vectors as a matrix.
+
+    A named column leaves ``X``, or a label would shape the map that it is to judge.
+    It stays if one of the ``estimators`` asks for it by name.
+    """
+    passed = {"y": y, "images": images, "texts": texts, "index": index}
+    names = {key: value for key, value in passed.items() if isinstance(value, str)}
+    passed |= {key: _column(name, key, data, X) for key, name in names.items()}
+    if index is None:
+        passed["index"] = index_of(X, data, passed["y"])
+    estimators = list(estimators)
+    unread = [
+        n for n in names.values() if not any(reads_column(e, n) for e in estimators)
+    ]
+    shown = [name for key, name in names.items() if key != "y"]
+    return Inputs(
+        as_vectors(without_columns(X, unread)),
+        passed.pop("images"),
+        Annotations(data=without_columns(data, shown), **passed),
+    )
 
 
 def check_before_fit(
-    given: Given,
+    inputs: Inputs,
     options: MapOptions,
     n_neighbors: int | None,
     of: str = "X",
-    genes: Features | None = None,
-) -> ImageSource | None:
-    """Raise now what drawing would raise later; return the images, ready to load."""
-    X, y, images, texts, data, index = given
-    source = None if images is None else ImageSource(images)
+    study_class: type[Study] = Study,
+) -> Inputs:
+    """Raise now what drawing would raise later; return the images ready to load."""
+    X, images, annotations = inputs
+    if images is not None:
+        inputs = inputs._replace(images=ImageSource(images))
     n = n_rows(X)
-    texts = None if texts is None else read_texts(texts)
-    check_lengths(n, of, y, images=images, texts=texts, index=index)
-    check_data(data, n, of)
+    check_lengths(n, of, images=images)
+    annotations.check(n, of)
     check_map_keywords(options, n)
-    target = read_target(y, options.y_type, options.display_labels)
-    name = options.built_in
-    if name is None:
-        if not is_own_column(options.color_by, [DENSITY], data, X):
-            find_column(options.color_by, data, X, n, genes=genes)
-    elif name not in GROUPINGS and (texts is None or y is not None):
-        paint(target, n, options)
+    target = read_target(annotations.y, options.y_type, options.display_labels)
+    own = columns_of(study_class)
+    name = own_name(options.color_by, annotations.column_names(X))
+    column = own.get(name or "")
+    if column is None and not options.has_default_colors:
+        annotations.column(options.color_by, X, n, "color_by", list(own))
+        return inputs
+    # Otherwise the colors and the names may be those of regions, which are not known.
+    has_topics = annotations.texts is not None and annotations.y is None
+    names_y = column is None or column.dtype not in (
+        ColumnType.GROUP,
+        ColumnType.CATEGORY,
+    )
+    if names_y and not has_topics and study_class is Study:
+        color_target(target, n, options)
         check_named(target, options)
-    if name in SCORES and n_neighbors is None:
+    if column is not None and REPORT in column.needs and n_neighbors is None:
         raise ValueError(f"color_by={name!r} needs scores, but n_neighbors is None.")
-    if name == "label_agreement" and not isinstance(target, Classes):
-        raise ValueError(NO_CLASSES)
-    return source
+    if column and CLASSES in column.needs and not isinstance(target, Classes):
+        raise ValueError(f"color_by={name!r} {CLASSES.message}")
+    return inputs
 
 
 def check_measurement(
@@ -79,38 +143,3 @@ def check_measurement(
     check_axes(ax)
     if y is not None:
         check_same_length(n_rows(X), "X", y=n_rows(y))
-
-
-def fit_map(
-    estimator: BaseEstimator,
-    given: Given,
-    images: ImageSource | None,
-    options: MapOptions,
-    scoring: Scoring,
-    reference: str,
-    name: str | None,
-    **fields: Any,
-) -> tuple[MapState, BaseEstimator]:
-    """Embed and score what has been checked; return its state and fitted estimator.
-
-    ``fields`` are further ones of its study.
-    """
-    study, result = estimator_study(
-        estimator,
-        given.X,
-        given.y,
-        texts=given.texts,
-        data=given.data,
-        index=given.index,
-        reference=reference,
-        components=options.components,
-        scoring=scoring,
-    )
-    state = MapState(
-        dataclasses.replace(study, **fields),
-        options,
-        name=result.name if name is None else name,
-        fit_time=result.fit_time,
-        images=images,
-    )
-    return state, result.estimator

@@ -1,14 +1,18 @@
 """The renderer that turns a scene into matplotlib artists."""
 
+from .charts import (
+    CurveOptions,
+    DistortionOptions,
+    RecallOptions,
+    draw_curve,
+    draw_distortion,
+    draw_recall,
+)
 from .contact_sheet import Card, draw_pairs, draw_samples, draw_strips
-from .distortion import DistortionOptions, draw_distortion
-from .distortion_curve import CurveOptions, draw_curve
-from .drawing import Drawing, check_axes, check_dimensions
+from .drawing import Drawing, check_axes, check_dimensions, check_map_keywords
 from .footprint import scenes_below
-from .keywords import check_map_keywords
 from .map import MapArtists, Panel, draw_map
 from .panels import check_panel_axes, draw_facets, new_panel_axes, top_right
-from .recall import RecallOptions, draw_recall
 
 __all__ = [
     "Card",

@@ -10,8 +10,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox, offset_copy
 
 from .drawing import Drawing, root_figure
-from .sizes import LEAST_FONT_SIZE, scaled
-from .style import background, ink, literal
+from .style import LEAST_FONT_SIZE, background, ink, literal, scaled
 
 GAP = 4  # points between the axes, the caption and the title
 SEPARATOR = " · "

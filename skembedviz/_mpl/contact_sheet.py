@@ -9,10 +9,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-from .._scene import MapOptions, Scene, excerpt
+from .._analysis import excerpt
+from .._scene import MapOptions, Scene
 from .drawing import ReturnedFigure, new_figure
-from .sizes import LEAST_FONT_SIZE, scaled
-from .style import ALERT, ink, is_dark, legible, literal
+from .style import ALERT, LEAST_FONT_SIZE, ink, is_dark, legible, literal, scaled
 
 IMAGE_INCHES = 0.95
 TEXT_INCHES = (2.3, 1.0)
@@ -60,7 +60,7 @@ class Card(NamedTuple):
 def _fill(ax: Axes, card: Card, style: Mapping) -> None:
     """Show one row in a cell: its image, else its text, its features or its label."""
     scene, row = card.scene, card.row
-    color = scene.colorings["y" if scene.target else scene.color_by].rgba([row])[0]
+    color = (scene.y_coloring if scene.target else scene.coloring).rgba([row])[0]
     image = scene.images.load([row], is_dark(ax), style)[0] if scene.images else None
     size = scaled(LEAST_FONT_SIZE)
     common: dict[str, Any] = {

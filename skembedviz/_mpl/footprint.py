@@ -1,7 +1,6 @@
 """The mark that a map leaves on its axes, by which later maps can join it.
 
-The first map on the axes is their *host*: it has the title and the frame. A later one
-is a *guest*, drawn over it.
+The first map on the axes has the title and the frame. A later one is an overlay.
 """
 
 from collections.abc import Iterable
@@ -30,7 +29,7 @@ class Footprint(Artist):
         self.scene = scene
         self.n_footnote_lines = 0
         self.keys = SideKeys()
-        self.set(in_layout=not scene.is_guest, clip_on=False)
+        self.set(in_layout=not scene.is_overlay, clip_on=False)
 
     def get_tightbbox(self, renderer: RendererBase | None = None) -> Bbox | None:
         """Return the room that the axes would need if they filled their cell.
@@ -64,9 +63,9 @@ def other_maps(ax: Axes | None, own: Iterable[Drawing] = ()) -> list[Footprint]:
 
 
 def scenes_below(ax: Axes | None, own: Iterable[Drawing]) -> list[Scene]:
-    """Return the other maps on ``ax`` if one of them is its host, and else none."""
+    """Return the other maps on ``ax`` unless all are overlays, and else none."""
     scenes = [footprint.scene for footprint in other_maps(ax, own)]
-    return [] if all(scene.is_guest for scene in scenes) else scenes
+    return [] if all(scene.is_overlay for scene in scenes) else scenes
 
 
 def linked_maps(ax: Axes) -> list[Footprint]:

@@ -1,26 +1,68 @@
-"""The keys to the colors: where they go, and those that stand beside the axes."""
+"""The keys to the colors and to the edges: where they go, and those beside the axes."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
 from matplotlib.colorbar import Colorbar
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Transform, offset_copy
+from mpl_toolkits.mplot3d.art3d import Line3DCollection
 from scipy.spatial import KDTree
 
 from .._analysis import Classes
-from .._scene import MAX_NAMED, Coloring, LegendEntry, Scene
+from .._scene import MAX_NAMED, Coloring, Edges, LegendEntry, Scene
+from .._utils import Array
 from .drawing import Drawing
-from .edges import edge_key
-from .sizes import LEAST_FONT_SIZE, font_size, scaled
-from .style import ink, literal
+from .style import LEAST_FONT_SIZE, font_size, ink, literal, scaled
+
+# In line widths, as matplotlib scales them.
+DASHES = {"joined": "solid", "undecided": (0, (3, 1.5)), "apart": (0, (1, 1.4))}
+KEY_LINKS = (0.01, 0.1, 0.5)
 
 COLORBAR_INCHES = 0.9
 LABELED_BAR_INCHES = 1.3  # that another key stays clear of, for "chance" and a label
 MAX_LABEL_LENGTH = 28  # characters of a name that can stand on the data
+
+
+def _widths(links: Array | Sequence[float]) -> Array:
+    """Return points that rise with the links, and leave the weakest still visible."""
+    return 0.6 + 6 * np.sqrt(links)
+
+
+def add_edges(drawing: Drawing, edges: Edges) -> LineCollection:
+    """Draw a line for each of the edges, over the points and under their names."""
+    ax = drawing.ax
+    strength = np.sqrt(edges.links / edges.links.max(initial=1e-9))
+    # Among many lines the weak ones fade, or they would hide the map.
+    faintest = np.clip(12 / max(len(strength), 1), 0.12, 0.7)
+    alphas = faintest + (0.8 - faintest) * strength**2
+    lines = (Line3DCollection if ax.name == "3d" else LineCollection)(
+        list(edges.ends),
+        linewidths=_widths(edges.links) if len(alphas) else None,
+        linestyles=[DASHES[verdict] for verdict in edges.verdicts] or "solid",
+        colors=[(*ink(ax, 0.85), alpha) for alpha in alphas] or None,
+        zorder=2.5,
+    )
+    ax.add_collection(lines, autolim=False)
+    return drawing.add(lines)
+
+
+def edge_key(ax: Axes) -> tuple[list[Line2D], list[str]]:
+    """Return the handles and the words that explain the style and width of a line."""
+    color = ink(ax, 0.75)
+    handles = [
+        Line2D([], [], ls=dashes, lw=1.8, color=color) for dashes in DASHES.values()
+    ]
+    handles += [
+        Line2D([], [], lw=width, color=color, solid_capstyle="butt")
+        for width in _widths(KEY_LINKS)
+    ]
+    return handles, [*DASHES, *(f"links {links:g}" for links in KEY_LINKS)]
 
 
 class SideKeys(NamedTuple):
@@ -62,7 +104,7 @@ def legend_place(scene: Scene, is_panel: bool) -> str | bool:
         return "on_data"
     if is_panel:
         return "side"
-    if scene.is_guest:
+    if scene.is_overlay:
         return False if scene.is_explained else "side"
     if not isinstance(target, Classes) or target.counts[-1]:
         return "side"
@@ -182,7 +224,7 @@ def add_side_keys(
         up = 0 if keys.colorbar else sum(each.low_inches for each in earlier)
         frame = offset_copy(ax.transAxes, drawing.figure, x=right, y=up)
         legend = _add_legend(drawing, entries, is_low, frame)
-        if scene.base and scene.title and scene.base.color_by != scene.color_by:
+        if scene.base and scene.title and scene.base.color_name != scene.color_name:
             legend.set_title(scene.title)  # whose colors these are
             legend.get_title().set(size="small", **literal([scene.title]))
         box = legend.get_window_extent()

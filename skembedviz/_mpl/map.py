@@ -9,24 +9,28 @@ from matplotlib.colorbar import Colorbar
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 
-from .._analysis import GROUPINGS, Classes
-from .._scene import MapOptions, Scene, data_extent, is_within
+from .._analysis import Classes, Statement
+from .._scene import MapOptions, Scene, caption_lines, data_extent, is_within
 from .._utils import Array, format_count
 from ..metrics import GapReport
+from .axes import axes_for, show_extent, style_axes
 from .caption import add_footnote, set_heading
-from .density import Density
+from .density import Density, Tint
 from .drawing import Drawing
-from .edges import add_edges
 from .footprint import Footprint, linked_maps, other_maps
 from .hover import RowFinder, Tooltip, update_tooltip
 from .labels import FEW_NAMES, ClassLabels
-from .legends import add_edge_key, add_side_keys, legend_place, needs_side_key
+from .legends import (
+    add_edge_key,
+    add_edges,
+    add_side_keys,
+    legend_place,
+    needs_side_key,
+)
 from .loadings import Loadings
-from .map_axes import axes_for, dress_axes, show_extent
 from .novel import NovelMarks
 from .points import add_glyphs, add_markers
 from .thumbnails import Thumbnails
-from .tint import Tint
 
 
 class Panel(NamedTuple):
@@ -41,6 +45,7 @@ class MapArtists(NamedTuple):
 
     drawing: Drawing
     caption: Text
+    statements: list[Statement]
     scatter: PathCollection | None
     density: Density | None
     thumbnails: Thumbnails | None
@@ -62,7 +67,7 @@ def _draw_frame(
     is_panel: bool,
 ) -> Text:
     """Bring all maps on the axes into view, title this one, and return its caption."""
-    ax, lines = drawing.ax, list(scene.caption)
+    ax, lines = drawing.ax, caption_lines(scene.caption)
     corners = np.vstack(
         [each.extent for each in (footprint, *others, *linked_maps(ax))]
     )
@@ -73,11 +78,9 @@ def _draw_frame(
             lines.append(f"{format_count(n_hidden, 'row')} out of view")
     drawing.add_artist(footprint)
     has_caption = scene.options.caption
-    if not scene.is_guest:
-        dress_axes(ax, scene.axis_labels, boxed=is_panel)
+    if not scene.is_overlay:
+        style_axes(ax, scene.axis_labels, boxed=is_panel)
         return drawing.add(set_heading(ax, scene.title, lines if has_caption else []))
-    if scene.report is not None and scene.base is None:
-        lines.append("scored among themselves, not against the map below")
     lines[:1] = [": ".join(filter(None, [scene.title, *lines[:1]]))]
     lines = lines if has_caption else []
     footprint.n_footnote_lines = len(lines)
@@ -93,7 +96,7 @@ def _draw_density(drawing: Drawing, scene: Scene, options: MapOptions) -> Densit
 
 
 def _draw_markers(
-    drawing: Drawing, scene: Scene, options: MapOptions, kind: str, is_guest: bool
+    drawing: Drawing, scene: Scene, options: MapOptions, kind: str, is_overlay: bool
 ) -> PathCollection | None:
     """Draw the rows as markers or glyphs; over a density, only a few."""
     rows = scene.rows_over_density() if kind == "density" else scene.drawn_rows()
@@ -102,7 +105,9 @@ def _draw_markers(
     rows = scene.in_drawing_order(rows)
     if kind == "text" and isinstance(scene.groups, Classes):
         return drawing.add(add_glyphs(drawing.ax, scene, scene.groups, rows, options))
-    return drawing.add(add_markers(drawing.ax, scene, rows, options, outlined=is_guest))
+    return drawing.add(
+        add_markers(drawing.ax, scene, rows, options, outlined=is_overlay)
+    )
 
 
 def draw_map(
@@ -117,7 +122,7 @@ def draw_map(
     Its ``layers`` are not drawn: each is a map of its own, for the same axes.
     """
     options = scene.options
-    is_guest = scene.is_guest
+    is_overlay = scene.is_overlay
     extent = data_extent(scene.points, options.limits == "robust")
     others = other_maps(ax, [replacing] if replacing else [])
     if any(other.extent.shape != extent.shape for other in others):
@@ -140,9 +145,9 @@ def draw_map(
 
     kind = options.resolved_kind(len(scene.points))
     density = _draw_density(drawing, scene, options) if kind == "density" else None
-    if scene.color_by in GROUPINGS and kind == "scatter" and not is_guest:
+    if scene.shows_groups and kind == "scatter" and not is_overlay:
         drawing.add_artist(Tint(scene))
-    scatter = _draw_markers(drawing, scene, options, kind, is_guest)
+    scatter = _draw_markers(drawing, scene, options, kind, is_overlay)
     edges = None if scene.edges is None else add_edges(drawing, scene.edges)
     thumbnails = labels = loadings = novel = None
     if scene.images is not None:
@@ -161,7 +166,7 @@ def draw_map(
         else:
             drawing.add_artist(labels)
     if has_side_key:
-        earlier = [other.keys for other in others] if is_guest else []
+        earlier = [other.keys for other in others] if is_overlay else []
         footprint.keys = add_side_keys(drawing, scene, earlier)
     if has_edge_key:
         footprint.keys = add_edge_key(drawing, footprint.keys)
@@ -171,6 +176,7 @@ def draw_map(
     return MapArtists(
         drawing=drawing,
         caption=caption,
+        statements=list(scene.caption),
         scatter=scatter,
         density=density,
         thumbnails=thumbnails,

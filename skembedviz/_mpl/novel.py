@@ -12,8 +12,7 @@ from scipy.spatial import KDTree
 from .._scene import MAX_NAMED, Scene
 from .._utils import Array
 from .screen import Layer, clear_of, rows_within, to_pixels, to_screen
-from .sizes import scaled
-from .style import ALERT, background, draw_with_halo, ink, legible
+from .style import ALERT, background, draw_with_halo, ink, legible, scaled
 
 RING = 11  # points across
 FEW_RINGS = 100  # in view; more would leave the names no room

@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .._scene import Facet, MapOptions, Scene
+from .._scene import Facet, MapOptions, Scene, caption_lines
 from .._utils import Array
+from .axes import KEY_INCHES
 from .drawing import ReturnedFigure, check_dimensions, new_figure, projection_for
 from .legends import add_side_keys, legend_place, needs_side_key
 from .map import Panel, draw_map
-from .map_axes import KEY_INCHES
-from .sizes import figure_size, scaled
+from .style import figure_size, scaled
 
 PANEL_INCHES = {1: 4.6, 2: 4.2, 3: 3.4}  # by columns: all fit a page at full size
 FACET_INCHES = 2.5
@@ -59,7 +59,10 @@ def new_panel_axes(scenes: Sequence[Scene], shares_key: bool) -> list[Axes]:
     )
     width += LINE_INCHES * min(n_labeled, n_columns)
     n_lines = (
-        max(len(scene.caption) * scene.options.caption for scene in scenes)
+        max(
+            len(caption_lines(scene.caption)) * scene.options.caption
+            for scene in scenes
+        )
         + bool(n_labeled)
         + 1.5
     )

@@ -14,10 +14,9 @@ from matplotlib.transforms import IdentityTransform
 from .._analysis import Classes
 from .._scene import MapOptions, Scene
 from .._utils import Array
-from .keywords import merged, point_style
+from .drawing import merged, point_style
 from .screen import marker_diameter, to_plane
-from .sizes import scaled
-from .style import ink, is_filled, literal
+from .style import ink, is_filled, literal, scaled
 
 MAX_VECTOR_POINTS = 5000  # more are a raster inside SVG and PDF
 

@@ -9,9 +9,9 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.transforms import Bbox, BboxBase
 from numpy.typing import ArrayLike
 
-from .._scene import SAMPLE_SIZE, Scene, thinned
+from .._scene import SAMPLE_SIZE, Scene, representative_rows
 from .._utils import Array, slices
-from .sizes import scaled
+from .style import scaled
 
 if TYPE_CHECKING:
     from mpl_toolkits.mplot3d import Axes3D
@@ -75,7 +75,9 @@ def rows_in_view(ax: Axes, scene: Scene) -> tuple[Array, Array]:
     if len(rows):
         rows = rows[rows_within(ax, points[rows], ax.bbox)]
     if len(points) > SAMPLE_SIZE and len(rows) < SAMPLE_SIZE / 2:
-        rows = thinned(scene.groups, len(points), rows_within(ax, points, ax.bbox))
+        rows = representative_rows(
+            scene.groups, len(points), rows_within(ax, points, ax.bbox)
+        )
     return rows, np.column_stack(to_screen(ax, points[rows]))
 
 

@@ -1,4 +1,4 @@
-"""Ink that suits the user's style, and text that stays as typed."""
+"""Ink and sizes that suit the user's style, and text that stays as typed."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgba
+from matplotlib.font_manager import FontProperties
 from matplotlib.markers import MarkerStyle
 from matplotlib.patheffects import Stroke
 from matplotlib.text import Text
@@ -15,6 +16,9 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 
 from .._utils import Array
+
+DEFAULT_FONT_SIZE = 10  # points, which all our other sizes are given for
+LEAST_FONT_SIZE = 8
 
 ALERT = (0.84, 0.1, 0.2, 1.0)
 CJK_FAMILIES = (
@@ -25,6 +29,28 @@ CJK_FAMILIES = (
     "Arial Unicode MS",
     "WenQuanYi Zen Hei",
 )
+
+
+def scaled(size: float) -> float:
+    """Return a size that grows with ``font.size``."""
+    return size * mpl.rcParams["font.size"] / DEFAULT_FONT_SIZE
+
+
+def setting(key: Any, ours: Any) -> Any:
+    """Return one of the rcParams if the user has changed it, and else ``ours``."""
+    return ours if mpl.rcParams[key] == mpl.rcParamsDefault[key] else mpl.rcParams[key]
+
+
+def font_size(key: str, ours: str | float) -> float:
+    """Return the points of a kind of text, such as "legend.fontsize"."""
+    size = ours if isinstance(ours, str) else scaled(ours)
+    return FontProperties(size=setting(key, size)).get_size_in_points()
+
+
+def figure_size(width: float, height: float) -> tuple[float, float]:
+    """Return the inches of a grid: as wide as ``figure.figsize``, if that was set."""
+    own = setting("figure.figsize", (width, height))[0]
+    return own, height * own / width
 
 
 def background(ax: Axes) -> Array:
@@ -77,7 +103,7 @@ def round_numbers(low: float, high: float) -> Array:
     return np.array([tick for tick in ticks if low <= tick <= high])
 
 
-def dress_chart(
+def style_chart(
     ax: Axes, xlabel: str, ylabel: str, xlim: tuple[float, float], log_x: bool = False
 ) -> None:
     """Label and scale the axes of an ordinary chart, with plain numbers as ticks."""

@@ -4,13 +4,19 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .._analysis import Classes, Study, groups_by
+from .._analysis import (
+    Classes,
+    ComputedColumn,
+    Statement,
+    Study,
+    UserColumn,
+    grouping_by,
+)
 from .._utils import format_count
-from .choosing import choose_colors
-from .highlighting import highlighted_rows, with_highlight
+from .colors import choose_colors
+from .map_scene import highlighted_rows, scene_edges, with_highlight
 from .options import MapOptions
 from .scene import Scene
-from .staging import scene_edges
 
 MAX_FACETS = 60
 
@@ -27,18 +33,20 @@ def _scene(study: Study, options: MapOptions, is_listed: bool = True) -> Scene:
 
     A column that ``is_listed`` among others takes whole numbers as quantities.
     """
-    target = study.target(options.reading)
-    shown = choose_colors(study, target, options, is_facet=is_listed)
-    coloring = shown.colorings[shown.color_by]
+    chosen = choose_colors(study, options, is_facet=is_listed)
+    coloring = chosen.coloring
+    is_ours = isinstance(chosen.column, ComputedColumn)
     scene = Scene(
-        points=study.map.points(options.components),
-        target=target,
+        points=study.points(),
+        target=study.target,
         groups=coloring.target,
-        colorings=shown.colorings,
-        color_by=shown.color_by,
+        column=chosen.column,
+        color_name=chosen.name,
+        coloring=coloring,
+        y_coloring=chosen.y_coloring,
         options=options,
-        title=shown.color_by,
-        caption=[note for note in shown.notes if options.built_in],
+        title=chosen.name,
+        caption=chosen.statements if is_ours else (),
         texts=study.texts,
         edges=scene_edges(study, coloring.target, options),
     )
@@ -61,7 +69,7 @@ def column_facets(
     _check_count(len(columns))
     scenes = [_scene(study, options.updated(color_by=name)) for name in columns]
     for scene in scenes:
-        if not scene.options.built_in:
+        if isinstance(scene.column, UserColumn):
             scene.coloring.label = ""  # the title says it
     return [Facet(scene, scene) for scene in scenes]
 
@@ -75,7 +83,7 @@ def _panels_of(whole: Scene, parts: Classes, name: str) -> list[Facet]:
         scene = dataclasses.replace(
             scene,
             title=f"{name} = {value}",
-            caption=[format_count(int(parts.counts[code]), "row")],
+            caption=[Statement("rows", format_count(int(parts.counts[code]), "row"))],
             options=whole.options.updated(legend=False),
         )
         facets.append(Facet(scene, whole if code == codes[-1] else None))
@@ -90,7 +98,7 @@ def split_facets(
     is_listed: bool,
 ) -> list[Facet]:
     """Return, for each column, a panel for each value of ``split``, under one key."""
-    parts, name = groups_by(study, options.reading, split, "split")
+    parts, _, name = grouping_by(study, split, "split")
     _check_count(len(columns) * int((parts.counts > 0).sum()))
     wholes = (
         _scene(study, options.updated(color_by=each), is_listed) for each in columns

@@ -1,20 +1,31 @@
-"""The user's images, loaded only when shown and brought to one intensity scale."""
+"""The user's images: loaded only when shown, on one intensity scale, and compared.
 
+An 8-bit picture is finished, and looks as it does in a viewer. All else is measured
+values, whatever holds them, and the images of a set share one ``IntensityScale``.
+"""
+
+import dataclasses
 import io
 import math
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, Self, TypeAlias, TypeVar, cast
 
+import matplotlib as mpl
 import narwhals.stable.v2 as nw
 import numpy as np
 import scipy.sparse as sp
+from matplotlib.colors import Normalize
 from PIL import Image, ImageOps
 
-from .._utils import Array, dense, is_sparse, n_rows, slices
-from .intensity import IntensityScale, paint_picture
+from .._neighbors import EUCLIDEAN_METRICS, Metric, make_space
+from .._utils import Array, Matrix, dense, is_sparse, n_rows, slices
+
+NARROW = 0.25  # of their size; values that span less are shown from lowest to highest
+_GRAYS = {name: mpl.colormaps[name] for name in ("gray", "gray_r")}
 
 Images: TypeAlias = Any  # an array, a sequence of images, or a function of the row
 
@@ -24,6 +35,113 @@ CHANNELS = (1, 3, 4)
 MAX_SIDE = 256  # pixels kept of a loaded image
 MAX_CACHED = 1024
 PROBED_VALUES = 2**22  # read to find the intensity scale
+
+MAX_VALUES = 1024  # compared of each image
+GRID = 16  # pixels along each side, where images differ in size
+
+# From the positions of some rows to the square matrix of their distances.
+Distances: TypeAlias = Callable[[Array], Array]
+
+
+def _full_scale(high: float, dtype: np.dtype, is_color: bool) -> float | None:
+    """Return the value that stands for white by convention, if the data follows one."""
+    if dtype == np.uint16 and high >= 2**15:
+        return 2**16 - 1
+    if is_color and high <= 255:
+        return 255 if high > 1 or dtype == np.uint8 else 1
+    return None
+
+
+@dataclass(frozen=True)
+class IntensityScale:
+    """What is known of the values of a set of images, each of shape (h, w[, 3 or 4]).
+
+    The scale runs from zero to the largest value, so that a faint image stays faint.
+    """
+
+    lowest: float
+    highest: float
+    dtype: np.dtype
+    is_color: bool
+    corner: float  # three quarters of the images' corners are at most this
+
+    @classmethod
+    def of(cls, arrays: Sequence[Array]) -> Self:
+        """Return the scale of these images."""
+        values = np.concatenate([_without_alpha(array).ravel() for array in arrays])
+        values = values[np.isfinite(values)]
+        corners = [array[[0, 0, -1, -1], [0, -1, 0, -1]].ravel() for array in arrays]
+        ordered = np.sort(np.concatenate(corners))
+        return cls(
+            lowest=float(values.min()) if len(values) else 0.0,
+            highest=float(values.max()) if len(values) else 0.0,
+            dtype=values.dtype,
+            is_color=any(array.ndim == 3 for array in arrays),
+            corner=float(ordered[3 * len(ordered) // 4]),
+        )
+
+    def widened(self, other: "IntensityScale") -> Self:
+        """Return this scale, stretched over the values of other images too."""
+        return dataclasses.replace(
+            self,
+            lowest=min(self.lowest, other.lowest),
+            highest=max(self.highest, other.highest),
+        )
+
+    def limits(self) -> tuple[float, float]:
+        """Return the values at the two ends of the scale."""
+        low, high = self.lowest, self.highest
+        white = _full_scale(high, self.dtype, self.is_color) if low >= 0 else None
+        is_narrow = 0 < high - low < NARROW * max(abs(low), abs(high))
+        if white and (self.dtype == np.uint8 or not 0 < high - low < white / 16):
+            return 0.0, white
+        if not is_narrow:
+            low, high = min(low, 0.0), max(high, 0.0)
+        return low, high if high > low else low + 1
+
+    def is_marks(self) -> bool:
+        """Tell whether the images are marks on a blank ground, as digits are."""
+        low, high = self.limits()
+        blank = max(low + 0.05 * (high - low), 0.0 if high >= 0 else low)
+        return not self.is_color and self.corner <= blank
+
+    def paint(self, array: Array, dark: bool, style: Mapping) -> Image.Image:
+        """Return ``array`` in RGBA; marks are in ink on the background's color."""
+        colormap = "gray_r" if self.is_marks() and not dark else "gray"
+        return _paint(array, self.limits(), colormap, style)
+
+
+def _without_alpha(array: Array) -> Array:
+    return array if array.ndim == 2 else array[..., :3]
+
+
+def _paint(
+    array: Array, limits: tuple[float, float], colormap: str, style: Mapping
+) -> Image.Image:
+    """Return ``array`` in RGBA. The user's ``style`` wins over the other arguments."""
+    low, high = style.get("vmin", limits[0]), style.get("vmax", limits[1])
+    if array.ndim == 2:
+        norm = style.get("norm") or Normalize(low, high)
+        # A registry lookup copies the colormap, which costs more than painting does.
+        name = style.get("cmap", colormap)
+        is_gray = isinstance(name, str) and name in _GRAYS
+        to_rgba = _GRAYS[name] if is_gray else mpl.colormaps.get_cmap(name)
+        return Image.fromarray(to_rgba(norm(array.astype(float)), bytes=True))
+    levels = (array.astype(float) - low) / (high - low)
+    if array.shape[2] == 4:
+        alpha = np.nan_to_num(array[..., 3].astype(float))
+        opaque = _full_scale(max(alpha.max(), limits[1]), array.dtype, True)
+        levels[..., 3] = alpha / (opaque or limits[1]) if alpha.max() > 1 else alpha
+    levels = np.nan_to_num(levels).clip(0, 1)
+    return Image.fromarray((255 * levels).round().astype(np.uint8)).convert("RGBA")
+
+
+def paint_picture(picture: Image.Image, style: Mapping) -> Image.Image:
+    """Return an 8-bit picture in RGBA: as a viewer shows it, unless styled."""
+    if not {"cmap", "norm", "vmin", "vmax"} & style.keys():
+        return picture.convert("RGBA")
+    mode = "L" if picture.mode in ("1", "L") else "RGBA"
+    return _paint(np.asarray(picture.convert(mode)), (0, 255), "gray", style)
 
 
 def _upright(image: Any) -> Array:
@@ -237,3 +355,46 @@ class ImageSource:
         for part in slices(n_stale, BATCH):
             converted[part] = one_batch(part)
         return converted
+
+
+def _euclidean(rows: Array) -> Array:
+    """Return the distances between these rows, in any one unit."""
+    if rows.dtype == np.uint8:  # as most images are; float32 holds them exactly
+        rows = np.subtract(rows, rows[0], dtype=np.float32)
+    else:
+        rows = np.subtract(rows, rows[0], dtype=float)
+        rows[~np.isfinite(rows)] = 0
+        rows /= max(rows.max(), -rows.min()) or 1
+    products = rows @ rows.T
+    norms = products.diagonal()
+    return np.sqrt(np.maximum(norms[:, None] + norms - 2 * products, 0))
+
+
+def input_distances(X: Matrix, metric: Metric, rows: Array) -> Array:
+    """Return the distances between these rows of ``X``."""
+    if metric in EUCLIDEAN_METRICS and not is_sparse(X):
+        return _euclidean(X[rows])
+    if metric == "precomputed":
+        return dense(X[rows][:, rows]).astype(float)
+    each = np.arange(len(rows))
+    return make_space(X[rows], each, metric).block(each, slice(None))
+
+
+def _coarse(image: Any) -> Array:
+    """Return a few pixels of an image of any size, in gray."""
+    pixels = np.atleast_3d(np.asarray(image))
+    y, x = (np.arange(GRID) * side // GRID for side in pixels.shape[:2])
+    return pixels[y][:, x, :3].mean(axis=2).ravel()
+
+
+def pixel_distances(images: ImageSource, rows: Array) -> Array:
+    """Return the distances between these images; all 0 unless they are in memory."""
+    if images.is_one_array:
+        flat = images.items[rows].reshape(len(rows), -1)
+        # A step that shares no factor with the channels or a width of 2**n.
+        step = flat.shape[1] // MAX_VALUES
+        return _euclidean(flat[:, :: 1 if step < 2 else step // 6 * 6 + 5])
+    found = [images.in_memory(row) for row in rows.tolist()]
+    if any(image is None for image in found):
+        return np.zeros((len(rows), len(rows)))
+    return _euclidean(np.array([_coarse(image) for image in found]))

@@ -12,7 +12,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.colors import to_rgba
 
-from .._analysis import BUILT_IN, Reading, StopWords, read_stop_words
+from .._analysis import Settings, StopWords, read_stop_words
 from .._stats import check_n_regions
 from .._utils import check_choice, check_count, check_positive
 from .palettes import Colors
@@ -95,8 +95,8 @@ class MapOptions(Options):
             hasattr(self.color_by, "__len__") or isinstance(self.color_by, Integral)
         ):
             raise ValueError(
-                f"color_by must be one of {BUILT_IN}, the name of a column, or one "
-                f"value for each row; got {self.color_by!r:.60}."
+                "color_by must be the name of a column, or one value for each row; "
+                f"got {self.color_by!r:.60}."
             )
         check_choice(self.order, "order", ("auto", "random", "high", "low"))
         check_n_regions(self.n_regions)
@@ -156,15 +156,14 @@ class MapOptions(Options):
         return new
 
     @property
-    def built_in(self) -> str | None:
-        """``color_by`` if it is one of ``BUILT_IN``; None for a column."""
-        is_built_in = isinstance(self.color_by, str) and self.color_by in BUILT_IN
-        return self.color_by if is_built_in else None
+    def has_default_colors(self) -> bool:
+        """Whether ``color_by`` is left to the study."""
+        return isinstance(self.color_by, str) and self.color_by == "auto"
 
     @property
-    def reading(self) -> Reading:
+    def settings(self) -> Settings:
         """The options that a study needs."""
-        return Reading(
+        return Settings(
             self.components,
             self.n_regions,
             self.y_type,

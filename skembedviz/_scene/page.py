@@ -1,37 +1,28 @@
-"""What a web page shows: a map, the rows added to it, and every way to color them."""
+"""What a web page shows: a map and the rows added to it, and what it explains."""
 
-import copy
 import dataclasses
+import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from .._analysis import Classes, RowNeighbors
-from .._utils import Array
-from .class_colors import ClassColors, PlainColor
-from .coloring import Coloring
-from .explanations import Explanation
-from .palettes import with_spare_colors
-from .scene import Scene
-from .value_colors import ValueColors
+from .._analysis import (
+    Classes,
+    RowNeighbors,
+    Statement,
+    Study,
+    read_texts,
+    region_statements,
+)
+from .._utils import Array, ColumnLike, check_same_length, column_names, format_count
+from .captions import one_line
+from .map_scene import finer_levels, map_scene
+from .page_columns import PageTitles, RowSet, row_set
+from .scene import Scene, View
 
 MAX_PAGE_ROWS = 2_000_000
 MAX_DETAILED_ROWS = 100_000  # with images; and for which neighbors are stored
 MAX_PAGE_CELLS = 20_000_000  # of ``data``
 MAX_PAGE_CHARACTERS = 100_000_000
-
-
-class RowSet(NamedTuple):
-    """The rows of a map, or some that were added to it."""
-
-    scene: Scene
-    colorings: dict[str, Coloring]  # by the name that a reader sees
-    notes: dict[str, list[str]]  # on some of those
-    # The names of those that are the "first" on show, the "named" one, the "label",
-    # its "agreement", the "suggested" one and the "topics", as far as there are any.
-    roles: dict[str, str]
-    neighbors: RowNeighbors | None
 
 
 class OtherMap(NamedTuple):
@@ -40,7 +31,7 @@ class OtherMap(NamedTuple):
     name: str
     points: Array
     caption: str
-    about: list[Explanation]
+    about: list[Statement]
     neighbors: RowNeighbors | None
 
 
@@ -49,7 +40,7 @@ class PageScene(NamedTuple):
 
     sets: list[RowSet]
     caption: str
-    about: list[Explanation]
+    about: list[Statement]
     name_source: str  # where the names of regions and clusters come from
     finer: dict[int, Classes]  # levels of topics below the regions, by their number
     is_robust: bool
@@ -73,56 +64,162 @@ def set_names(scenes: Sequence[Scene]) -> list[str]:
     return names
 
 
-def _joined_classes(
-    colorings: Sequence[Coloring | None], sizes: Sequence[int]
-) -> ClassColors:
-    """Return the classes of all sets, each in the color that it first had."""
-    names: dict[Any, str] = {}
-    colors: dict[Any, Any] = {}
-    first = next(c for c in colorings if isinstance(c, ClassColors))
-    for coloring in colorings:
-        if isinstance(coloring, ClassColors):
-            own = coloring.target
-            names = dict(zip(own.classes, own.names, strict=True)) | names
-            colors = with_spare_colors(colors or coloring.by_class(), own.classes)
-    names = {value: names[value] for value in colors}
-    code_of, parts = {value: code for code, value in enumerate(names)}, []
-    for coloring, size in zip(colorings, sizes, strict=True):
-        if isinstance(coloring, ClassColors):
-            new = [code_of[value] for value in coloring.target.classes]
-            parts.append(np.array([*new, len(names)])[coloring.target.codes])
-        else:
-            parts.append(np.full(size, len(names)))
-    target = dataclasses.replace(
-        first.target,
-        classes=list(names),
-        codes=np.concatenate(parts),
-        names=list(names.values()),
+def check_page_rows(n_rows: int, has_images: bool, advice: str) -> None:
+    """Refuse more rows than a page takes."""
+    most = MAX_DETAILED_ROWS if has_images else MAX_PAGE_ROWS
+    if n_rows > most:
+        kind = " with images" if has_images else ""
+        raise ValueError(
+            f"A page takes at most {most:,} rows{kind}; this map has {n_rows:,}. "
+            f"{advice}"
+        )
+
+
+def check_page(views: Sequence[View]) -> None:
+    """Refuse, before any work, a map and added rows that a page could not hold."""
+    if len(views[0].options.components) == 3:
+        raise ValueError(
+            "A page shows two components: call plot(components=(0, 1)) first."
+        )
+    studies = [view.study for view in views]
+    has_images = any(view.images is not None for view in views)
+    n = sum(study.n_samples for study in studies)
+    most = MAX_DETAILED_ROWS if has_images else MAX_PAGE_ROWS
+    check_page_rows(
+        n,
+        has_images,
+        f"Subsample it: rows = np.random.default_rng(0).choice({n}, {most}, "
+        "replace=False), then EmbeddingDisplay(embedding[rows], y=y[rows])"
+        ".save_html(path).",
     )
-    return ClassColors(target, colors)
+    n_columns = len(
+        {
+            name
+            for study in studies
+            for name in column_names(study.annotations.data) or []
+        }
+    )
+    if n * n_columns > MAX_PAGE_CELLS:
+        raise ValueError(
+            f"A page takes at most {MAX_PAGE_CELLS:,} cells of data; this map has "
+            f"{n:,} rows of {n_columns:,} columns. Pass fewer columns."
+        )
+    for study in studies:
+        _check_length(study.texts, "texts")
 
 
-def joined_colorings(sets: Sequence[RowSet]) -> dict[str, Coloring]:
-    """Return each coloring over the rows of all sets; gray where a set lacks it."""
-    if len(sets) == 1:
-        return sets[0].colorings
-    sizes, joined = [len(each.scene.points) for each in sets], dict[str, Coloring]()
-    for name in dict.fromkeys(name for each in sets for name in each.colorings):
-        parts = [each.colorings.get(name) for each in sets]
-        first = next(part for part in parts if part is not None)
-        if isinstance(first, PlainColor):
-            joined[name] = PlainColor.of(sum(sizes), [first.palette[0]])
-        elif isinstance(first, ValueColors):
-            values = [
-                part.target.values
-                if isinstance(part, ValueColors)
-                else np.full(size, np.nan)
-                for part, size in zip(parts, sizes, strict=True)
-            ]
-            joined[name] = whole = copy.copy(first)
-            whole.target = dataclasses.replace(
-                first.target, values=np.concatenate(values)
+def _check_length(strings: list[str] | None, name: str) -> None:
+    if (total := sum(map(len, strings or ()))) > MAX_PAGE_CHARACTERS:
+        raise ValueError(
+            f"A page takes at most {MAX_PAGE_CHARACTERS:,} characters of {name}; these "
+            f"have {total:,}. Shorten them."
+        )
+
+
+def read_strings(
+    given: ColumnLike | None, name: str, n_samples: int
+) -> list[str] | None:
+    """Return one string for each row, if any were given."""
+    if given is None:
+        return None
+    strings = read_texts(given, name)
+    check_same_length(n_samples, "the embedding", **{name: len(strings)})
+    _check_length(strings, name)
+    return strings
+
+
+def read_links(given: ColumnLike | None, n_samples: int) -> list[str] | None:
+    """Return one web address for each row, empty where it has none."""
+    links = read_strings(given, "links", n_samples)
+    for row, link in enumerate(links or ()):
+        if link and not re.match(r"(?i)https?://[^\s/]", link):
+            raise ValueError(
+                f"links must be http or https addresses; row {row} has {link!r:.60}."
             )
-        else:
-            joined[name] = _joined_classes(parts, sizes)
-    return joined
+    return links
+
+
+def _dots_statement(scenes: Sequence[Scene]) -> Statement:
+    """Say how many dots there are, and what a dot and nearness mean."""
+    first = scenes[0]
+    noun = "image" if first.images else "row" if first.texts is None else "text"
+    count = format_count(sum(len(scene.drawn_rows()) for scene in scenes), noun)
+    nearness = (
+        f"Dots that lie close are meant to be {noun}s that are alike in the data, "
+        'or "the input".'
+    )
+    if first.report is None:
+        nearness += " That was not checked for this map."
+    axes = "The axes have no units, and long distances may mislead."
+    if first.axis_labels is not None:
+        axes = "Across is {}, and up is {}.".format(*first.axis_labels)
+    return Statement("dots", count, f"Each dot is one {noun}. {nearness} {axes}")
+
+
+def _our_names(study: Study, scene: Scene) -> str:
+    if study.texts is not None:
+        return (
+            "Words that are far more common in that part of the map than elsewhere. "
+            "They were found by counting, and not every text there has them. Zoom in "
+            "for finer ones."
+        )
+    grounds = []
+    if isinstance(scene.target, Classes):
+        grounds.append("the label of most of its rows")
+    if any(table.is_named for table in study.tables):
+        grounds.append("the columns in which it differs most from the rest")
+    if not grounds:
+        return "The parts of the map are only numbered, from the largest."
+    return f"Each part of the map is named by {', or else by '.join(grounds)}."
+
+
+def _name_source(study: Study, scene: Scene) -> str:
+    """Say where the names of regions and clusters come from."""
+    ours = _our_names(study, scene)
+    if scene.options.region_names:
+        return f"The author of this map gave names to regions. As for any other: {ours}"
+    return ours
+
+
+def _caption(study: Study, scene: Scene) -> list[Statement]:
+    """Return the part of a caption that holds whichever colors a reader chooses."""
+    statements = [each for each in scene.caption if each not in scene.color_notes]
+    return statements + (region_statements(study) if study.has_regions() else [])
+
+
+def page_scene(
+    views: Sequence[View],
+    hover_text: list[str] | None = None,
+    links: list[str] | None = None,
+    own: int = 0,
+) -> PageScene:
+    """Return the page of a map and its added rows. The strings are of one of them."""
+    # A page draws no edges, and leaves highlighting to its reader.
+    plain = {"edges": False, "highlight": None}
+    views = [v._replace(options=v.options.updated(**plain)) for v in views]
+    studies = [view.study for view in views]
+    scenes = [map_scene(views[0])]
+    scenes += [map_scene(view, scenes[0]) for view in views[1:]]
+    is_small = sum(study.n_samples for study in studies) <= MAX_DETAILED_ROWS
+    titles = PageTitles(studies, scenes)
+    sets, captions = [], []
+    about = [_dots_statement(scenes)]
+    for study, scene, name in zip(studies, scenes, set_names(scenes), strict=True):
+        sets.append(rows := row_set(study, scene, titles, is_small))
+        statements = _caption(study, scene)
+        rows.drop_notes({statement.kind for statement in statements})
+        prefix = "" if scene.base is None else f"{name}: "
+        captions += [prefix + one_line(statements)] if statements else []
+        about += [dataclasses.replace(s, text=prefix + s.text) for s in statements]
+    levels = finer_levels(studies[0]) if is_small and "topics" in sets[0].roles else {}
+    return PageScene(
+        sets=sets,
+        caption=" — ".join(captions),
+        about=about,
+        name_source=_name_source(studies[0], scenes[0]),
+        finer={count: find() for count, find in levels.items()},
+        is_robust=views[own].options.limits == "robust",
+        hover_text=hover_text,
+        links=links,
+        own=own,
+    )

@@ -1,185 +1,270 @@
-"""The columns of a page: every way to color, sort and filter one set of rows."""
+"""The columns of a page: every way to color, sort and filter its rows."""
 
+import copy
 import dataclasses
-from collections.abc import Collection
-from typing import cast
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any, cast
 
 import numpy as np
 
 from .._analysis import (
-    DRIFT_COLUMNS,
-    GROUPINGS,
-    SCORES,
+    LABEL_AGREEMENT,
+    REGION,
+    SUGGESTED_Y,
     Classes,
-    Column,
+    ColumnType,
+    ComputedColumn,
+    DriftStudy,
     RowNeighbors,
+    Statement,
     Study,
+    UserColumn,
     Values,
+    Y,
+    columns_of,
+    free_name,
     is_name,
 )
-from .._utils import (
-    column_names,
-    exact_array,
-    table_columns,
-)
-from .choosing import choose_colors, sampled_score
-from .class_colors import ClassColors
+from .._utils import column_names, exact_array, table_columns
+from .class_colors import ClassColors, PlainColor
 from .coloring import Coloring
-from .drift import drift_coloring
-from .explanations import (
-    DRIFT_MEANINGS,
-    MEANINGS,
-    RANK_NOTE,
-    SUGGESTED_MEANING,
-)
+from .colors import color_target, computed_colors
 from .options import MapOptions
-from .page import (
-    RowSet,
-)
-from .painting import paint
+from .palettes import with_spare_colors
 from .scene import Scene
 from .value_colors import ValueColors, colored_by_rank
 
 PAGE_NEIGHBORS = 10
-PER_MAP = {*SCORES, "novelty", "label agreement", "cluster"}  # colorings, by title
+BY_RANK = Statement("colors_by_rank", "Colors go by rank, for the values are skewed.")
+ROLES = {LABEL_AGREEMENT: "agreement", SUGGESTED_Y: "suggested"}
 
 
-def _data_coloring(column: Column, n_samples: int) -> Coloring:
+@dataclass
+class PageColumn:
+    """One column in its colors. ``computed`` is None for one of the user's."""
+
+    coloring: Coloring
+    computed: ComputedColumn | None = None
+    notes: Sequence[Statement] = ()
+
+
+@dataclass
+class RowSet:
+    """The rows of a map, or some that were added to it."""
+
+    scene: Scene
+    neighbors: RowNeighbors | None
+    columns: dict[str, PageColumn] = field(default_factory=dict)  # by title
+    # The titles of the column that is "first" on show, the "named" one, the "label",
+    # its "agreement", the "suggested" one and the "topics", as far as there are any.
+    roles: dict[str, str] = field(default_factory=dict)
+
+    def drop_notes(self, kinds: Collection[str]) -> None:
+        """Remove the notes of these kinds, which the page has elsewhere."""
+        for column in self.columns.values():
+            column.notes = [note for note in column.notes if note.kind not in kinds]
+
+
+class PageTitles:
+    """What our columns are called on a page, which is the same for all its sets."""
+
+    def __init__(self, studies: Sequence[Study], scenes: Sequence[Scene]) -> None:
+        self.on_page = {str(name) for study in studies for name in _data_names(study)}
+        self.on_page |= {
+            s.color_name for s in scenes if isinstance(s.column, UserColumn)
+        }
+        self.taken = self.on_page.union(*(study.taken_names for study in studies))
+        # Where y is a column of data, the page has it once, under the user's name.
+        name = studies[0].y_column
+        is_same = studies[0].settings.display_labels is None and all(
+            study.y_column == name or name not in _data_names(study)
+            for study in studies
+        )
+        self.y_column = name if is_same else None
+        self.target = studies[0].target
+
+    def of(self, column: ComputedColumn) -> str:
+        """Return the title of one of our columns."""
+        return column.title_beside(self.taken)
+
+    def of_y(self, target: Classes | Values) -> str:
+        """Return the title of the labels or values of one set."""
+        if type(target) is type(self.target):  # so that they are one column
+            if self.y_column is not None:
+                return str(self.y_column)
+            target = cast(Classes | Values, self.target)
+        title = Y.title if isinstance(target, Classes) else target.label or "value"
+        return free_name(Y.name, self.taken) if title in self.on_page else title
+
+
+def _data_names(study: Study) -> list[Any]:
+    return column_names(study.annotations.data) or []
+
+
+def _data_coloring(column: UserColumn, n_samples: int) -> Coloring:
     """Return the default colors of a column of ``data``, with no digit of it lost."""
     values = exact_array(column.values)
     target = column.read("auto", prefers_numbers=False)
     is_inexact = isinstance(target, Values) and (np.abs(target.values) >= 2**53).any()
     if is_inexact and values.dtype.kind != "f":
         target = column.read("categorical", prefers_numbers=False)
-    return paint(target, n_samples, MapOptions())
+    return color_target(target, n_samples, MapOptions())
 
 
-def _offered(study: Study, scene: Scene, is_small: bool) -> list[str]:
-    """Return the built-in colorings that a page has, apart from that of ``y``."""
-    names: list[str] = []
-    reading = scene.options.reading
-    has_grounds = study.map.matrix is not None or study.texts is not None
-    if study.has_regions(reading) or (is_small and has_grounds and study.base is None):
-        report = study.regions(reading).report
-        names += GROUPINGS if report and report.n_clusters else ["region"]
-    if scene.report is not None:
-        names += SCORES
-    # The graph is searched for the page anyway, after which these two cost little.
-    has_graph = is_small and study.base is None and study.map.matrix is not None
-    graph = study.map.reference.graph if has_graph else None
-    if study.map.has_novelty or (graph is not None and graph.distinct.graph.k):
-        names.append("novelty")
-    if isinstance(scene.target, Classes):
-        can_vote = (
-            graph is not None and (scene.target.labels[graph.order] >= 0).sum() > 1
-        )
-        if can_vote or study.has_agreement(scene.target):
-            names.append("label_agreement")
-    return names
-
-
-def _unused(name: str, taken: Collection[str]) -> str:
-    """Return a title for a user's column, which does not pass for another."""
-    while name in taken or name in MEANINGS or not name:
-        name += " (column)"
-    return name
-
-
-def _suggested_labels(study: Study, labels: ClassColors) -> Coloring:
-    """Return the class that each row's neighbors suggest, in that class's color."""
-    target = labels.target
-    codes = study.agreement(target).suggested % (len(target.classes) + 1)
-    return ClassColors(dataclasses.replace(target, codes=codes), labels.by_class())
-
-
-def _add_own_columns(study: Study, rows: RowSet, is_small: bool) -> None:
-    """Add the colorings that we compute. What takes a search needs ``is_small``."""
-    scene, colorings, notes, roles, _ = rows
-    plain = scene.options.updated(
-        colors=None, scatter_kwargs=None, kind="auto", legend="auto", edges=False
-    )
-    for name in _offered(study, scene, is_small):
-        title = name.replace("_", " ")
-        notes[title] = [MEANINGS[title]]
-        if name in scene.colorings:
-            colorings[title] = scene.colorings[name]
-            notes[title] += scene.color_notes
-        elif name == "recall" and not is_small:
-            colorings[title] = sampled_score(study, name, plain)
-        else:
-            shown = choose_colors(study, scene.target, plain.updated(color_by=name))
-            colorings[title] = shown.colorings[name]
-            notes[title] += shown.notes
-    for name in () if study.n_old is None else DRIFT_COLUMNS:
-        title = name.replace("_", " ")
-        colorings[title] = scene.colorings.get(name) or drift_coloring(
-            study, name, plain
-        )
-        notes[title] = [DRIFT_MEANINGS[name]]
-    if "region" in colorings and (study.texts is not None or study.n_old is not None):
-        roles["topics"] = "region"
-    if "label agreement" in colorings:
-        title = "suggested label"
-        while title in (*(column_names(study.data) or []), scene.color_by):
-            title += " (by neighbors)"
-        labels = cast(ClassColors, scene.colorings["y"])
-        colorings[title] = _suggested_labels(study, labels)
-        notes[title] = [SUGGESTED_MEANING]
-        roles |= {"agreement": "label agreement", "suggested": title}
-
-
-def _add_users_columns(study: Study, rows: RowSet) -> None:
-    """Add the column that is on show, and those of ``data``."""
+def add_computed(
+    study: Study, rows: RowSet, column: ComputedColumn, title: str, may_compute: bool
+) -> None:
+    """Add one of our columns if it is at hand, or can be had and ``may_compute``."""
     scene = rows.scene
-    options = scene.options
-    if options.built_in is None and scene.coloring not in rows.colorings.values():
-        rows.colorings[_unused(scene.color_by, rows.colorings)] = scene.coloring
-    shows_a_column = options.built_in is None and is_name(options.color_by)
-    for key, values in table_columns(study.data):
-        column = Column(str(key), values, is_feature=False)
-        if not (column.holds_vectors() or (shows_a_column and options.color_by == key)):
-            title = _unused(str(key), rows.colorings)
-            rows.colorings[title] = _data_coloring(column, study.n_samples)
+    if column is scene.column:
+        rows.columns[title] = PageColumn(scene.coloring, column, scene.color_notes)
+        return
+    is_computed = may_compute and column.is_possible(study)
+    computed = column.compute(study) if is_computed else column.known(study)
+    if computed is not None:
+        # The user's colors are for what they chose to show, and for the classes of y.
+        colors = (
+            scene.y_coloring.by_class() if column.dtype is ColumnType.CLASS else None
+        )
+        chosen = computed_colors(study, column, computed, MapOptions(colors=colors))
+        rows.columns[title] = PageColumn(chosen.coloring, column, chosen.statements)
+
+
+def _add_our_columns(
+    study: Study, rows: RowSet, titles: PageTitles, is_small: bool
+) -> None:
+    """Add the standard ones. A small page has its graph anyway, so they cost little."""
+    # Regions that could be neither judged nor named would only mislead.
+    has_grounds = study.map.matrix is not None or study.texts is not None
+    columns = columns_of(type(study)).values()
+    for column in sorted(columns, key=lambda c: c.dtype is not ColumnType.GROUP):
+        if column is not Y and (column.is_standard or column is rows.scene.column):
+            title = titles.of(column)
+            add_computed(study, rows, column, title, is_small and has_grounds)
+            if title in rows.columns and column in ROLES:
+                rows.roles[ROLES[column]] = title
+    has_topics = study.texts is not None or isinstance(study, DriftStudy)
+    if has_topics and titles.of(REGION) in rows.columns:
+        rows.roles["topics"] = titles.of(REGION)
+
+
+def _add_users_columns(study: Study, rows: RowSet, titles: PageTitles) -> None:
+    """Add the column that is on show, and those of ``data``."""
+
+    def add(title: str, coloring: Coloring) -> None:
+        while title in rows.columns or not title:  # such as the names 1 and "1"
+            title += " (column)"
+        rows.columns[title] = PageColumn(coloring)
+
+    scene, key = rows.scene, rows.scene.options.color_by
+    there = [] if study.target is None else [titles.y_column]
+    if isinstance(scene.column, UserColumn):
+        if is_name(key) and key in there:
+            rows.columns[str(key)] = PageColumn(scene.coloring)
+        else:
+            add(scene.color_name, scene.coloring)
+        there += [key] if is_name(key) else []
+    for name, values in table_columns(study.annotations.data):
+        column = UserColumn(str(name), values, is_feature=False)
+        if name not in there and not column.holds_vectors():
+            add(str(name), _data_coloring(column, study.n_samples))
 
 
 def _spread_skewed_colors(rows: RowSet) -> None:
-    """Color by rank the skewed columns whose scale the user did not set."""
+    """Color by rank the user's skewed columns, unless the user set their scale."""
     scene = rows.scene
     is_set = bool({"norm", "vmin", "vmax"} & scene.options.scatter_kwargs.keys())
-    for title, coloring in rows.colorings.items():
-        is_free = not (is_set and coloring in scene.colorings.values())
-        is_plain = isinstance(coloring, ValueColors) and coloring.chance is None
-        if is_free and is_plain and title not in rows.notes:
-            ranked = colored_by_rank(cast(ValueColors, coloring))
+    for column in rows.columns.values():
+        coloring = column.coloring
+        is_free = not (is_set and coloring in (scene.coloring, scene.y_coloring))
+        if is_free and column.computed is None and isinstance(coloring, ValueColors):
+            ranked = colored_by_rank(coloring)
             if ranked is not None:
-                rows.colorings[title] = ranked
-                rows.notes[title] = [RANK_NOTE]
+                column.coloring, column.notes = ranked, [BY_RANK]
 
 
 def page_neighbors(study: Study) -> RowNeighbors | None:
     """Return the nearest to each row in the input, if that is known."""
-    has_input = all(s.map.matrix is not None for s in (study, study.base or study))
-    if has_input and (study.base or study).map.graph.k:
+    has_input = all(each.map.matrix is not None for each in (study, study.fitted))
+    if has_input and study.fitted.map.graph.k:
         return study.map.neighbors(PAGE_NEIGHBORS)
     return None
 
 
-def row_set(study: Study, scene: Scene, is_small: bool) -> RowSet:
-    """Return the rows of one scene with all their colorings."""
-    rows = RowSet(scene, {}, {}, {}, page_neighbors(study) if is_small else None)
-    if isinstance(scene.target, Classes):
-        rows.colorings["label"] = scene.colorings["y"]
-        rows.roles["label"] = "label"
-    elif scene.target is not None:
-        rows.colorings[scene.target.name or "value"] = scene.colorings["y"]
-    elif study.base is None:
-        rows.colorings[""] = scene.colorings["y"]
-    _add_own_columns(study, rows, is_small)
-    _add_users_columns(study, rows)
-    for title, coloring in rows.colorings.items():
-        if coloring is scene.coloring:
+def row_set(study: Study, scene: Scene, titles: PageTitles, is_small: bool) -> RowSet:
+    """Return the rows of one scene with all their columns."""
+    rows = RowSet(scene, page_neighbors(study) if is_small else None)
+    if scene.target is not None:
+        rows.columns[titles.of_y(scene.target)] = PageColumn(scene.y_coloring)
+        if isinstance(scene.target, Classes):
+            rows.roles["label"] = titles.of_y(scene.target)
+    elif scene.base is None:
+        rows.columns[""] = PageColumn(scene.y_coloring)
+    _add_our_columns(study, rows, titles, is_small)
+    _add_users_columns(study, rows, titles)
+    for title, column in rows.columns.items():
+        if column.coloring is scene.coloring:
             rows.roles["first"] = title
-        if isinstance(scene.groups, Classes) and coloring.target is scene.groups:
+        if isinstance(scene.groups, Classes) and column.coloring.target is scene.groups:
             rows.roles["named"] = title
     _spread_skewed_colors(rows)
     return rows
+
+
+def _joined_classes(
+    colorings: Sequence[Coloring | None], sizes: Sequence[int]
+) -> ClassColors:
+    """Return the classes of all sets, each in the color that it first had."""
+    names: dict[Any, str] = {}
+    colors: dict[Any, Any] = {}
+    first = next(c for c in colorings if isinstance(c, ClassColors))
+    for coloring in colorings:
+        if isinstance(coloring, ClassColors):
+            own = coloring.target
+            names = dict(zip(own.classes, own.names, strict=True)) | names
+            colors = with_spare_colors(colors or coloring.by_class(), own.classes)
+    names = {value: names[value] for value in colors}
+    code_of, parts = {value: code for code, value in enumerate(names)}, []
+    for coloring, size in zip(colorings, sizes, strict=True):
+        if isinstance(coloring, ClassColors):
+            new = [code_of[value] for value in coloring.target.classes]
+            parts.append(np.array([*new, len(names)])[coloring.target.codes])
+        else:
+            parts.append(np.full(size, len(names)))
+    target = dataclasses.replace(
+        first.target,
+        classes=list(names),
+        codes=np.concatenate(parts),
+        names=list(names.values()),
+    )
+    return ClassColors(target, colors)
+
+
+def joined_colorings(sets: Sequence[RowSet]) -> dict[str, Coloring]:
+    """Return each coloring over the rows of all sets; gray where a set lacks it."""
+    if len(sets) == 1:
+        return {title: each.coloring for title, each in sets[0].columns.items()}
+    sizes, joined = [len(each.scene.points) for each in sets], dict[str, Coloring]()
+    for name in dict.fromkeys(name for each in sets for name in each.columns):
+        parts = [
+            each.columns[name].coloring if name in each.columns else None
+            for each in sets
+        ]
+        first = next(part for part in parts if part is not None)
+        if isinstance(first, PlainColor):
+            joined[name] = PlainColor.of(sum(sizes), [first.palette[0]])
+        elif isinstance(first, ValueColors):
+            values = [
+                part.target.values
+                if isinstance(part, ValueColors)
+                else np.full(size, np.nan)
+                for part, size in zip(parts, sizes, strict=True)
+            ]
+            joined[name] = whole = copy.copy(first)
+            whole.target = dataclasses.replace(
+                first.target, values=np.concatenate(values)
+            )
+        else:
+            joined[name] = _joined_classes(parts, sizes)
+    return joined

@@ -4,23 +4,43 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._analysis import ROW_SCORES, SCORES, Arrows, Classes, Target
+from .._analysis import (
+    REGION,
+    REPORT,
+    Arrows,
+    Classes,
+    ColumnType,
+    ComputedColumn,
+    Statement,
+    Study,
+    Target,
+    UserColumn,
+    Y,
+    excerpt,
+)
 from .._utils import Array
 from ..metrics import QualityReport
 from .coloring import Coloring
-from .edges import Edges
-from .excerpts import excerpt
-from .images import ImageSource
-from .likeness import Likeness
+from .geometry import Edges, representative_rows
+from .images import Distances, ImageSource
 from .options import MapOptions
-from .sampling import thinned
 
 ZOOM_SLACK = 1.2  # topics of a finer level in view, for each region of the whole map
 MAX_STANDING_OUT = 10_000  # rows that are drawn as markers over a density
+
+
+class View(NamedTuple):
+    """One set of rows at one time: what is known of them, and how to show them."""
+
+    study: Study
+    options: MapOptions  # whose settings the study has
+    title: str | None = None
+    fit_time: float | None = None
+    images: ImageSource | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,17 +56,23 @@ class Scene:
     groups : Classes, Values or None
         The classes that are named on the map: those that the colors show, or else
         the target.
-    colorings : dict of str to Coloring
-        By their value of ``color_by``: that of "y", and the one on show.
-    color_by : str
-        The name of the one on show.
-    color_notes : sequence of str
-        The lines of the caption that hold only under those colors.
+    column : ComputedColumn or UserColumn
+        What the colors show.
+    color_name : str
+        What that is called.
+    coloring, y_coloring : Coloring
+        The colors on show, and those of ``y``.
+    caption : sequence of Statement
+        What stands under the title.
+    color_notes : sequence of Statement
+        The part of the caption that holds only under the colors on show.
+    find_scores : callable
+        Returns, by title, each score of the rows that is at hand.
     finer : dict of int to callable
         For topics, each finer level by its number of topics: a function that finds it.
     neighbors_of : callable or None
         From the position of a row to those of its input neighbors, if they are known.
-    likeness : callable or None
+    distances : callable or None
         The input distances among some rows, by which thumbnails are chosen.
     base : Scene or None
         For rows that were added to a map, that map. Their neighbors are its rows.
@@ -56,7 +82,7 @@ class Scene:
         The sets of rows that were added to this map, from the bottom up.
     shares_regions : bool
         Whether other panels show the same regions, under one key.
-    is_guest : bool
+    is_overlay : bool
         Whether it is drawn over another map, which has the title and the frame.
     is_explained : bool
         Whether the key of a map below says what all its colors mean.
@@ -65,12 +91,15 @@ class Scene:
     points: Array
     target: Target
     groups: Target
-    colorings: dict[str, Coloring]
-    color_by: str
+    column: ComputedColumn | UserColumn
+    color_name: str
+    coloring: Coloring
+    y_coloring: Coloring
     options: MapOptions
     title: str | None
-    caption: list[str]
-    color_notes: Sequence[str] = ()
+    caption: Sequence[Statement]
+    color_notes: Sequence[Statement] = ()
+    find_scores: Callable[[], dict[str, Array]] = dict
     finer: dict[int, Callable[[], Classes]] = field(default_factory=dict)
     images: ImageSource | None = None
     texts: Sequence[str] | None = None
@@ -79,26 +108,32 @@ class Scene:
     axis_labels: list[str] | None = None
     arrows: Arrows | None = None
     edges: Edges | None = None
-    likeness: Likeness | None = None
+    distances: Distances | None = None
     base: "Scene | None" = None
     novel: Array = field(default_factory=lambda: np.zeros(0, dtype=np.intp))
     neighbors_of: Callable[[int], Array] | None = None
     layers: Sequence["Scene"] = ()
     shares_regions: bool = False
-    is_guest: bool = False
+    is_overlay: bool = False
     is_explained: bool = False
 
     @property
-    def coloring(self) -> Coloring:
-        """The colors on show."""
-        return self.colorings[self.color_by]
+    def shows_groups(self) -> bool:
+        """Whether the colors are those of the regions or of the clusters."""
+        column = self.column
+        return isinstance(column, ComputedColumn) and column.dtype is ColumnType.GROUP
 
     @property
-    def grouping(self) -> str:
-        """What the ``groups`` are: "y", "region", "cluster" or the name of a column."""
+    def named_column(self) -> ComputedColumn | UserColumn:
+        """The column that the ``groups`` are."""
         if self.groups is self.target:
-            return "y"
-        return self.color_by if self.groups is self.coloring.target else "region"
+            return Y
+        return self.column if self.groups is self.coloring.target else REGION
+
+    def with_coloring(self, coloring: Coloring, **changes: Any) -> "Scene":
+        """Return this scene with other colors for the column on show."""
+        of_y = coloring if self.column is Y else self.y_coloring
+        return dataclasses.replace(self, coloring=coloring, y_coloring=of_y, **changes)
 
     def turned(self, turn: Array | None) -> "Scene":
         """Return this scene rotated or mirrored about its middle by a matrix.
@@ -128,21 +163,25 @@ class Scene:
     def class_colors(self) -> dict[Any, tuple[float, ...]] | None:
         """Return the color of each class of ``y``, or else of the column on show."""
         if isinstance(self.target, Classes):
-            return self.colorings["y"].by_class()
-        is_column = self.options.built_in is None
+            return self.y_coloring.by_class()
+        is_column = isinstance(self.column, UserColumn)
         return self.coloring.by_class() if is_column else None
 
     @cached_property
     def sample(self) -> Array:
         """The positions of some drawn rows that stand for the whole map."""
-        rows = thinned(self.groups, len(self.points))
+        rows = representative_rows(self.groups, len(self.points))
         return rows[np.isfinite(self.points[rows, 0])]
 
-    def report_position(self, row: int) -> int | None:
-        """Return where the report holds this row, if it does."""
-        scored = self.report.sample_indices if self.report else np.zeros(0)
-        at = int(scored.searchsorted(row))
-        return at if at < len(scored) and scored[at] == row else None
+    @cached_property
+    def scores(self) -> dict[str, Array]:
+        """The scores by title. They are read when first needed, for most never are."""
+        return self.find_scores()
+
+    def scores_of(self, row: int) -> dict[str, float]:
+        """Return the scores that one row has, by title."""
+        scores = {title: float(values[row]) for title, values in self.scores.items()}
+        return {title: value for title, value in scores.items() if not np.isnan(value)}
 
     def describe(self, row: int) -> list[str]:
         """Return the text, the label, the position and the scores of one row."""
@@ -153,14 +192,12 @@ class Scene:
             lines.append(self.target.describe(row))
         key = row if self.index is None else self.index[row]
         lines.append(f"row {row}" + ("" if str(key) == str(row) else f" (index {key})"))
-        at = self.report_position(row)
-        if self.color_by != "y" and not (self.color_by in SCORES and at is not None):
+        scores = self.scores_of(row)
+        shows_score = self.color_name in self.scores
+        if self.column is not Y and self.color_name not in scores:
             lines.append(self.describe_color(row))
-        if at is not None:
-            lines += [
-                f"{n} {getattr(self.report, f'sample_{n}')[at]:.2f}" for n in SCORES
-            ]
-        elif self.report is not None and self.color_by not in SCORES:
+        lines += [f"{title} {value:.2f}" for title, value in scores.items()]
+        if self.scores and not scores and not shows_score:
             lines.append("not scored")
         if row in self.novel:
             lines.append("unlike any fitted row")
@@ -168,7 +205,7 @@ class Scene:
 
     def describe_color(self, row: int) -> str:
         """Return what the color of one row stands for."""
-        name = self.coloring.label or self.color_by
+        name = self.coloring.label or self.color_name
         return f"{name}: {self.coloring.describe(row)}"
 
     def drawn_rows(self) -> Array:
@@ -191,7 +228,13 @@ class Scene:
     def rows_over_density(self) -> Array:
         """Return the few rows that the mean color of a pixel must not swallow."""
         coloring = self.coloring
-        is_ranked = self.options.order in ("high", "low") or self.color_by in ROW_SCORES
+        column = self.column
+        # Of a score of the input the few worst rows matter; of the map's, the mean.
+        is_ranked = self.options.order in ("high", "low") or (
+            isinstance(column, ComputedColumn)
+            and column.worst is not None
+            and REPORT not in column.needs
+        )
         if not (is_ranked or coloring.has_backdrop):
             return np.zeros(0, dtype=np.intp)
         rows = self.drawn_rows()

@@ -14,7 +14,7 @@ from matplotlib import dates
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, Normalize
 
-from .._analysis import EPOCH, OTHER_ROWS, SCORES, Values
+from .._analysis import EPOCH, OTHER_ROWS, ColumnType, ComputedColumn, Values
 from .._utils import Array
 from .coloring import Coloring, LegendEntry, Rows
 from .palettes import (
@@ -29,7 +29,7 @@ from .palettes import (
 )
 
 RANK_TICKS = (0, 0.5, 0.8, 0.9, 0.95, 0.99, 1)
-RECALL_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
+SCORE_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
 LEAST_DENSITY_RANGE = 1.5  # times as dense as usual, and as sparse
 SKEWED = 0.2  # of a scale; if four fifths of the values take less, they look alike
 
@@ -52,7 +52,7 @@ class ValueColors(Coloring):
     missing_color = GRAY
 
     def __init__(self, target: Values, scale: ScalarMappable) -> None:
-        self.target, self.scale, self.label = target, scale, target.name
+        self.target, self.scale, self.label = target, scale, target.label
 
     def rgba(self, rows: Rows) -> Array:
         return self.scale.to_rgba(self.target.values[rows])
@@ -140,15 +140,17 @@ class ScoreColors(ValueColors):
 
     chance: float
     missing_name = "not scored"
-    top = "low"
     has_backdrop = True
+    usual_ticks: Sequence[float] = SCORE_TICKS
 
-    def __init__(self, target: Values, scale: ScalarMappable, chance: float) -> None:
+    def __init__(
+        self, target: Values, scale: ScalarMappable, chance: float | None
+    ) -> None:
         super().__init__(target, scale)
-        self.chance = chance
+        self.chance, self.marks_chance = chance or 0.0, chance is not None
 
     def ticks(self) -> dict[float, str]:
-        usual = RANK_TICKS if self.label in SCORES[:2] else RECALL_TICKS
+        usual = self.usual_ticks
         if not self.marks_chance:
             return {tick: f"{tick:g}" for tick in usual}
         ticks = {tick: f"{tick:g}" for tick in usual if abs(tick - self.chance) > 0.04}
@@ -162,10 +164,8 @@ class ScoreColors(ValueColors):
         return super()._measures_the_same(other) and other.label == self.label
 
 
-class NoveltyColors(ScoreColors):
-    """Novelty, in cool colors up to 1 and in warm ones beyond."""
-
-    top = "high"
+class OutlierColors(ScoreColors):
+    """An outlier score, in cool colors up to 1 and in warm ones beyond."""
 
     def ticks(self) -> dict[float, str]:
         return {0: "0", 0.5: "0.5", 1: "1", 1.5: "1.5", 2: "≥ 2"}
@@ -268,8 +268,9 @@ def colored_by_rank(coloring: ValueColors) -> ValueColors | None:
     return ranked
 
 
-def color_density(values: Array, colors: Colors, given: Mapping) -> DensityColors:
+def color_density(target: Values, colors: Colors, given: Mapping) -> DensityColors:
     """Color the rows by their density. An even one must not fill the whole scale."""
+    values = target.values
     known = values[np.isfinite(values) & (values > 0)]
     low, high = np.quantile(np.append(known, 1), [0.02, 0.98])
     norm = mcolors.LogNorm(
@@ -277,20 +278,29 @@ def color_density(values: Array, colors: Colors, given: Mapping) -> DensityColor
     )
     colormap = as_colormap(colors)
     colormap = colormap if colormap is not None and is_ramp(colormap) else RAMP
-    return DensityColors(Values(values, "input density"), _scale(colormap, norm, given))
+    return DensityColors(target, _scale(colormap, norm, given))
 
 
 def color_score(
-    name: str, values: Array, chance: float, colors: Colors, given: Mapping
+    column: ComputedColumn,
+    target: Values,
+    chance: float | None,
+    colors: Colors,
+    given: Mapping,
 ) -> ScoreColors:
-    """Color the rows by one of ``SCORES`` or ``ROW_SCORES``, on its fixed scale."""
+    """Color the rows by a score on its fixed scale, the worst warmest and on top."""
     colormap = as_colormap(colors)
     if colormap is None or not is_ramp(colormap):
-        colormap = SCORE_RAMP.reversed() if name == "novelty" else SCORE_RAMP
-    target = Values(values, name.replace("_", " "))
-    if name == "novelty":
-        return NoveltyColors(target, _scale(colormap, Normalize(0, 2), given), 1)
-    norm = Normalize(0, 1)
-    if name in SCORES[:2]:  # most rank scores are above 0.9, so that end gets more
+        colormap = SCORE_RAMP.reversed() if column.worst == "high" else SCORE_RAMP
+    coloring: ScoreColors
+    if column.dtype is ColumnType.OUTLIER_SCORE:
+        coloring = OutlierColors(target, _scale(colormap, Normalize(0, 2), given), 1)
+    elif column.dtype is ColumnType.RANK_SCORE:
+        # Most rank scores are above 0.9, so that end gets more of the scale.
         norm = mcolors.FuncNorm((_stretch, _unstretch), 0, 1)
-    return ScoreColors(target, _scale(colormap, norm, given), chance)
+        coloring = ScoreColors(target, _scale(colormap, norm, given), chance)
+        coloring.usual_ticks = RANK_TICKS
+    else:
+        coloring = ScoreColors(target, _scale(colormap, Normalize(0, 1), given), chance)
+    coloring.top = column.worst or "low"
+    return coloring

@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 from .._analysis import Classes
 from .._scene import FAINT, GRAY, ClassColors, Coloring, CountColors, ValueColors
 from .._utils import Array, format_number
-from .packing import packed, packed_codes, packed_strings
-from .ranks import natural, ranks_of
+from .packing import natural, packed, packed_codes, packed_strings, ranks_of
 
 LEVELS = 1024  # in the order of drawing, as the script has them
 BAR_STEPS = 128

@@ -1,11 +1,11 @@
 """All that the page's script is told of a scene."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, cast
 
 import numpy as np
 
-from .._analysis import Classes, RowNeighbors
+from .._analysis import Classes, RowNeighbors, Statement, free_name
 from .._scene import (
     MAX_DETAILED_ROWS,
     ZOOM_SLACK,
@@ -15,8 +15,14 @@ from .._scene import (
 )
 from .._utils import Array, format_share
 from .columns import class_column, color_column
-from .packing import packed, packed_codes, packed_strings
-from .ranks import alphabetical, natural, ranks_of
+from .packing import (
+    alphabetical,
+    natural,
+    packed,
+    packed_codes,
+    packed_strings,
+    ranks_of,
+)
 from .sheets import image_sheets
 
 NO_ROW = 2**32 - 1
@@ -54,14 +60,14 @@ def _index_column(page: PageScene) -> dict[str, Any] | None:
     return {"texts": packed_strings(keys), "ranks": packed_codes(ranks)}
 
 
-def _text_columns(page: PageScene) -> list[dict[str, Any]]:
+def _text_columns(page: PageScene, taken: Collection[str]) -> list[dict[str, Any]]:
     columns = {
         "text": _joined_strings(page, [each.scene.texts for each in page.sets]),
         "hover_text": _of_own_set(page, page.hover_text),
     }
     return [
         {
-            "name": name,
+            "name": free_name(name, taken),
             "texts": packed_strings(texts),
             "ranks": packed_codes(ranks_of(texts, alphabetical)),
         }
@@ -70,7 +76,7 @@ def _text_columns(page: PageScene) -> list[dict[str, Any]]:
     ]
 
 
-def _sets(page: PageScene) -> dict[str, Any]:
+def _sets(page: PageScene, taken: Collection[str]) -> dict[str, Any]:
     """Return where the rows of each set are, and which added ones are novel."""
     names = page.set_names
     sizes = [len(each.scene.points) for each in page.sets]
@@ -80,7 +86,7 @@ def _sets(page: PageScene) -> dict[str, Any]:
     if len(names) > 1:
         codes = np.arange(len(names)).repeat(sizes)
         classes = Classes(names, codes, names, ordered=True)
-        column = {"name": "set", **class_column(classes)}
+        column = {"name": free_name("set", taken), **class_column(classes)}
     return {
         "sets": [
             {"name": name, "start": start, "size": size}
@@ -91,41 +97,37 @@ def _sets(page: PageScene) -> dict[str, Any]:
     }
 
 
-def _color_columns(page: PageScene, taken: set[str]) -> dict[str, Any]:
-    """Return the columns that have colors, and the positions of those with a role.
-
-    ``taken`` holds the names of the table's other columns.
-    """
-    host = page.sets[0]
+def _color_columns(page: PageScene) -> dict[str, Any]:
+    """Return the columns that have colors, and the positions of those with a role."""
+    first = page.sets[0]
     colorings = joined_colorings(page.sets)
     columns = []
     for title, coloring in colorings.items():
-        name = title
-        while name in taken or (name != title and name in colorings):
-            name += " (column)"
-        is_first = title == host.roles["first"]
-        column = color_column(
-            coloring, host.scene.options.order if is_first else "auto"
-        )
+        order = first.scene.options.order if title == first.roles["first"] else "auto"
+        column = color_column(coloring, order)
+        own = next(each.columns[title] for each in page.sets if title in each.columns)
         source = (
-            f"The values of the column \u201c{name}\u201d, which came with the data."
+            f"The values of the column \u201c{title}\u201d, which came with the data."
         )
-        if column.get("isGenerated"):
-            source = page.name_source
-        elif title == host.roles.get("suggested"):
-            source = host.notes[title][0]
-        notes = host.notes.get(title, [])
-        columns.append({"name": name, "notes": notes, "source": source, **column})
-    positions = {role: list(colorings).index(name) for role, name in host.roles.items()}
+        notes = list(map(str, own.notes))
+        if own.computed is not None:
+            source = (
+                page.name_source if column.get("isGenerated") else own.computed.meaning
+            )
+            notes.insert(0, own.computed.meaning)
+        columns.append({"name": title, "notes": notes, "source": source, **column})
+    positions = {
+        role: list(colorings).index(name) for role, name in first.roles.items()
+    }
     return {"columns": columns, **positions}
 
 
 def _finer_topics(page: PageScene) -> list[dict[str, Any]]:
     """Return the levels of names, each with the largest share of rows that it suits."""
     n_added = sum(len(each.scene.points) for each in page.sets[1:])
-    levels = []
+    first, levels = page.sets[0], []
     for count, topics in page.finer.items():
-        regions = cast(Classes, page.sets[0].colorings["region"].target)
+        regions = cast(Classes, first.columns[first.roles["topics"]].coloring.target)
         codes = np.pad(topics.codes, (0, n_added), constant_values=len(topics.names))
         levels.append(
             {
@@ -174,16 +176,20 @@ def _places(page: PageScene, points: Array) -> dict[str, Any]:
     }
 
 
+def _explained(statements: Sequence[Statement]) -> list[tuple[str, str]]:
+    return [(each.text, each.explanation) for each in statements]
+
+
 def _maps(page: PageScene) -> list[dict[str, Any]]:
     """Return each map that a reader can switch to. All have dots for the same rows."""
     if not page.maps:
         points = np.vstack([each.scene.points for each in page.sets])
         neighbors = _neighbors(page, [each.neighbors for each in page.sets])
-        texts = {"name": "", "caption": page.caption, "about": page.about}
+        texts = {"name": "", "caption": page.caption, "about": _explained(page.about)}
         return [texts | _places(page, points) | neighbors]
     is_drawn = np.all([np.isfinite(each.points[:, :1]) for each in page.maps], axis=0)
     return [
-        {"name": each.name, "caption": each.caption, "about": each.about}
+        {"name": each.name, "caption": each.caption, "about": _explained(each.about)}
         | _places(page, np.where(is_drawn, each.points, np.nan))
         | _neighbors(page, [each.neighbors])
         for each in page.maps
@@ -192,19 +198,18 @@ def _maps(page: PageScene) -> list[dict[str, Any]]:
 
 def make_manifest(page: PageScene, is_linked: bool) -> dict[str, Any]:
     """Return the page's data, ready for JSON. A widget's page ``is_linked`` to it."""
-    texts = _text_columns(page)
+    taken = {title for each in page.sets for title in each.columns}
     links = _of_own_set(page, page.links)
-    taken = {"index", *(column["name"] for column in texts)}
-    taken |= {"link"} if links else set()
-    taken |= {"set"} if len(page.sets) > 1 else set()
     return {
         "maps": _maps(page),
         "index": _index_column(page),
-        "texts": texts,
+        "indexName": free_name("index", taken),
+        "texts": _text_columns(page, taken),
         "links": links and packed_strings(links),
+        "linkName": free_name("link", taken),
         "images": image_sheets(page.sets),
         "finerTopics": _finer_topics(page),
         "linkedSet": page.own if is_linked else None,
-        **_sets(page),
-        **_color_columns(page, taken),
+        **_sets(page, taken),
+        **_color_columns(page),
     }

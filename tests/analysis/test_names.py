@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 from skembedviz import EmbeddingDisplay
-from skembedviz._analysis.words import WordReader
+from skembedviz._analysis.texts import Tokenizer
 from tests.helpers import names
 
 TOPICS = {
@@ -116,13 +116,13 @@ def test_a_pipelines_own_vectorizer_gives_the_words(in_frame):
     ],
 )
 def test_words_as_people_write_them(text, expected):
-    assert WordReader().terms(text) == expected
+    assert Tokenizer().terms(text) == expected
 
 
 @given(st.text(), st.sampled_from(["oak", "c++", "дуб"]))
 def test_a_word_is_found_before_any_text_unless_it_is_a_stop_word(text, word):
-    assert word in WordReader().terms(f"{word.upper()} {text}")
-    terms = WordReader().with_stop_words([word.upper()]).terms(f"{word} {text}")
+    assert word in Tokenizer().terms(f"{word.upper()} {text}")
+    terms = Tokenizer().with_stop_words([word.upper()]).terms(f"{word} {text}")
     assert word not in {part for term in terms for part in term.split()}
 
 

@@ -1,7 +1,6 @@
 """The study: a value that needs no figure, and that nothing can leave stale."""
 
 import copy
-import dataclasses
 import pickle
 
 import matplotlib.pyplot as plt
@@ -17,7 +16,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from skembedviz import EmbeddingDisplay, FastTSNE
-from skembedviz._analysis import Reading, Scoring, estimator_study, group_frame
+from skembedviz._analysis import (
+    Annotations,
+    Scoring,
+    estimator_study,
+    group_frame,
+    grouping_by,
+)
 from skembedviz._scene import MapOptions, View, page_scene
 from skembedviz._web import save_page
 from skembedviz.metrics import (
@@ -38,22 +43,29 @@ def display():
 
 def test_a_study_is_made_described_and_saved_with_no_figure(tmp_path):
     texts = np.array(["oak tree", "sail ship", "red wine", "blue sky"])[Y]
-    study = estimator_study(PCA(4), X, texts=texts, scoring=Scoring(10))[0]
-    frame = group_frame(study, Reading(components=(0, 1), n_regions=4), "region")
+    study = estimator_study(PCA(4), X, Annotations(texts=texts), scoring=Scoring(10))[0]
+    options = MapOptions(n_regions=4)
+    study = study.with_settings(options.settings)
+    frame = group_frame(study, grouping_by(study, "region"))
     assert sorted(frame["typical_text"]) == sorted(set(texts))
-    save_page(lambda: page_scene([View(study, MapOptions())]), tmp_path / "map.html")
+    save_page(lambda: page_scene([View(study, options)]), tmp_path / "map.html")
     assert "neighbors kept" in (tmp_path / "map.html").read_text("utf-8")
     assert plt.get_fignums() == []
 
 
-def test_a_change_makes_a_new_study_that_keeps_what_still_holds():
-    study = estimator_study(PCA(4), X, Y, scoring=Scoring(10))[0]
-    with pytest.raises(dataclasses.FrozenInstanceError):
-        study.y = None
-    graph = study.map.graph
-    assert study.changed("y", None).map is study.map and study.y is Y
-    assert study.changed("embedding", X[:, :2]).map.graph is graph
-    assert study.changed("metric", "cosine").map.graph is not graph
+def test_a_change_searches_again_only_if_it_changes_the_input(capsys):
+    display = EmbeddingDisplay.from_estimator(PCA(4), X, Y, verbose=True)
+
+    def searches():
+        capsys.readouterr()
+        display.to_frame(["novelty", "label_agreement"])
+        return "Neighbors" in capsys.readouterr().err
+
+    assert searches()
+    display.y, display.embedding = Y[::-1], X[:, :2]
+    assert not searches()
+    display.metric = "cosine"
+    assert searches()
 
 
 @pytest.mark.parametrize("reducer", [PCA(2), FastTSNE(max_iter=100, random_state=0)])
@@ -132,7 +144,7 @@ def test_a_copy_changes_alone(display, clone):
 def test_columns_by_name_do_not_depend_on_earlier_calls():
     table = pd.DataFrame(X, columns=list("abcdef"), index=np.arange(300)[::-1])
     data = {"region": ["north"] * 300, "label": Y}
-    names = [*COMPUTED, "region_data", "label", "c", "component_1"]
+    names = [*COMPUTED, "map_region", "label", "c", "component_1"]
 
     def make():
         return EmbeddingDisplay.from_estimator(
@@ -147,7 +159,7 @@ def test_columns_by_name_do_not_depend_on_earlier_calls():
         frame["recall"], quality_report(X, used.embedding[:, :2]).sample_recall
     )
     assert_array_equal(frame[["label", "c"]], np.c_[Y, X[:, 2]])
-    assert frame["region_data"].eq("north").all()
+    assert frame["region"].eq("north").all()
     assert list(make().to_frame("novelty")) == ["novelty"]
 
 

@@ -1,6 +1,5 @@
 """Drift beside two other tests, and the search for copies."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,7 @@ from sklearn.metrics import euclidean_distances, roc_auc_score
 from sklearn.model_selection import cross_val_predict
 
 from skembedviz import DriftDisplay, FastTSNE
-from skembedviz._analysis import Reading, Scoring, embedding_study, region_changes
+from skembedviz._analysis import Annotations, DriftStudy, Scoring, embedding_study
 from skembedviz.metrics import drift_report, duplicate_pairs
 
 from .datasets import FASHION_CLASSES, sentence_vectors
@@ -136,13 +135,10 @@ def drift_false_alarms(data):
         for seed in range(200):
             order = np.random.default_rng(seed).permutation(len(X))
             study = embedding_study(
-                Z[order], X=X[order], metric="cosine", scoring=Scoring(n_jobs=-1)
-            )
-            study = replace(study, n_old=2200)
-            changes = region_changes(study, Reading()).change
-            alarms.append(
-                [study.drift().report.p_value < 0.05, (changes != "same").any()]
-            )
+                Z[order], X[order], "cosine", Annotations(), Scoring(n_jobs=-1)
+            ).as_kind(DriftStudy, n_old=2200)
+            changes = study.region_changes().change
+            alarms.append([study.drift().p_value < 0.05, (changes != "same").any()])
         print(f"\n200 random splits of {title}")
         target("p under 0.05", np.mean(alarms, axis=0)[0], at_most=0.08)
         target("some region flagged", np.mean(alarms, axis=0)[1], at_most=0.1)

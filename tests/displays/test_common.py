@@ -71,7 +71,8 @@ def case(request):
 
 def test_the_constructor_only_stores(case):
     values = {name: object() for name in inspect.signature(case.cls).parameters}
-    assert vars(case.cls(**values)) == values
+    display = case.cls(**values)
+    assert {name: getattr(display, name) for name in values} == values
     assert plt.get_fignums() == []
 
 

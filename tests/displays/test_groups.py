@@ -103,9 +103,9 @@ def test_any_column_with_no_refit_and_no_rescoring(wine, table):
         values = display.plot(color_by=key).scatter_.get_array()
         assert_array_equal(values, wine.data["proline"][rows_of(display)])
     assert names(display.plot(color_by="batch")) == ["a", "b"]
-    assert display.plot(color_by="recall").scatter_.get_array().max() <= 1
+    assert display.plot(color_by="map_recall").scatter_.get_array().max() <= 1
     assert display.report is report
-    assert list(display.to_frame())[-3:] == ["batch", "recall_data", "y_data"]
+    assert list(display.to_frame())[-3:] == ["batch", "recall", "y"]
 
 
 @pytest.mark.parametrize(

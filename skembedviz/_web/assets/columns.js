@@ -9,7 +9,7 @@ function positionColumn() {
   return { values, isNumber: true };
 }
 
-const indexColumn = { name: "index", ...(data.index ?? positionColumn()) };
+const indexColumn = { name: data.indexName, ...(data.index ?? positionColumn()) };
 const textColumns = data.texts;
 const colorColumns = data.columns; // one has no name if the map has no labels
 const factColumns = [data.setColumn, ...colorColumns].filter((column) => column?.name);

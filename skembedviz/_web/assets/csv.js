@@ -10,7 +10,7 @@ function csvCell(text) {
 }
 
 function csvOf(rows) {
-  const columns = data.links ? [...allColumns, { name: "link", texts: data.links }] : allColumns;
+  const columns = data.links ? [...allColumns, { name: data.linkName, texts: data.links }] : allColumns;
   const lines = [`\ufeff${columns.map(({ name }) => csvCell(name))}\r\n`];
   for (const row of rows) lines.push(`${columns.map((column) => csvCell(cellOf(column, row, true)))}\r\n`);
   return new Blob([lines.join("")], { type: "text/csv" });

@@ -7,40 +7,31 @@ from sklearn.base import BaseEstimator
 
 from .._neighbors import Metric, check_new_rows
 from .._reducers import Embedded, embed
-from .._utils import ColumnLike, MatrixLike, Table, as_supervision, in_column_order
-from .added import AddedMap
-from .coordinates import check_embedding
-from .maps import Map
-from .origin import Origin, landmarks_of
-from .reference import Reference
-from .scoring import Scoring
-from .study import Study
+from .._utils import MatrixLike, as_supervision, in_column_order
+from .added import AddedMap, AddedStudy
+from .annotations import Annotations
+from .maps import Map, Reference
+from .scoring import Scoring, check_embedding
+from .study import Fit, Study, sample_points
 
 
 def embedding_study(
     embedding: MatrixLike,
-    y: ColumnLike | None = None,
-    *,
-    X: MatrixLike | None = None,
-    metric: Metric = "euclidean",
-    texts: ColumnLike | None = None,
-    data: Table | None = None,
-    index: ColumnLike | None = None,
+    X: MatrixLike | None,
+    metric: Metric,
+    annotations: Annotations,
     scoring: Scoring,
 ) -> Study:
     """Return the study of coordinates that are already computed."""
     reference = Reference(X, scoring.search(metric))
-    return Study(Map(embedding, reference, scoring), y, texts, data, index)
+    return Study(Map(embedding, reference, scoring), annotations)
 
 
 def estimator_study(
     estimator: BaseEstimator,
     X: MatrixLike,
-    y: ColumnLike | None = None,
+    annotations: Annotations,
     *,
-    texts: ColumnLike | None = None,
-    data: Table | None = None,
-    index: ColumnLike | None = None,
     reference: str = "auto",
     components: Sequence[int] = (0, 1),
     scoring: Scoring,
@@ -49,7 +40,7 @@ def estimator_study(
     result = embed(
         estimator,
         X,
-        None if y is None else as_supervision(y),
+        None if annotations.y is None else as_supervision(annotations.y),
         reference=reference,
         metric=scoring.metric,
         min_components=max(components) + 1,
@@ -71,33 +62,25 @@ def estimator_study(
     else:
         if report is not None:
             result.warn_if_other_rows(report.trustworthiness)
-    origin = Origin(
+    fit = Fit(
         chain=result.chain,
-        given=X,
+        raw_X=X,
         reference=result.reference,
         reference_name=result.reference_name,
-        landmarks=landmarks_of(embedding),
+        points=sample_points(embedding),
     )
-    return Study(fitted, y, texts, data, index, origin), result
+    return Study(fitted, annotations, fit), result
 
 
-def added_study(
-    base: Study,
-    X_new: MatrixLike,
-    y: ColumnLike | None = None,
-    *,
-    texts: ColumnLike | None = None,
-    data: Table | None = None,
-    index: ColumnLike | None = None,
-) -> Study:
+def added_study(base: Study, X_new: MatrixLike, annotations: Annotations) -> AddedStudy:
     """Place new rows on the map of ``base``, with the steps that made it."""
-    if base.origin is None or base.chain is None:
+    if base.fit is None or base.chain is None:
         raise ValueError(
             "add needs the fitted reducer. Make the map with from_estimator and a "
             "reducer that has transform, such as FastTSNE, and leave its embedding "
             "and X as they are."
         )
-    X_new = in_column_order(X_new, base.given)
+    X_new = in_column_order(X_new, base.raw_X)
     rows, placed = base.chain.place(X_new)
     rows = in_column_order(rows, base.X)
     if base.map.matrix is not None:
@@ -105,7 +88,7 @@ def added_study(
     embedding = check_embedding(placed)[0]
     reference = Reference(rows, base.map.reference.search, is_added=True)
     added = AddedMap(embedding, reference, base.map.scoring, base=base.map)
-    origin = base.origin._replace(
-        given=X_new, reference=rows, landmarks=landmarks_of(embedding)
+    fit = base.fit._replace(
+        raw_X=X_new, reference=rows, points=sample_points(embedding)
     )
-    return Study(added, y, texts, data, index, origin, base)
+    return AddedStudy(added, annotations, fit, base=base)

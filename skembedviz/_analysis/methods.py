@@ -9,13 +9,13 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from .._analysis import GROUPINGS, Study
 from .._utils import format_count
 from ..metrics import QualityReport
-from .captions import region_lines
-from .scene import Scene
+from .groups import region_statements
+from .statements import Statement
+from .study import Study
 
-UNTOLD = ("n_jobs", "verbose", "copy", "warm_start")  # which change no result
+WITHOUT_EFFECT = ("n_jobs", "verbose", "copy", "warm_start")  # which change no result
 
 
 def _call(step: Any) -> str:
@@ -35,7 +35,7 @@ def _call(step: Any) -> str:
     told = [
         f"{name}={value!r}"
         for name, value in params.items()
-        if isinstance(value, Number | str | tuple) and name not in UNTOLD
+        if isinstance(value, Number | str | tuple) and name not in WITHOUT_EFFECT
     ]
     return f"{type(step).__name__}({', '.join(told)})"
 
@@ -59,7 +59,7 @@ def _how_made(study: Study, steps: list[Any]) -> list[str]:
     rows = format_count(study.n_samples, "row")
     if not steps:
         return [f"The map of {rows} was computed beforehand."]
-    verb = "placed on a map fitted by" if study.base else "mapped by"
+    verb = "placed on a map fitted by" if study.fitted is not study else "mapped by"
     sentences = [f"{rows} were {verb} {', then '.join(map(_call, steps))}."]
     unseeded = [
         type(s).__name__ for s in steps if getattr(s, "random_state", 0) is None
@@ -70,7 +70,7 @@ def _how_made(study: Study, steps: list[Any]) -> list[str]:
 
 
 def _scores(study: Study, report: QualityReport) -> str:
-    name = study.input_origin and study.input_origin.reference_name
+    name = study.fit_of_input and study.fit_of_input.reference_name
     metric = getattr(study.metric, "__name__", study.metric)
     scope = "over all rows"
     if not report.exact:
@@ -87,34 +87,36 @@ def _scores(study: Study, report: QualityReport) -> str:
     )
 
 
-def methods_text(study: Study, scene: Scene) -> str:
-    """Return how a map was made and scored, and what it cannot tell."""
+def methods_statements(study: Study, shows_gaps: bool) -> list[Statement]:
+    """State how a map was made and scored, and what it cannot tell."""
     steps = [] if study.chain is None else study.chain.steps
-    sentences = _how_made(study, steps)
-    if (components := tuple(scene.options.components)) != (0, 1):
-        sentences.append(f"Its components {components}, counted from 0, are shown.")
+    sentences = {"steps": " ".join(_how_made(study, steps))}
+    if (components := tuple(study.components)) != (0, 1):
+        sentences["components"] = (
+            f"Its components {components}, counted from 0, are shown."
+        )
     if n_left_out := study.n_samples - len(study.map.drawn_rows):
-        sentences.append(f"Rows without coordinates ({n_left_out:,}) are left out.")
-    report = scene.report
-    sentences.append(_scores(study, report) if report else "The map was not scored.")
-    verdicts = (
-        region_lines(study, scene.options.reading)
-        if scene.color_by in GROUPINGS
-        else []
+        sentences["left_out"] = (
+            f"Rows without coordinates ({n_left_out:,}) are left out."
+        )
+    report = study.report
+    sentences["scores"] = (
+        _scores(study, report) if report else "The map was not scored."
     )
-    if verdicts:
-        told = "; ".join(verdicts).replace(" · ", "; ")
-        sentences.append(f"Its gaps were judged by the neighbors in the input: {told}.")
-    else:
-        sentences.append("Whether its gaps exist in the input was not tested.")
-    if scene.axis_labels is None:
-        sentences.append(
-            "The axes have no units, and the sizes, densities and distances of groups "
-            "on the map need not be those in the input."
+    sentences["clusters"] = "Whether its gaps exist in the input was not tested."
+    if shows_gaps and (verdicts := region_statements(study)):
+        told = "; ".join(map(str, verdicts))
+        sentences["clusters"] = (
+            f"Its gaps were judged by the neighbors in the input: {told}."
         )
-    else:
-        sentences.append(
-            f"The axes are {' and '.join(scene.axis_labels)}; rows that lie close may "
-            "differ in the directions that are not shown."
+    sentences["axes"] = (
+        "The axes have no units, and the sizes, densities and distances of groups on "
+        "the map need not be those in the input."
+    )
+    if labels := study.axis_labels():
+        sentences["axes"] = (
+            f"The axes are {' and '.join(labels)}; rows that lie close may differ in "
+            "the directions that are not shown."
         )
-    return " ".join([*sentences, f"Software: {_versions(steps)}."])
+    sentences["software"] = f"Software: {_versions(steps)}."
+    return [Statement(kind, text) for kind, text in sentences.items()]

@@ -1,9 +1,8 @@
 """Rows that are drawn over others, where a color must keep its one meaning."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
 
-from .._analysis import Classes, Target, read_target
+from .._analysis import Classes, Statement, Target, Y, read_target
 from .._utils import ColumnLike
 from .class_colors import ClassColors
 from .coloring import Coloring
@@ -46,33 +45,33 @@ def _has_text(classes: Sequence) -> bool:
     return any(isinstance(value, str) for value in classes)
 
 
-def _means_the_same(guest: Scene, name: str, coloring: Coloring) -> bool:
-    """Tell whether a coloring of the map below is of what the guest's colors show."""
-    own = guest.coloring.target
+def _means_the_same(overlay: Scene, name: str, coloring: Coloring) -> bool:
+    """Tell whether a coloring of the map below is of what its colors show."""
+    own = overlay.coloring.target
     theirs = coloring.target
     if isinstance(own, Classes) and isinstance(theirs, Classes):
         if own.is_generated or theirs.is_generated:
-            return guest.base is not None and name == guest.color_by
+            return overlay.base is not None and name == overlay.color_name
         # Two columns may both hold 0 and 1, but hardly one word in two senses.
         if _has_text(list({*own.classes} & {*theirs.classes})):
             return True
-    elif coloring.label and coloring.label == guest.coloring.label:
+    elif coloring.label and coloring.label == overlay.coloring.label:
         return True
     # Who draws a second Display on the same axes means the two to be compared.
-    return name == guest.color_by or guest.base is None
+    return name == overlay.color_name or overlay.base is None
 
 
-def _wished_colors(guest: Scene) -> list[Coloring]:
+def _wished_colors(overlay: Scene) -> list[Coloring]:
     """Return the colors that the map's ``colors`` has for the added rows' classes."""
-    colors = None if guest.base is None else guest.base.options.colors
-    if guest.color_by != "y" or not isinstance(colors, Mapping):
+    colors = None if overlay.base is None else overlay.base.options.colors
+    if overlay.column is not Y or not isinstance(colors, Mapping):
         return []
-    classes = [value for value in guest.coloring.by_class() or {} if value in colors]
+    classes = [value for value in overlay.coloring.by_class() or {} if value in colors]
     names = [""] * len(classes)
-    return [ClassColors(Classes(classes, guest.novel[:0], names), colors)]
+    return [ClassColors(Classes(classes, overlay.novel[:0], names), colors)]
 
 
-def as_guest(guest: Scene, below: Sequence[Scene]) -> Scene:
+def as_overlay(overlay: Scene, below: Sequence[Scene]) -> Scene:
     """Return a scene in the colors that suit it over the scenes ``below``.
 
     What means the same as there has the same color, and all else has one of its own.
@@ -80,20 +79,24 @@ def as_guest(guest: Scene, below: Sequence[Scene]) -> Scene:
     related: list[Coloring] = []
     unrelated: list[Coloring] = []
     for scene in below:
-        is_related = _means_the_same(guest, scene.color_by, scene.coloring)
+        is_related = _means_the_same(overlay, scene.color_name, scene.coloring)
         (related if is_related else unrelated).append(scene.coloring)
-    coloring = guest.coloring
-    if guest.options.colors is None and "cmap" not in guest.options.scatter_kwargs:
+    coloring = overlay.coloring
+    if overlay.options.colors is None and "cmap" not in overlay.options.scatter_kwargs:
         not_on_show = [
-            scene.colorings["y"]
+            scene.y_coloring
             for scene in below
-            if guest.color_by == "y" and scene.color_by != "y" and scene.target
+            if overlay.column is Y and scene.column is not Y and scene.target
         ]
-        wished = [*related, *not_on_show, *_wished_colors(guest)]
+        wished = [*related, *not_on_show, *_wished_colors(overlay)]
         coloring = coloring.adapted_to(wished, unrelated)
-    return dataclasses.replace(
-        guest,
-        colorings=guest.colorings | {guest.color_by: coloring},
-        is_guest=True,
+    caption = list(overlay.caption)
+    if overlay.report is not None and overlay.base is None:
+        text = "scored among themselves, not against the map below"
+        caption.append(Statement("scored_alone", text))
+    return overlay.with_coloring(
+        coloring,
+        caption=caption,
+        is_overlay=True,
         is_explained=any(coloring.is_explained_by(other) for other in related),
     )

@@ -9,8 +9,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from .._scene import natural_shape, padded_limits
 from .._utils import Array
 from .drawing import OWN_FIGURE, new_figure, projection_for
-from .sizes import font_size, scaled, setting
-from .style import ink
+from .style import font_size, ink, scaled, setting
 
 if TYPE_CHECKING:
     from mpl_toolkits.mplot3d import Axes3D
@@ -70,7 +69,7 @@ def _dress_cube(ax: "Axes3D", zoom: float) -> None:
         axis.line.set_color(ink(ax, 0.25))
 
 
-def dress_axes(ax: Axes, axis_labels: list[str] | None, boxed: bool) -> None:
+def style_axes(ax: Axes, axis_labels: list[str] | None, boxed: bool) -> None:
     """Show ticks only with ``axis_labels``, which say what coordinates mean.
 
     A ``boxed`` panel has none even then, and leaves that room to its map.
