@@ -83,8 +83,8 @@ def test_imports_point_down_and_are_exported(path):
     [
         ("_jl", "from ..metrics._reports import DistortionReport"),
         ("_jl", "from ..metrics import _reports"),
-        ("_jl", "from .._utils import blocks"),
-        ("_jl", "from .._utils.blocks import slices"),
+        ("_jl", "from .._utils import parallel"),
+        ("_jl", "from .._utils.parallel import slices"),
         ("_jl", "import skembedviz._utils"),
         ("_jl", "from .._tsne import FastTSNE"),
         ("_web", "from .._mpl import draw_map"),

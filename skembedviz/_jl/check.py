@@ -36,13 +36,19 @@ from .._utils import (
 from ..exceptions import DistortionError, DistortionWarning
 from ..metrics import DistortionReport, QualityReport
 from .diagnosis import failure_message, no_reduction_message, recall_message
-from .inputs import validate_rows
-from .projection import JLProjection, jl_bound
-from .recall import RecallTrials, measure_recall, output_of
+from .projection import JLProjection, is_oblivious, jl_bound, validate_rows
 from .search import Trial
 from .stream import StreamSample
-from .trials import Trials, measure
-from .wrapped import apply, input_for, is_oblivious, seeded_clone
+from .trials import (
+    RecallTrials,
+    Trials,
+    apply,
+    input_for,
+    measure,
+    measure_recall,
+    output_of,
+    seeded_clone,
+)
 
 READ_LATE = ("report_", "quality_report_", "passed_")  # of a stream
 

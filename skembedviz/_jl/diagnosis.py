@@ -16,7 +16,7 @@ from .._utils import (
     output_dtype,
 )
 from ..metrics import DistortionReport, QualityReport
-from .wrapped import is_oblivious
+from .projection import is_oblivious
 
 
 def _is_lost_in_rounding(X: Matrix, eps: float) -> bool:

@@ -10,8 +10,9 @@ from sklearn.base import (
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
 )
+from sklearn.random_projection import GaussianRandomProjection, SparseRandomProjection
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._utils import (
     Array,
@@ -20,8 +21,10 @@ from .._utils import (
     MatrixLike,
     Seed,
     check_choice,
+    check_container,
     check_count,
     check_fraction,
+    check_lazy_shape,
     check_matrix,
     dense,
     is_lazy,
@@ -34,12 +37,33 @@ from .._utils import (
     slices,
     unchanged_on_error,
 )
-from . import hashing
-from .inputs import validate_rows
+from .hashing import feature_rows, project
 
 KINDS = ("auto", "gaussian", "uniform", "orthogonal", "sparse")
 CHEAP_ENTRIES = 2**23  # 64 MB of axes, which a QR makes in about a second
 MAX_ENTRIES = 2**30
+
+
+def validate_rows(
+    estimator: BaseEstimator, X: MatrixLike, *, reset: bool, read: bool = True
+) -> Any:
+    """Validate ``X`` for ``estimator``, without converting its dtype.
+
+    A Dask array stays lazy, and a memmap is not read unless ``read`` is true. Their
+    values are checked where they are used.
+    """
+    check_container(X, "X")
+    if is_lazy(X):
+        check_lazy_shape(X)
+        return validate_data(estimator, X, reset=reset, skip_check_array=True)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return validate_data(
+            estimator,
+            X,
+            reset=reset,
+            accept_sparse="csr",
+            ensure_all_finite=read or not isinstance(X, np.memmap),
+        )
 
 
 def jl_bound(n_samples: int, n_features: int, eps: float) -> int:
@@ -176,7 +200,7 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         if self._axes is not None:
             return self._axes.T
         shape = (self.n_components_, self.n_features_in_)
-        return hashing.feature_rows(np.arange(shape[1]), shape, self._seed).T
+        return feature_rows(np.arange(shape[1]), shape, self._seed).T
 
     @property
     def _n_features_out(self) -> int:
@@ -236,7 +260,7 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _project(self, X: Matrix) -> Array:
         dtype, (n, d) = output_dtype(X), X.shape
         if self._axes is None:
-            return hashing.project(X, (self.n_components_, d), self._seed, dtype)
+            return project(X, (self.n_components_, d), self._seed, dtype)
         axes: Array = self._axes.astype(dtype, copy=False)
         if is_sparse(X):
             return (X @ axes).astype(dtype, copy=False)
@@ -257,3 +281,9 @@ class JLProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def is_oblivious(estimator: BaseEstimator) -> bool:
+    """Tell whether ``estimator`` is fitted from the shape of the data alone."""
+    kinds = (JLProjection, GaussianRandomProjection, SparseRandomProjection)
+    return type(estimator) in kinds

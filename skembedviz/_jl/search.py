@@ -1,4 +1,4 @@
-"""Finding the fewest components that pass, in few checks."""
+"""Which dimension to try next, to find the fewest that pass in few checks."""
 
 import bisect
 import math
@@ -6,18 +6,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 from scipy.special import betainc, gammainc
 from sklearn.base import BaseEstimator
 
 from .._stats import distortion_quantile
 from .._utils import Array
 from ..metrics import DistortionReport, QualityReport
-from .projection import JLProjection, resolve_kind
-from .wrapped import is_oblivious
+from .projection import JLProjection, is_oblivious, resolve_kind
 
 STEP = 1.04  # in variance of the ratio: about what luck changes between two draws
 JUMP = 1.3  # a check that is off by more than this is followed, not stepped from
 BUDGET = 4  # checks after which a JLProjection's search settles for its best pass
+
+FIRST_GUESS = 32
 
 
 class Trial(NamedTuple):
@@ -141,3 +143,48 @@ class Search:
                 return trial
             n_trials += 1
             trial = attempt(min(math.ceil(k * STEP**n_trials), self.limit))
+
+
+def _beside_the_best(recalls: dict[int, float], margin: float) -> int | None:
+    """Return a dimension in the wider gap beside the best so far, to find the peak.
+
+    Recall need not rise with the dimension: whitening, for one, blows up each noisy
+    component that is added.
+    """
+    best = max(recalls, key=lambda k: (recalls[k], -k))
+    below = max((k for k in recalls if k < best), default=0)
+    above = min((k for k in recalls if k > best), default=best)
+    gaps = [
+        (max(low, 0.5), high)
+        for low, high in ((below, best), (best, above))
+        if high > max(low + 1, margin * low)
+    ]
+    if not gaps:
+        return None
+    low, high = max(gaps, key=lambda gap: gap[1] / gap[0])
+    middle = round(math.sqrt(low * high)) if low >= 1 else high // 2
+    return int(np.clip(middle, math.floor(low) + 1, high - 1))
+
+
+def next_dimension(
+    recalls: dict[int, float], target: float, limit: int, margin: float, rises: bool
+) -> int | None:
+    """Return the dimension to try after these, or None once within ``margin``.
+
+    It doubles until one passes. Then it interpolates between the smallest that passed
+    and the largest below that, which is close, for recall is smooth in the dimension.
+    If none passes up to the ``limit``, and recall is not sure to rise, it seeks a peak.
+    """
+    high = min((k for k, recall in recalls.items() if recall >= target), default=None)
+    if high is None:
+        largest = max(recalls, default=0)
+        if largest < limit:
+            return min(2 * largest or FIRST_GUESS, limit)
+        return None if rises else _beside_the_best(recalls, margin)
+    low = max((k for k in recalls if k < high), default=0)
+    if high <= max(low + 1, margin * low):
+        return None
+    below = recalls.get(low, 0.0)
+    share = np.clip((target - below) / (recalls[high] - below), 0.1, 0.9)
+    guess = max(low, 1) * (high / max(low, 1)) ** share
+    return int(np.clip(round(guess), low + 1, high - 1))

@@ -1,8 +1,13 @@
 """Distances between rows, their nearest neighbors, and ranks."""
 
 from .euclidean import EuclideanSpace, squared_norms
-from .fitted import N_FITTED_NEIGHBORS, FittedNeighbors
-from .graph import NeighborGraph, lacks_direction
+from .graph import (
+    N_FITTED_NEIGHBORS,
+    FittedNeighbors,
+    NeighborGraph,
+    NeighborSearch,
+    lacks_direction,
+)
 from .growing import grow_graph, is_worth_growing
 from .index import (
     METHODS,
@@ -11,22 +16,21 @@ from .index import (
     has_approximate_search,
     wants_approximation,
 )
-from .inputs import check_metric_input, check_new_rows, check_rows
-from .landmarks import landmark_axes
 from .metric import (
     EUCLIDEAN_METRICS,
     METRICS,
     Metric,
     TunedMetric,
     check_metric,
+    check_metric_input,
+    check_new_rows,
+    check_rows,
     rank_alike,
 )
-from .neighborhoods import are_among, compare_neighborhoods
-from .nested import shared_neighbors
+from .neighborhoods import are_among, compare_neighborhoods, shared_neighbors
 from .paired import paired_spaces
-from .search import NeighborSearch
-from .spaces import Space, in_own_units, make_space, true_distances
-from .ties import TIE, are_tied
+from .ranks import TIE, are_tied
+from .spaces import Space, in_own_units, landmark_axes, make_space, true_distances
 
 __all__ = [
     "EUCLIDEAN_METRICS",

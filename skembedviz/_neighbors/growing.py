@@ -12,8 +12,7 @@ import scipy.sparse as sp
 from .._utils import Array, run_blocks, slices
 from .euclidean import COARSE_UNIT, EuclideanSpace
 from .index import NeighborIndex, Neighbors, Reduce
-from .ranks import Block, Buffers, rows_per_block
-from .ties import TIE
+from .ranks import TIE, Block, Buffers, rows_per_block
 
 MAX_ADDED = 3000  # rows, beyond which an approximate search of all costs less
 

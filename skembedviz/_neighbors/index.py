@@ -16,17 +16,14 @@ from .._utils import (
     single_threaded_blas,
     slices,
 )
-from .cells import Cells
 from .copies import Copies
 from .euclidean import EuclideanSpace
+from .inverted_file import Cells, Probe, rows_per_task
 from .metric import EUCLIDEAN_METRICS, Metric
 from .neighborhoods import are_among
-from .postings import Postings
-from .probing import Probe, rows_per_task
-from .pruned import PrunedPostings
-from .ranks import Block, Buffers, rows_per_block
+from .postings import Postings, PrunedPostings
+from .ranks import TIE, Block, Buffers, rows_per_block
 from .spaces import Space, make_space
-from .ties import TIE
 
 METHODS = ("auto", "exact", "approximate")
 MAX_EXACT_SEARCH = 15_000  # rows, up to which "auto" is exact, and about as fast

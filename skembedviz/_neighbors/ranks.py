@@ -1,30 +1,171 @@
 """Nearest neighbors and ranks within a block of distances, without sorting it all.
 
+Distances that agree to ``TIE`` are tied, and a tie goes to the earlier column, so that
+rounding decides no order. A report puts the columns in a random order.
+
 A block is computed in float32 where it can be. Such a distance is within a known
-error of the true one, and wherever that could change an order, the entries in doubt
+error of the true one, and wherever that could change an order, the ambiguous entries
 are recomputed from differences. If they are too many, as with masses of ties, the
 block is computed again in float64. The results are the same either way, but for
 distances at the very edge of being tied.
+
+``Mirror`` and ``SortedMap`` spare a report work, and change none of its results.
 """
 
 import math
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from .._utils import Array
+from .._utils import Array, slices
 from .euclidean import EuclideanSpace
-from .kernels import count_in_bands, find_in_bands, group_minima
-from .mirror import Mirror
+from .kernels import count_in_bands, fill_windows, find_in_bands, group_minima
 from .spaces import Space
-from .ties import all_ranks, are_tied, sorted_columns, tie_margin
-from .windows import SortedMap
+
+TIE = 2.0**-38
+
+MIN_MIRRORED_COLUMNS = 200  # below which a product is as cheap as a copy
+MIRROR_REACH = 6144  # rows ahead for which distances are kept: at most 75 MB
+
+N_AXES = 3  # of a map, at most
 
 MAX_COUNTED = 64  # entries of a row; the ranks of more are cheaper to get by a sort
 MAX_IN_DOUBT = 1 / 64  # of a row's entries; beyond that, float64 is cheaper
 MIN_IN_DOUBT = 4096  # entries of a block that are always worth recomputing
+
+
+def tie_margin(distances: Array) -> Array:
+    """Return by how much another distance may differ from each, and be tied with it."""
+    return TIE * np.abs(distances)
+
+
+def are_tied(smaller: Array, larger: Array) -> Array:
+    """Tell which pairs of distances count as equal."""
+    return larger <= smaller + tie_margin(smaller)
+
+
+def sorted_columns(D: Array) -> Array:
+    """Return the columns of each row of ``D``, from the nearest to the farthest."""
+    order = np.argsort(D, axis=1)
+    values = np.take_along_axis(D, order, axis=1)
+    tied = are_tied(values[:, :-1], values[:, 1:]) & (values[:, 1:] < np.inf)
+    if not tied.any():
+        return order
+    rows = np.flatnonzero(tied.any(axis=1))
+    levels = np.zeros((len(rows), D.shape[1]), dtype=np.intp)
+    np.cumsum(~tied[rows], axis=1, out=levels[:, 1:])
+    order[rows] = np.sort(levels * D.shape[1] + order[rows], axis=1) % D.shape[1]
+    return order
+
+
+def all_ranks(D: Array) -> Array:
+    """Return the rank, from 1, of every entry in its row."""
+    ranks, rising = np.empty(D.shape, dtype=np.int32), np.arange(1, D.shape[1] + 1)
+    for part in slices(len(D), 2**17 // D.shape[1]):
+        np.put_along_axis(ranks[part], sorted_columns(D[part]), rising, axis=1)
+    return ranks
+
+
+class Mirror:
+    """Float32 distances that a block of rows has computed, kept for later blocks.
+
+    The distances from one block to another are a *tile*, and its transpose holds those
+    back. ``blocks`` are runs of consecutive rows, which cover a space in order. A block
+    computes whatever has not been left for it when it starts, so threads never wait.
+    """
+
+    def __init__(self, blocks: list[Array]) -> None:
+        self.stops = {int(rows[0]): int(rows[-1]) + 1 for rows in blocks}
+        # waiting[later][earlier] is the tile that one block left for another that has
+        # not started. A block goes by its first row.
+        self.waiting: dict[int, dict[int, Array]] = {start: {} for start in self.stops}
+
+    def __reduce__(self) -> tuple:
+        return type(self), ([],)  # a worker of a cluster sees only some of the blocks
+
+    def block(self, space: EuclideanSpace, rows: Array, out: Array) -> Array:
+        """Fill ``out`` with the distances from one of the blocks to all rows."""
+        start, filled = int(rows[0]), 0
+        # A copy, for another thread may be about to add a tile.
+        for earlier, tile in sorted(self.waiting.pop(start, {}).copy().items()):
+            if filled < earlier:
+                missing = slice(filled, earlier)
+                space.coarse_block(rows, missing, out[:, missing], space)
+            filled = earlier + len(tile)
+            out[:, earlier:filled] = tile.T
+        space.coarse_block(rows, slice(filled, None), out[:, filled:], space)
+        self._leave_tiles(start, out)
+        return out
+
+    def _leave_tiles(self, start: int, distances: Array) -> None:
+        """Keep a block's tiles for those within reach that have not started."""
+        later = start + len(distances)
+        while later in self.stops and later < start + MIRROR_REACH:
+            stop, tiles = self.stops[later], self.waiting.get(later)
+            if tiles is not None:
+                tiles[start] = distances[:, later:stop].copy()
+            later = stop
+
+
+def _coordinates(space: EuclideanSpace, rows: Array) -> Array:
+    """Return these rows in float32, of shape (3, n), with zeros for missing axes."""
+    coordinates = np.zeros((N_AXES, len(rows)), dtype=np.float32)
+    for axis in range(space.X.shape[1]):
+        coordinates[axis] = space.coarse.matrix[rows, axis]
+    return coordinates
+
+
+class SortedMap:
+    """The points of a map, sorted along its widest ``axis``.
+
+    All points within some distance of a row are then in one run: its *window*. A row's
+    scores depend on nothing farther from it than its neighbors in the input, and on a
+    useful map that leaves out most points.
+
+    ``points`` has the shape (3, n). Its columns are the rows ``order`` of the space,
+    and ``places`` tells in which of them each row is.
+    """
+
+    def __init__(self, space: EuclideanSpace) -> None:
+        points = space.coarse.matrix[:, :-2]
+        self.axis = int(np.argmax([line.std(dtype=float) for line in points.T]))
+        self.order = np.argsort(points[:, self.axis]).astype(np.int32)
+        self.places = np.empty_like(self.order)
+        self.places[self.order] = np.arange(len(space))
+        self.points = _coordinates(space, self.order)
+
+    @classmethod
+    def of(cls, space: Space) -> Self | None:
+        """Sort ``space`` if it is a plain map."""
+        if type(space) is not EuclideanSpace or not space.suits_float32:
+            return None
+        return cls(space) if space.X.shape[1] <= N_AXES else None
+
+    def __sizeof__(self) -> int:
+        # joblib's Dask backend sends an argument once only if it seems large.
+        return self.points.nbytes
+
+    def block(
+        self, source: EuclideanSpace, rows: Array, neighbors: Array, out: Array
+    ) -> Array:
+        """Fill ``out`` with float32 distances to the ``points`` in each row's window.
+
+        A window reaches as far as the farthest of the row's ``neighbors``, and one
+        point beyond on each side. Returns where each starts and stops.
+        """
+        centers = _coordinates(source, rows)
+        gaps = self.points.take(self.places[neighbors], axis=1) - centers[:, :, None]
+        farthest = np.square(gaps).sum(axis=0).max(axis=1)
+        # One doubt for the band around it, and the others for rounding in this sum.
+        reach = np.sqrt(farthest + 3 * source.doubt(rows, farthest))
+        line, along = self.points[self.axis], centers[self.axis]
+        starts = line.searchsorted(along - reach, "left") - 1
+        stops = line.searchsorted(along + reach, "right") + 1
+        spans = np.column_stack([starts, stops]).clip(0, len(line))
+        fill_windows(centers, self.points, spans, out)
+        return spans
 
 
 def rows_per_block(n_columns: int) -> int:

@@ -1,18 +1,17 @@
 """Running any estimator or Pipeline, and choosing what to score it against."""
 
 from .chain import Chain, Vectorizer
-from .checks import check_reducer
-from .embedding import Embedded, embed
-from .nested import is_nested, truncated
-from .reference import REFERENCES
-from .running import fresh_clone
+from .embedding import REFERENCES, Embedded, embed
+from .running import check_reducer, fresh_clone
 from .steps import (
     flatten,
+    is_nested,
     parameters,
     protected,
     reads_column,
     requires_target,
     resizable_step,
+    truncated,
     with_dimension,
 )
 from .table_encoder import make_table_encoder

@@ -1,4 +1,4 @@
-"""One estimator as a chain of steps, and what their parameters and tags say."""
+"""An estimator as a list of steps: what their parameters say, and resizing them."""
 
 import copy
 import inspect
@@ -7,10 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
+
+PER_COMPONENT = (
+    "components_",
+    "explained_variance_",
+    "explained_variance_ratio_",
+    "singular_values_",
+)
 
 
 class Step(NamedTuple):
@@ -115,3 +123,29 @@ def reads_column(estimator: BaseEstimator, name: str) -> bool:
     return any(
         name in each for each in (*named, list(getattr(step, "feature_names_in_", ())))
     )
+
+
+def is_nested(estimator: BaseEstimator) -> bool:
+    """Tell whether the last step is a PCA or a truncated SVD that may be resized.
+
+    Their first k components are their fit at k, so one fit serves every dimension.
+    """
+    step, is_frozen = flatten(estimator)[-1]
+    return type(step) in (PCA, TruncatedSVD) and not is_frozen
+
+
+def truncated(estimator: BaseEstimator, n_components: int) -> BaseEstimator:
+    """Return a copy of a fitted, nested estimator with only its first components."""
+    estimator = copy.deepcopy(estimator)
+    step = flatten(estimator)[-1].estimator
+    if isinstance(step, PCA):
+        # Its noise is the mean variance of the axes that it leaves out.
+        n_axes = min(step.n_features_in_, step.n_samples_)
+        left_out = step.explained_variance_[n_components:].sum()
+        left_out += step.noise_variance_ * (n_axes - step.n_components_)
+        step.noise_variance_ = left_out / max(n_axes - n_components, 1)
+        step.n_components_ = n_components
+    for name in PER_COMPONENT:
+        setattr(step, name, getattr(step, name)[:n_components].copy())
+    step.set_params(n_components=n_components)
+    return estimator

@@ -18,14 +18,16 @@ from .gaps import measure_gaps
 from .hubs import warn_of_hubs_in
 from .intervals import mean_interval
 from .quality import (
+    InputNeighbors,
     Queries,
+    area_above_chance,
     check_embedded,
     check_neighborhood,
     extend_to_stream,
     measure_quality,
+    neighborhood_sizes,
     score_new_rows,
 )
-from .recall import InputNeighbors, area_above_chance, neighborhood_sizes
 from .regions import MAX_REGIONS, RegionTree, check_n_regions
 from .row_scores import (
     AGREEMENT_NEIGHBORS,

@@ -20,8 +20,7 @@ from .._utils import (
     single_threaded_blas,
     slices,
 )
-from .dips import find_dip
-from .evidence import GAP_NEIGHBORS, MAX_EVIDENCE, Evidence, link_shares
+from .evidence import GAP_NEIGHBORS, MAX_EVIDENCE, Evidence, find_dip, link_shares
 from .verdicts import Clusters, cluster_fields, find_clusters
 
 VERDICTS = np.array(["joined", "undecided", "apart"])

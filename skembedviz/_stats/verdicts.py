@@ -20,8 +20,7 @@ import numpy as np
 
 from .._neighbors import squared_norms
 from .._utils import Array, median
-from .dips import Dip, find_dip
-from .evidence import Contact, Evidence, link_shares
+from .evidence import Contact, Dip, Evidence, find_dip, link_shares
 
 FEW_ROWS = 30  # in a group of the user's, among which a gap can go unseen
 EVENNESS = 0.8  # at 0 one large set eats the others bit by bit; at 1 all grow in step

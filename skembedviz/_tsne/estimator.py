@@ -57,22 +57,36 @@ from .._utils import (
     thread_pool,
     unchanged_on_error,
 )
-from .affinities import Edges, usable_perplexity
-from .anchor import LINEAR_SPREAD, SPARE_AXES, Anchor, linear_map
-from .fingerprints import fingerprints
-from .initialization import principal_components, starting_map
-from .neighbors import Affinities, find_affinities, graph_neighbors, is_graph, weights
-from .optimizer import Objective, descend, part_collapsed
-from .placement import LaidOut
-from .sampling import Sample, draw_distinct, first_of_each
-from .schedule import (
+from .affinities import (
+    Affinities,
+    Edges,
+    find_affinities,
+    graph_neighbors,
+    is_graph,
+    usable_perplexity,
+    weights,
+)
+from .fingerprints import Sample, draw_distinct, fingerprints, first_of_each
+from .initialization import (
+    LINEAR_SPREAD,
+    SPARE_AXES,
+    Anchor,
+    linear_map,
+    principal_components,
+    starting_map,
+)
+from .optimizer import (
     FULL_STEPS,
     MAX_PLAIN_ROWS,
+    Objective,
     Phase,
+    descend,
+    part_collapsed,
     plain_phases,
     quick_phases,
     warm_phases,
 )
+from .placement import LaidOut
 from .warm import KeptGraph, WarmStart
 
 BLOCK_VALUES = 2**23  # of the rows that are placed at a time

@@ -1,7 +1,8 @@
-"""Where the descent starts."""
+"""Linear maps: where the descent starts, and what ``global_weight`` pulls it toward."""
 
 import math
 from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,6 +10,7 @@ from sklearn import config_context
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import normalize
 
+from .._neighbors import NeighborIndex, landmark_axes
 from .._utils import (
     Array,
     Constants,
@@ -24,6 +26,11 @@ from .._utils import (
 SPREAD = 1e-4
 FITTED_ROWS = 10_000
 MAX_WIDTH = 200.0  # from its mean, up to which the user's start is taken as it is
+
+N_LANDMARKS = 256
+SPARE_AXES = 3  # among which a warm start finds its own again, if they have swapped
+LINEAR_SPREAD = 10.0  # from its middle, of a map that is all linear
+STIFFNESS = 0.01  # at a weight of 0.5, which keeps nearly all neighbors
 
 
 def _scaled(X: Matrix, constants: Constants, exponent: int, unit_rows: bool) -> Matrix:
@@ -87,3 +94,40 @@ def starting_map(
         start /= 100
         start[:, : given.shape[1]] += given
     return np.pad(start, ((0, 0), (0, max(2 - n_components, 0)))).astype(np.float32)
+
+
+def linear_map(
+    index: NeighborIndex, n_components: int, rng: np.random.Generator
+) -> Array:
+    """Return the rows of an index by landmark MDS, in the shape of a starting map."""
+    space = index.space
+    landmarks = sample_rows(len(space), N_LANDMARKS, rng)
+    is_squared = space.is_squared or index.metric == "hamming"
+    axes = landmark_axes(space, is_squared, landmarks, n_components)[:, ::-1]
+    axes = np.pad(axes, ((0, 0), (0, max(n_components, 2) - axes.shape[1])))
+    return axes - axes.mean(axis=0)
+
+
+class Anchor(NamedTuple):
+    """A centered map of length one, and how hard rows are pulled to their places.
+
+    The pull keeps the large distances of the input. See Kury, Kobak and Damrich,
+    "DREAMS: preserving both local and global structure in dimensionality reduction"
+    (2025).
+    """
+
+    places: Array
+    stiffness: float
+
+    @classmethod
+    def of(cls, places: Array, weight: float, start: Array) -> Self:
+        """Return the anchor of this weight, turned to lie as the ``start`` does."""
+        left, _, right = np.linalg.svd(places.T @ start, full_matrices=False)
+        places = places @ left @ right * start.any(axis=0)
+        places /= np.linalg.norm(places) or 1
+        stiffness = STIFFNESS * (weight / (1 - weight + 1e-6)) ** 2 / len(places)
+        return cls(places.astype(np.float32), stiffness)
+
+    def sized_like(self, y: Array) -> Array:
+        """Return the places at the size of the map ``y``."""
+        return self.places * np.linalg.norm(y)

@@ -6,9 +6,13 @@ import numpy as np
 
 from .._neighbors import NeighborIndex
 from .._utils import Array, Matrix, dense, output_dtype, run_blocks, slices
-from .affinities import conditional_probabilities
+from .affinities import (
+    conditional_probabilities,
+    graph_neighbors,
+    is_graph,
+    squared_distances,
+)
 from .fingerprints import digests, fingerprints
-from .neighbors import graph_neighbors, is_graph, squared_distances
 
 PERPLEXITY = 8.0
 N_NEIGHBORS = 24

@@ -13,8 +13,8 @@ from .._neighbors import (
     is_worth_growing,
 )
 from .._utils import Array
+from .fingerprints import Sample
 from .placement import N_NEIGHBORS, LaidOut, place
-from .sampling import Sample
 
 
 class KeptGraph(NamedTuple):

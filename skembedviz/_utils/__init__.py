@@ -1,13 +1,9 @@
 """Helpers that know nothing of projections, scores or figures."""
 
-from .blas import single_threaded_blas
-from .blocks import run_blocks, slices
-from .clock import noting_compilation, working_time
-from .columns import Constants, log_spread, magnitude, row_blocks, times_power_of_two
-from .compiled import kernel
+from .compiled import kernel, noting_compilation, working_time
 from .files import replacing
 from .fitting import listed_attributes, unchanged_on_error
-from .label_arrays import (
+from .labels import (
     as_column,
     as_supervision,
     declared_classes,
@@ -18,39 +14,53 @@ from .label_arrays import (
     plain_value,
     read_classes,
 )
-from .lazy import check_lazy_shape, map_lazily, probed_rows, stays_on_disk
 from .lemma import jl_min_dim
-from .progress import progress
+from .parallel import (
+    count_threads,
+    progress,
+    run_blocks,
+    single_threaded_blas,
+    slices,
+    thread_pool,
+)
 from .rows import (
     are_empty,
     are_equal,
+    check_lazy_shape,
     check_positions,
     dense,
     is_constant,
     is_lazy,
     largest_first,
+    map_lazily,
     median,
     most_common,
     n_rows,
     output_dtype,
+    probed_rows,
     read_only,
     sample_groups,
     sample_rows,
+    stays_on_disk,
     take_rows,
 )
-from .stacking import matched_columns, stack_columns, stack_rows, stack_tables
+from .scaling import Constants, log_spread, magnitude, row_blocks, times_power_of_two
 from .tables import (
     as_frame,
+    as_vectors,
     check_same_columns,
     column_names,
     feature_names,
     in_column_order,
+    matched_columns,
+    stack_columns,
+    stack_rows,
+    stack_tables,
     table_column,
     table_columns,
     without_columns,
 )
 from .text import format_count, format_number, format_share, name_hint
-from .threads import count_threads, thread_pool
 from .validation import (
     Array,
     ColumnLike,
@@ -73,7 +83,6 @@ from .validation import (
     make_rng,
     naming_the_encoder,
 )
-from .vectors import as_vectors
 
 __all__ = [
     "Array",

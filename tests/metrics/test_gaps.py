@@ -16,8 +16,14 @@ from sklearn.datasets import load_wine, make_blobs
 from sklearn.preprocessing import normalize, scale
 
 from skembedviz._neighbors import NeighborGraph, NeighborSearch
-from skembedviz._stats.dips import EDGES, PEAK_BINS, STARTS, WIDTHS, _valleys
-from skembedviz._stats.evidence import Evidence
+from skembedviz._stats.evidence import (
+    EDGES,
+    PEAK_BINS,
+    STARTS,
+    WIDTHS,
+    Evidence,
+    _valleys,
+)
 from skembedviz.metrics import gap_report
 from tests.benchmarks import shapes
 

@@ -232,7 +232,7 @@ def test_a_function_gets_boolean_rows_as_they_are(B, container):
     ],
 )
 def test_sparse_rows_under_a_metric_for_dense_ones(metric, monkeypatch):
-    monkeypatch.setattr("skembedviz._neighbors.pairwise.DENSE_VALUES", 2000)
+    monkeypatch.setattr("skembedviz._neighbors.spaces.DENSE_VALUES", 2000)
     rng = np.random.default_rng(0)
     X, Z = rng.poisson(0.5, size=(150, 40)) * rng.random(40), rng.random((150, 2))
     report = quality_report(sp.csr_matrix(X), Z, metric=metric)

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from skembedviz._neighbors import are_among
-from skembedviz._neighbors.cells import Cells
 from skembedviz._neighbors.index import NeighborIndex
+from skembedviz._neighbors.inverted_file import Cells
 
 
 @given(

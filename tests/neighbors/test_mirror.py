@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from scipy.spatial.distance import cdist
 
 from skembedviz._neighbors import EuclideanSpace
-from skembedviz._neighbors.mirror import MIN_COLUMNS, Mirror
+from skembedviz._neighbors.ranks import MIN_MIRRORED_COLUMNS, Mirror
 from skembedviz.metrics import quality_report
 from tests.reference import assert_rows_match
 
@@ -40,7 +40,7 @@ def test_blocks_in_any_order(order):
 
 
 def test_what_is_kept_is_bounded_by_the_reach(monkeypatch):
-    monkeypatch.setattr("skembedviz._neighbors.mirror.REACH", 12)
+    monkeypatch.setattr("skembedviz._neighbors.ranks.MIRROR_REACH", 12)
     blocks = np.split(np.arange(N_ROWS), 10)
     mirror = Mirror(blocks)
     for rows in blocks:
@@ -61,7 +61,7 @@ def test_a_worker_keeps_nothing():
 @pytest.mark.parametrize("n_jobs", [1, 3])
 def test_wide_rows_are_multiplied_once(metric, n_jobs, monkeypatch):
     rng, n, sizes = np.random.default_rng(0), 400, []
-    X, Z = rng.normal(size=(n, MIN_COLUMNS)), rng.normal(size=(n, 2))
+    X, Z = rng.normal(size=(n, MIN_MIRRORED_COLUMNS)), rng.normal(size=(n, 2))
     product = EuclideanSpace.coarse_block
 
     def counted(space, rows, columns, out, source):

@@ -6,9 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from skembedviz._neighbors import EuclideanSpace, NeighborIndex
-from skembedviz._neighbors.cells import Cells, _least_columns
+from skembedviz._neighbors.inverted_file import Cells, Probe, _least_columns
 from skembedviz._neighbors.kernels import STRIDE, extend_shortlists
-from skembedviz._neighbors.probing import Probe
 from skembedviz._neighbors.ranks import Buffers
 
 

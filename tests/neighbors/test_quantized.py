@@ -8,7 +8,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from skembedviz._neighbors.quantized import EXACT_TERMS, MIN_COLUMNS, QuantizedSpace
+from skembedviz._neighbors.paired import (
+    EXACT_TERMS,
+    MIN_QUANTIZED_COLUMNS,
+    QuantizedSpace,
+)
 from skembedviz._utils import slices
 from skembedviz.metrics import distortion_report
 from tests.reference import assert_matches_pdist
@@ -33,7 +37,7 @@ def with_value(value):
 
 
 @given(
-    width=st.integers(MIN_COLUMNS, 3 * EXACT_TERMS),
+    width=st.integers(MIN_QUANTIZED_COLUMNS, 3 * EXACT_TERMS),
     n_levels=st.sampled_from([2, 17, 256]),
     step=st.sampled_from([1, 1 / 255, 1e-90, 3e90]),
     is_centered=st.booleans(),

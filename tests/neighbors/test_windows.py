@@ -9,8 +9,7 @@ from numpy.testing import assert_array_equal
 from scipy.spatial.distance import cdist
 
 from skembedviz._neighbors import EuclideanSpace, make_space
-from skembedviz._neighbors.ranks import MAX_COUNTED, Block
-from skembedviz._neighbors.windows import SortedMap
+from skembedviz._neighbors.ranks import MAX_COUNTED, Block, SortedMap
 from skembedviz.metrics import quality_report
 from tests.reference import assert_rows_match
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from skembedviz._neighbors import NeighborIndex
-from skembedviz._tsne.neighbors import find_affinities, weights
+from skembedviz._tsne.affinities import find_affinities, weights
 from skembedviz._tsne.optimizer import Objective
 
 

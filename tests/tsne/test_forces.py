@@ -7,9 +7,8 @@ from numpy.testing import assert_allclose
 from scipy.special import xlogy
 
 from skembedviz._tsne.affinities import conditional_probabilities, joint_probabilities
-from skembedviz._tsne.mesh import MAX_CELLS, MeshRepulsion
 from skembedviz._tsne.optimizer import ANGLE, WEAK_TURNS, Objective
-from skembedviz._tsne.tree import TreeRepulsion
+from skembedviz._tsne.repulsion import MAX_CELLS, MeshRepulsion, TreeRepulsion
 from tests.tsne.common import affinities
 
 

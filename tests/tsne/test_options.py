@@ -18,8 +18,7 @@ from sklearn.preprocessing import normalize
 from skembedviz import EmbeddingDisplay, FastTSNE
 from skembedviz._neighbors import NeighborIndex
 from skembedviz._tsne import estimator, initialization
-from skembedviz._tsne.fingerprints import fingerprints
-from skembedviz._tsne.sampling import draw_distinct
+from skembedviz._tsne.fingerprints import draw_distinct, fingerprints
 from skembedviz.metrics import quality_report
 
 y = np.arange(450) % 3
@@ -184,7 +183,7 @@ def test_dask_gives_the_same_map_on_a_cluster_and_transforms_lazily(client):
 def test_a_large_dask_array_is_scored_within_a_sample_and_never_read_whole(monkeypatch):
     import dask.array as da
 
-    monkeypatch.setattr("skembedviz._utils.lazy.MAX_LOADED", 100)
+    monkeypatch.setattr("skembedviz._utils.rows.MAX_LOADED", 100)
     monkeypatch.setattr("skembedviz._analysis.scoring.STREAM_ROWS", 150)
     convert = da.Array.__array__
 

@@ -9,9 +9,8 @@ import joblib
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from skembedviz._utils import blas
-from skembedviz._utils.blas import single_threaded_blas
-from skembedviz._utils.blocks import run_blocks
+from skembedviz._utils import parallel
+from skembedviz._utils.parallel import run_blocks, single_threaded_blas
 
 
 def threads():
@@ -88,10 +87,10 @@ class PerThreadLibrary(threading.local):
 
 
 def test_a_limit_per_thread_holds_in_every_thread_and_is_lifted_in_each(monkeypatch):
-    library, shared = PerThreadLibrary(), blas._libraries(per_thread=False)
+    library, shared = PerThreadLibrary(), parallel._libraries(per_thread=False)
     own = SimpleNamespace(lib_controllers=[library])
     monkeypatch.setattr(
-        blas, "_libraries", lambda per_thread: own if per_thread else shared
+        parallel, "_libraries", lambda per_thread: own if per_thread else shared
     )
     seen = run_blocks(lambda _: library.num_threads, range(6), n_jobs=2)
     assert set(seen) == {1} and library.num_threads == 8

@@ -9,8 +9,7 @@ import pytest
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from skembedviz import EmbeddingDisplay
-from skembedviz._utils.clock import COMPILING
-from skembedviz._utils.compiled import kernel
+from skembedviz._utils.compiled import COMPILING, kernel
 
 INTEGERS, FLOATS = np.arange(4), np.arange(4) / 2
 

@@ -1,4 +1,4 @@
-"""Facts about the columns of a matrix, found without a copy of the whole of it."""
+"""The scale of a matrix at any magnitude, found without a copy of the whole of it."""
 
 import math
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import scipy.sparse as sp
 
-from .blocks import slices
+from .parallel import slices
 from .rows import dense
 from .validation import Array, Matrix, is_sparse
 
