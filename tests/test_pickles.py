@@ -170,8 +170,8 @@ def test_an_earlier_estimator_places_rows_exactly_and_takes_new_options():
 
 def test_a_stored_map_knows_its_rows_and_starts_warm(stored):
     tsne, rows = stored["estimators"][4][0], stored["rows"]
-    prints = tsne._laid_out.prints_of(rows, 1)
-    assert tsne._laid_out.find(prints)[:4].tolist() == [0, 1, 2, -1]
+    fingerprints = tsne._laid_out.fingerprints_of(rows, 1)
+    assert tsne._laid_out.find(fingerprints)[:4].tolist() == [0, 1, 2, -1]
     for estimator, _ in stored["estimators"]:
         if getattr(estimator, "warm_start", False):
             before = estimator.embedding_

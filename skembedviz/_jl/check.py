@@ -230,11 +230,11 @@ class JLCheckTransformer(
             estimator, trials = self._start(X, read=False)
             searches = self._searches()
             with progress("Search", None, self.verbose and searches) as trials.advance:
-                judge = trials if self.min_recall is None else RecallTrials(trials)
+                checker = trials if self.min_recall is None else RecallTrials(trials)
                 if searches:
-                    trial = judge.search(estimator, y)
+                    trial = checker.search(estimator, y)
                 else:
-                    trial = judge.check(trials.fit(estimator, y))
+                    trial = checker.check(trials.fit(estimator, y))
             self._warn_or_raise(trial, trials.sample, searches)
             self._quality_report = trial.quality
             self.estimator_, self._report = trial.estimator, trial.report

@@ -47,6 +47,7 @@ def _entries(features: Array, shape: tuple[int, int], seed: int) -> tuple[Array,
     if n_components == n_features:  # room for all: nothing need collide
         return features[:, None], weights
     bounds = np.arange(s + 1, dtype=np.int64) * n_components // s
+    # The sign took the top bit. The lower 32, as a fraction, choose within each block.
     components = (bits & np.uint64(2**32 - 1)).view(np.int64)
     components *= np.diff(bounds)
     components >>= 32

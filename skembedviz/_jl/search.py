@@ -74,6 +74,7 @@ class Search:
     def _first(self) -> int:
         """Return where a random projection is as likely to pass as to fail."""
         n_pairs = max(self.n_rows * (self.n_rows - 1) / 2, 1)
+        # With log(2) violations expected, there is none at even odds (Poisson).
         allowed = max(self.max_violation_rate, math.log(2) / n_pairs)
         return 1 + bisect.bisect_left(
             range(1, self.limit),
@@ -87,6 +88,8 @@ class Search:
             return k // 2 if trial.passed else 2 * k
         histogram = trial.report.histogram_counts, trial.report.histogram_edges
         reached = distortion_quantile(*histogram, 1 - self.max_violation_rate)
+        # The distortion goes with the standard deviation of the ratio, so this is the
+        # factor by which its variance is too high.
         excess = min(reached / self.eps, 1e9) ** 2 if trial.report.n_pairs else 0.0
         if 1 / JUMP < excess < JUMP:
             step = STEP ** max(n_trials - BUDGET + 1, 1)
@@ -185,6 +188,7 @@ def next_dimension(
     if high <= max(low + 1, margin * low):
         return None
     below = recalls.get(low, 0.0)
+    # Never at the very end of the bracket, so that each check narrows it.
     share = np.clip((target - below) / (recalls[high] - below), 0.1, 0.9)
     guess = max(low, 1) * (high / max(low, 1)) ** share
     return int(np.clip(round(guess), low + 1, high - 1))

@@ -133,7 +133,7 @@ class Trials:
             given = self._take(given, rows)
         return measure(self.settings, estimator, given, sample, rows, self.n_samples)
 
-    def record(
+    def log_check(
         self,
         n_components: int,
         passed: bool,
@@ -158,13 +158,14 @@ class Trials:
         """Judge a fitted estimator by its distortion on ``rows``."""
         report = self.distortion(estimator, rows)
         passed = report.violation_rate <= self.settings.max_violation_rate
-        self.record(report.n_components, passed, rows is not None, report)
+        self.log_check(report.n_components, passed, rows is not None, report)
         return Trial(estimator, report, passed)
 
     def fresh_rows(self) -> Array:
         """Draw another sample, with as few rows of the first as can be."""
         size, n_others = len(self.rows), self.n_samples - len(self.rows)
         picks = sample_rows(n_others, size, self.rng)
+        # From positions among the other rows to positions among all.
         picks += np.searchsorted(self.rows - np.arange(size), picks, side="right")
         again = self.rng.choice(self.rows, size - len(picks), replace=False)
         return np.sort(np.append(picks, again))
@@ -309,7 +310,7 @@ class RecallTrials:
         quality = measure_recall(self.settings, trials.matrix, output, queries)
         report = trials.distortion(estimator, rows)
         passed = quality.recall >= self.settings.min_recall
-        trials.record(
+        trials.log_check(
             report.n_components, passed, rows is not None, report, quality.recall
         )
         return Trial(estimator, report, passed, quality)
@@ -349,7 +350,7 @@ class RecallTrials:
             if recall >= target or recall > max(recalls.values(), default=-1):
                 best, has_passed = candidate, recall >= target
             recalls[k] = recall
-            trials.record(k, recall >= target, False, None, recall)
+            trials.log_check(k, recall >= target, False, None, recall)
         return *cast(tuple[BaseEstimator, Matrix], best), has_passed
 
     def search(self, estimator: BaseEstimator, y: ColumnLike | None) -> Trial:

@@ -71,7 +71,7 @@ class Copies:
                 self.space, i, j, distances[i, slots], NEGLIGIBLE
             )
             np.minimum.at(first, i[are_copies], j[are_copies])
-        while (first[first] != first).any():
+        while (first[first] != first).any():  # follow each chain to its start
             first = first[first]
         return first
 

@@ -1,4 +1,4 @@
-"""Blocks of squared Euclidean distances: a matrix product, mended where it cancels."""
+"""Blocks of squared Euclidean distances: a matrix product, redone where it cancels."""
 
 import copy
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from .._utils import (
     Array,
-    Constants,
+    ConstantColumns,
     Matrix,
     dense,
     is_sparse,
@@ -27,7 +27,7 @@ CANCELLED = 2.0**-10
 # The largest entry is scaled to 2**HEADROOM: squares cannot overflow, and those
 # of entries 1e200 times smaller do not underflow.
 HEADROOM = 200
-COARSE_UNIT = 2.0 ** (40 - HEADROOM)  # which brings them into the range of float32
+FLOAT32_UNIT = 2.0 ** (40 - HEADROOM)  # which brings them into the range of float32
 CHUNK = 2**16  # numbers handled at a time where temporaries should stay in cache
 ROUNDINGS = 4  # epsilons by which two computations of one number may differ
 EPSILON = float(np.finfo(np.float64).eps)
@@ -47,7 +47,10 @@ def _csr_arrays(X: Matrix) -> tuple[Array, Array, Array]:
 
 
 class Factor(NamedTuple):
-    """Rows in a form whose matrix products are squared distances."""
+    """Rows in a form whose matrix products are squared distances.
+
+    The product of ``(-2a, 1, |a|²)`` with ``(b, |b|², 1)`` is ``|a - b|²``.
+    """
 
     matrix: Array  # each centered row, then its squared norm, then 1
     tolerance: Array  # the farthest that a row can be from one that equals it
@@ -86,10 +89,10 @@ class EuclideanSpace:
         self.X, self.order, self.factors = X, order, factors
         self.epsilon, self.gain = epsilon, 1.0
         if factors is None:
-            self.constants = Constants.of(X)
+            self.constants = ConstantColumns.of(X)
             self.exponent = HEADROOM - magnitude(X, self.constants)
-        else:
-            self.constants, self.exponent = Constants.none(), HEADROOM - 1
+        else:  # no entry of a unit row is above 1
+            self.constants, self.exponent = ConstantColumns.none(), HEADROOM - 1
         self.is_sparse = is_sparse(X)
         # Whether float32 can tell the distances apart; a block that finds not, says so.
         self.suits_float32 = not self.is_sparse
@@ -145,7 +148,7 @@ class EuclideanSpace:
 
     def _unloaded(self) -> Self:
         other = copy.copy(self)
-        for cached in ("fine", "coarse"):
+        for cached in ("factor64", "factor32"):
             vars(other).pop(cached, None)
         return other
 
@@ -160,6 +163,8 @@ class EuclideanSpace:
         """Return other rows in the same frame, to be the ``source`` of a block."""
         X = sp.csr_array(X) if self.is_sparse else dense(X)
         growth = magnitude(X, self.constants) + self.exponent - HEADROOM
+        # The squares of entries up to 2**(HEADROOM + 290) still fit in float64. Those
+        # of a row that grew by 2**10 still fit in float32, in its own unit.
         if growth > 290 and abs(X).max() > 0:
             raise ValueError("X has values over 1e87 times those seen in fit.")
         other = self._unloaded()
@@ -190,39 +195,39 @@ class EuclideanSpace:
         return Factor(matrix, tolerance)
 
     @cached_property
-    def fine(self) -> Factor:
+    def factor64(self) -> Factor:
         """The rows in float64."""
         return self._factor(np.float64, 1.0)
 
     @cached_property
-    def coarse(self) -> Factor:
+    def factor32(self) -> Factor:
         """The rows in float32, whose products cost half as much."""
-        return self._factor(np.float32, COARSE_UNIT)
+        return self._factor(np.float32, FLOAT32_UNIT)
 
-    def prepare(self, may_be_coarse: bool = True) -> None:
+    def prepare(self, allow_float32: bool = True) -> None:
         """Make the factor that blocks will ask for, before several threads each do."""
-        _ = self.coarse if may_be_coarse and self.suits_float32 else self.fine
+        _ = self.factor32 if allow_float32 and self.suits_float32 else self.factor64
 
-    def coarse_block(
+    def float32_block(
         self, rows: Array, columns: slice | Array, out: Array, source: Self
     ) -> Array:
-        """Return float32 distances, in a unit of their own and within ``doubt``."""
-        matrix = self.coarse.matrix
+        """Return float32 distances, in their own unit and within ``error_bound``."""
+        matrix = self.factor32.matrix
         right = (
             matrix[columns]
             if isinstance(columns, slice)
             else matrix.take(columns, axis=0)
         )
-        return np.matmul(source.coarse.left(rows), right.T, out=out)
+        return np.matmul(source.factor32.left(rows), right.T, out=out)
 
-    def doubt(self, rows: Array, distances: Array) -> Array:
-        """Return the gap within which coarse distances may be out of order."""
-        norms, width = self.coarse.matrix[rows, -2], self.coarse.matrix.shape[1]
+    def error_bound(self, rows: Array, distances: Array) -> Array:
+        """Return the gap within which float32 distances may be out of order."""
+        norms, width = self.factor32.matrix[rows, -2], self.factor32.matrix.shape[1]
         farther = np.square(np.sqrt(norms) + np.sqrt(np.abs(distances)))  # bounds |b|²
         # Relative to |a|² + |b|². Rounding errors add up like a random walk (Higham
         # and Mary, 2019), and this is dozens of its standard deviations.
         error = (7 + min(width, 4 * width**0.5)) * 2.0**-24
-        return 2 * error * (norms + farther) + self.coarse.tolerance[rows] + 1e-30
+        return 2 * error * (norms + farther) + self.factor32.tolerance[rows] + 1e-30
 
     def block(
         self,
@@ -236,12 +241,12 @@ class EuclideanSpace:
         The columns of a sparse space must be a slice.
         """
         source = self if source is None else source
-        left = source.fine.left(rows, self.gain)
+        left = source.factor64.left(rows, self.gain)
         return self._product(left, rows, columns, out, source)
 
     def tiles(self, rows: Array, spans: list[slice]) -> Iterator[Array]:
         """Yield the distances from ``rows`` to each span, each over the last."""
-        left = self.fine.left(rows, self.gain)
+        left = self.factor64.left(rows, self.gain)
         buffer = np.empty(len(rows) * max(span.stop - span.start for span in spans))
         for span in spans:
             out = buffer[: len(rows) * (span.stop - span.start)].reshape(len(rows), -1)
@@ -255,14 +260,15 @@ class EuclideanSpace:
         out: Array | None,
         source: Self,
     ) -> Array:
-        D = np.matmul(left, self.fine.matrix[columns].T, out=out)
+        D = np.matmul(left, self.factor64.matrix[columns].T, out=out)
         if self.is_sparse and isinstance(columns, slice):
             first, factor = columns.start or 0, -2 * self.gain
             add_sparse_products(
                 source.tail, rows, self.transposed_tail, first, factor, D
             )
+        # Entries that cancelled, or that may be of equal rows, come from differences.
         limit = np.maximum(
-            CANCELLED * left[:, -1], self.gain * source.fine.tolerance[rows]
+            CANCELLED * left[:, -1], self.gain * source.factor64.tolerance[rows]
         )
         at = np.flatnonzero(D < limit[:, None])
         i, j = np.divmod(at, D.shape[1])
@@ -275,6 +281,7 @@ class EuclideanSpace:
         X = dense(self.X)
         origin = np.zeros(X.shape[1])
         rounding = ROUNDINGS * self.epsilon / 2
+        # The kernel reads X in place, if it can and 2**exponent does not overflow.
         is_float = X.dtype in (np.float32, np.float64)
         if (
             is_float

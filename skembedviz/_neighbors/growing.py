@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from .._utils import Array, run_blocks, slices
-from .euclidean import COARSE_UNIT, EuclideanSpace
+from .euclidean import FLOAT32_UNIT, EuclideanSpace
 from .index import NeighborIndex, Neighbors, Reduce
 from .ranks import TIE, Block, Buffers, rows_per_block
 
@@ -36,8 +36,8 @@ def _search_added(
     """Return the nearest to some rows, and the earlier rows that gain them."""
     block = Block(space, rows, None, partial(buffers.get, "distances"))
     found, distances = block.nearest(k)
-    exact, coarse = radii
-    is_within = block.D < (coarse if block.is_coarse else exact)
+    exact, bound32 = radii
+    is_within = block.D < (bound32 if block.is_float32 else exact)
     i, j = np.divmod(np.flatnonzero(is_within), len(space))
     is_nearer = space.pairs(rows, i, j) * (1 + TIE) < exact[j]
     pairs = np.array([j, rows[i]])[:, is_nearer]
@@ -74,10 +74,10 @@ def _radii(space: EuclideanSpace, earlier: Array, known: Array) -> tuple[Array, 
     for part in slices(len(earlier), 4096):
         rows = earlier[part]
         exact[rows] = space.pairs(rows, np.arange(len(rows)), earlier[known[part, -1]])
-    coarse = (exact * COARSE_UNIT**2).astype(np.float32)
+    bound32 = (exact * FLOAT32_UNIT**2).astype(np.float32)
     if space.suits_float32:
-        coarse[earlier] += space.doubt(earlier, coarse[earlier])
-    return exact, coarse
+        bound32[earlier] += space.error_bound(earlier, bound32[earlier])
+    return exact, bound32
 
 
 def grow_graph(
@@ -102,13 +102,13 @@ def grow_graph(
     run = partial(run_blocks, n_jobs=n_jobs, verbose=verbose, label="Neighbors")
 
     found, values = np.empty((n, k), np.int32), np.empty((n, k), np.float32)
-    has_twin = np.empty(n, dtype=bool)
+    has_copy = np.empty(n, dtype=bool)
 
     tasks = [added[part] for part in slices(len(added), rows_per_block(n))]
     shared = space, k, _radii(space, earlier, known), reduce, Buffers()
     pairs = [np.zeros((2, 0), dtype=np.intp)]
     for rows, result in zip(tasks, run(_search_added, tasks, *shared), strict=True):
-        found[rows], values[rows], has_twin[rows], within = result
+        found[rows], values[rows], has_copy[rows], within = result
         pairs.append(within)
     ends = tuple(np.hstack(pairs))
     gained = sp.csr_array((np.ones(len(ends[0]), dtype=bool), ends), shape=(n, n))
@@ -117,7 +117,7 @@ def grow_graph(
     merged = run(_merge, parts, space, earlier, known, gained, reduce)
     for part, result in zip(parts, merged, strict=True):
         rows = earlier[part]
-        found[rows], values[rows], has_twin[rows] = result
+        found[rows], values[rows], has_copy[rows] = result
 
     recall = 1.0 if is_exact else index.recall_of(found, rng, n_jobs)
-    return Neighbors(found, values, recall, has_twin=has_twin)
+    return Neighbors(found, values, recall, has_copy=has_copy)

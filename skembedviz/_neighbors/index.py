@@ -18,7 +18,7 @@ from .._utils import (
 )
 from .copies import Copies
 from .euclidean import EuclideanSpace
-from .inverted_file import Cells, Probe, rows_per_task
+from .inverted_file import InvertedFile, ProbeSearch, rows_per_task
 from .metric import EUCLIDEAN_METRICS, Metric
 from .neighborhoods import are_among
 from .postings import Postings, PrunedPostings
@@ -30,7 +30,7 @@ MAX_EXACT_SEARCH = 15_000  # rows, up to which "auto" is exact, and about as fas
 CHECKED_ROWS = 512  # on which an approximate search measures its recall
 CHECKED_AT_ONCE = 2**14  # rows of the index that those are held against
 MIN_RECALL = 0.95  # that is promised
-OTHER_ROWS_MARGIN = 4
+OTHER_ROWS_MARGIN = 4  # a factor on k, where the probes are counted for unseen rows
 PRUNED_RECALL = 0.96  # each further hundredth of which costs half as much again
 TARGET_RECALL = 0.98  # which leaves room for the chance of the sample, and more
 
@@ -48,20 +48,20 @@ class Neighbors(NamedTuple):
     indices: Array
     distances: Array
     recall: float = 1.0  # the share of true neighbors found, on a sample
-    by_cell: Array | None = None  # all rows, those that are near each other together
-    has_twin: Array | None = None  # whether a row's nearest is at distance zero
+    by_locality: Array | None = None  # all rows, with near ones next to each other
+    has_copy: Array | None = None  # whether a row's nearest is at distance zero
 
 
 class Plan(NamedTuple):
     """An approximate search, and how far it looks: in probes, or in effort."""
 
-    search: Cells | PrunedPostings | None  # None where the exact one costs less
+    search: InvertedFile | PrunedPostings | None  # None where the exact one costs less
     reach: int
     recall: float = 1.0  # of pruned postings, on the rows that the reach was chosen by
 
 
 def has_approximate_search(metric: Metric) -> bool:
-    """Tell whether rows can be put in cells under ``metric``."""
+    """Tell whether rows can be put in an inverted file under ``metric``."""
     return metric in (*EUCLIDEAN_METRICS, "cosine", "hellinger")
 
 
@@ -89,13 +89,13 @@ def _probe(
     source: EuclideanSpace | None,
     k: int,
     buffers: Buffers,
-    cells: Cells,
-    homes: Array,
+    ivf: InvertedFile,
+    own_lists: Array,
     n_probes: int,
-    rough: bool,
+    keep_float32: bool,
 ) -> tuple[Array, Array]:
-    probe = Probe(space, cells, rows, homes[rows], source, k, buffers)
-    return probe.nearest(n_probes, rough)
+    probe = ProbeSearch(space, ivf, rows, own_lists[rows], source, k, buffers)
+    return probe.nearest(n_probes, keep_float32)
 
 
 def _prune(
@@ -131,6 +131,7 @@ class NeighborIndex:
         self._part_of: tuple[NeighborIndex, Array] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
+        # What is left out is built again when it is needed.
         kept = {k: v for k, v in vars(self).items() if k not in ("space", "copies")}
         return kept | {"_plans": {}}
 
@@ -173,8 +174,8 @@ class NeighborIndex:
                 outputs = [np.empty((n_rows, *p.shape[1:]), p.dtype) for p in parts]
             for output, part in zip(outputs, parts, strict=True):
                 output[rows] = part
-        found, values, has_twin = outputs
-        return Neighbors(found, values, has_twin=has_twin)
+        found, values, has_copy = outputs
+        return Neighbors(found, values, has_copy=has_copy)
 
     def _exact_search(self, source: Space | None, k: int) -> tuple[tuple, int]:
         """Return a function of some rows and its other arguments; and how many rows."""
@@ -211,33 +212,34 @@ class NeighborIndex:
 
     def _count_probes(
         self,
-        cells: Cells,
-        homes: Array,
+        ivf: InvertedFile,
+        own_lists: Array,
         checked: Array,
         source: EuclideanSpace | None,
         k: int,
         n_jobs: int | None,
     ) -> tuple[int, Array]:
-        """Return the probes that meet ``TARGET_RECALL`` of some rows' true neighbors.
+        """Return the probes that find ``TARGET_RECALL`` of some rows' true neighbors.
 
         Those are returned too.
         """
         space = cast(EuclideanSpace, self.space)
         true = self._exact_for(checked, source, k, n_jobs).indices
         with single_threaded_blas():
-            sample = (source or space).coarse.matrix[checked]
-            needed = cells.probes_to_find(sample, homes[checked], true)
+            sample = (source or space).factor32.matrix[checked]
+            needed = ivf.probes_to_find(sample, own_lists[checked], true)
         return int(np.quantile(needed, TARGET_RECALL, method="higher")), true
 
     def _probing_plan(
         self, k: int, rng: np.random.Generator, n_jobs: int | None
     ) -> Plan:
-        cells = Cells(cast(EuclideanSpace, self.space), rng, n_jobs)
+        ivf = InvertedFile(cast(EuclideanSpace, self.space), rng, n_jobs)
         checked = sample_rows(len(self.order), CHECKED_ROWS, rng)
-        # Other rows lie less well in the cells, so it is as if each needed more.
+        # The centers suit other rows less well than those that they were fitted on.
+        # So the probes are counted as if each row needed more neighbors.
         k = min(OTHER_ROWS_MARGIN * k, len(self.order) - 1)
-        n_probes, _ = self._count_probes(cells, cells.labels, checked, None, k, n_jobs)
-        return Plan(cells, n_probes)
+        n_probes, _ = self._count_probes(ivf, ivf.labels, checked, None, k, n_jobs)
+        return Plan(ivf, n_probes)
 
     def _pruning_plan(
         self, k: int, rng: np.random.Generator, n_jobs: int | None
@@ -262,7 +264,7 @@ class NeighborIndex:
         reduce: Reduce | None,
         n_jobs: int | None,
         verbose: bool,
-        homes: Array | None = None,
+        own_lists: Array | None = None,
     ) -> Neighbors:
         """Search for every row of ``source``, or else of the index, as planned."""
         if plan.search is None:
@@ -274,11 +276,13 @@ class NeighborIndex:
             return self._run(tasks, search, n_jobs, verbose)._replace(
                 recall=plan.recall
             )
-        cells = plan.search
-        if homes is None:
-            homes = cells.locate(cast(EuclideanSpace, source), n_jobs)
-        by_cell = np.argsort(homes, kind="stable")
-        n_tasks = math.ceil(len(homes) / rows_per_task(len(self.order), k, plan.reach))
+        ivf = plan.search
+        if own_lists is None:
+            own_lists = ivf.locate(cast(EuclideanSpace, source), n_jobs)
+        # The rows of a task then probe mostly the same lists, and share the products.
+        by_locality = np.argsort(own_lists, kind="stable")
+        size = rows_per_task(len(self.order), k, plan.reach)
+        n_tasks = math.ceil(len(own_lists) / size)
         n_tasks += -n_tasks % 4 if n_tasks > 4 else 0  # so that threads end together
         search = (
             _probe,
@@ -287,13 +291,13 @@ class NeighborIndex:
             source,
             k,
             Buffers(),
-            cells,
-            homes,
+            ivf,
+            own_lists,
             plan.reach,
-            reduce is not None,
+            reduce is not None,  # which needs only a few digits of the distances
         )
-        found = self._run(np.array_split(by_cell, n_tasks), search, n_jobs, verbose)
-        return found._replace(by_cell=by_cell)
+        found = self._run(np.array_split(by_locality, n_tasks), search, n_jobs, verbose)
+        return found._replace(by_locality=by_locality)
 
     def _approximate(
         self,
@@ -304,18 +308,18 @@ class NeighborIndex:
         n_jobs: int | None,
         verbose: bool,
     ) -> Neighbors:
-        """Search for every row of ``source``, or else of the index, in a few cells."""
-        cells = Cells(cast(EuclideanSpace, self.space), rng, n_jobs)
-        homes = cells.labels if source is None else cells.locate(source, n_jobs)
-        checked = sample_rows(len(homes), CHECKED_ROWS, rng)
-        n_probes, true = self._count_probes(cells, homes, checked, source, k, n_jobs)
+        """Search for every row of ``source``, or else of the index, in a few lists."""
+        ivf = InvertedFile(cast(EuclideanSpace, self.space), rng, n_jobs)
+        own_lists = ivf.labels if source is None else ivf.locate(source, n_jobs)
+        checked = sample_rows(len(own_lists), CHECKED_ROWS, rng)
+        n_probes, true = self._count_probes(ivf, own_lists, checked, source, k, n_jobs)
         while True:  # once, unless rounding hides which centers are the nearest
-            plan = Plan(cells, n_probes)
-            found = self._follow(plan, source, k, reduce, n_jobs, verbose, homes)
+            plan = Plan(ivf, n_probes)
+            found = self._follow(plan, source, k, reduce, n_jobs, verbose, own_lists)
             recall = float(are_among(true, found.indices[checked]).mean())
-            if recall >= MIN_RECALL or n_probes == len(cells) - 1:
+            if recall >= MIN_RECALL or n_probes == len(ivf) - 1:
                 return found._replace(recall=recall)
-            n_probes = min(2 * n_probes + 1, len(cells) - 1)
+            n_probes = min(2 * n_probes + 1, len(ivf) - 1)
 
     def approximates(self, method: str, n_rows: int) -> bool:
         """Tell whether a search for this many rows is an approximate one."""
@@ -357,6 +361,7 @@ class NeighborIndex:
             return self._exact(source, k, None, n_jobs, False)
         if k not in self._plans:
             make = self._pruning_plan if is_sparse(self.X) else self._probing_plan
+            # A fixed seed, so that an unpickled index makes the same plan.
             self._plans[k] = make(k, np.random.default_rng(0), n_jobs)
         return self._follow(self._plans[k], source, k, None, n_jobs, False)
 
@@ -403,6 +408,7 @@ class NeighborIndex:
         k = found.shape[1]
         short = np.flatnonzero(found[:, -1] < 0)
         if len(short) and self.approximates(method, len(short)):
+            # Too many for an exact search, and the approximate one is of all rows.
             return self.graph(k, method=method, rng=rng, n_jobs=n_jobs, verbose=verbose)
         if len(short):
             found[short], distances[short] = self.neighbors_of(short, k, n_jobs)[:2]
@@ -423,7 +429,7 @@ class NeighborIndex:
         """Return the ``k`` nearest to every row of the index, less itself.
 
         An approximate search finds the true neighbors of a sample first, and then
-        looks as far as it must to meet ``TARGET_RECALL`` of those.
+        looks as far as it must to find ``TARGET_RECALL`` of those.
         """
         n = len(self.order)
         if not self.approximates(method, n):

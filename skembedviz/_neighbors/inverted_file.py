@@ -18,15 +18,15 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.stats import rankdata
 
 from .._utils import Array, run_blocks, sample_rows, single_threaded_blas, slices
-from .euclidean import COARSE_UNIT, EuclideanSpace, squared_norms
+from .euclidean import FLOAT32_UNIT, EuclideanSpace, squared_norms
 from .kernels import extend_shortlists, find_in_bands, group_minima
-from .ranks import Block, Buffers, rows_per_block, sorted_columns
+from .ranks import Block, Buffers, nearest_candidates, rows_per_block
 
 KMEANS_STEPS = 5
 ROWS_PER_CENTER = 32  # on which the centers are fitted
 CACHED_DISTANCES = 2**17  # that are computed at a time
 
-ROUGH = 0.01  # the most by which a rough distance may err, in gaps between neighbors
+MAX_FLOAT32_ERROR = 0.01  # of a distance that is kept, in gaps between neighbors
 SPARE = 8  # entries that a shortlist keeps beyond the k nearest, to see past rounding
 
 
@@ -48,11 +48,11 @@ def _assign(matrix: Array, centers: Array, n_jobs: int | None) -> Array:
 
 
 def _kmeans(
-    matrix: Array, n_cells: int, rng: np.random.Generator, n_jobs: int | None
+    matrix: Array, n_lists: int, rng: np.random.Generator, n_jobs: int | None
 ) -> Array:
     """Return centers for the rows of a ``Factor``, after a few of Lloyd's steps."""
-    sample = matrix[sample_rows(len(matrix), ROWS_PER_CENTER * n_cells, rng)]
-    centers = sample[sample_rows(len(sample), n_cells, rng), :-2]
+    sample = matrix[sample_rows(len(matrix), ROWS_PER_CENTER * n_lists, rng)]
+    centers = sample[sample_rows(len(sample), n_lists, rng), :-2]
     for _ in range(KMEANS_STEPS):
         labels = _assign(sample, centers, n_jobs)
         members = sp.csr_array(
@@ -65,7 +65,10 @@ def _kmeans(
 
 
 def _near_ones_together(centers: Array) -> Array:
-    """Return the centers in the order of the leaves of Ward's tree."""
+    """Return the centers in the order of the leaves of Ward's tree.
+
+    Near lists then lie together in memory.
+    """
     if len(centers) < 3:
         return centers
     exact = centers.astype(float)
@@ -96,23 +99,23 @@ def _least_columns(D: Array, k: int) -> Array:
     return least
 
 
-class Cells:
-    """A partition of a dense Euclidean space. Near cells have near numbers.
+class InvertedFile:
+    """The rows of a dense Euclidean space, in lists. Near lists have near numbers.
 
     Attributes
     ----------
     labels : ndarray of shape (n_rows,)
-        The cell of each row.
+        The list of each row.
     order : ndarray of shape (n_rows,)
-        The rows, cell by cell.
-    starts : ndarray of shape (n_cells + 1,)
-        Where each cell begins in ``order``.
+        The rows, list by list.
+    starts : ndarray of shape (n_lists + 1,)
+        Where each list begins in ``order``.
     """
 
     def __init__(
         self, space: EuclideanSpace, rng: np.random.Generator, n_jobs: int | None
     ) -> None:
-        matrix = space.coarse.matrix
+        matrix = space.factor32.matrix
         centers = _kmeans(matrix, math.isqrt(4 * len(space)), rng, n_jobs)
         with single_threaded_blas():
             centers = _near_ones_together(centers)
@@ -131,99 +134,104 @@ class Cells:
         # joblib's Dask backend sends an argument once only if it seems large.
         return self.order.nbytes + self.factor.nbytes
 
-    def span(self, cell: int) -> slice:
-        """Return where the rows of a cell lie in ``order``."""
-        return slice(self.starts[cell], self.starts[cell + 1])
+    def span(self, number: int) -> slice:
+        """Return where the rows of a list lie in ``order``."""
+        return slice(self.starts[number], self.starts[number + 1])
 
     def locate(self, source: EuclideanSpace, n_jobs: int | None) -> Array:
-        """Return the cell that each of some other rows falls in."""
-        return _assign(source.coarse.matrix, self.centers, n_jobs)
+        """Return the list that each of some other rows falls in."""
+        return _assign(source.factor32.matrix, self.centers, n_jobs)
 
-    def _to_other_centers(self, matrix: Array, homes: Array) -> Array:
+    def _to_other_centers(self, matrix: Array, own_lists: Array) -> Array:
         distances = matrix @ self.factor
-        distances[np.arange(len(homes)), homes] = np.inf
+        distances[np.arange(len(own_lists)), own_lists] = np.inf
         return distances
 
-    def probes(self, matrix: Array, homes: Array, n_probes: int) -> Array:
-        """Return the cells nearest to rows of a ``Factor``, but for their ``homes``."""
-        probes = np.empty((len(homes), n_probes), dtype=np.intp)
+    def probes(self, matrix: Array, own_lists: Array, n_probes: int) -> Array:
+        """Return the lists nearest to rows of a ``Factor``, but for their own."""
+        probes = np.empty((len(own_lists), n_probes), dtype=np.intp)
         size = 4 * CACHED_DISTANCES // len(self)
-        for rows in slices(len(homes) if n_probes else 0, size):
-            distances = self._to_other_centers(matrix[rows], homes[rows])
+        for rows in slices(len(own_lists) if n_probes else 0, size):
+            distances = self._to_other_centers(matrix[rows], own_lists[rows])
             probes[rows] = _least_columns(distances, n_probes)
         return probes
 
-    def probes_to_find(self, matrix: Array, homes: Array, neighbors: Array) -> Array:
-        """Return how many probes each row needs to meet each of its ``neighbors``."""
-        distances = self._to_other_centers(matrix, homes)
-        # Cells that tie may be probed in any order, so each counts as the last.
+    def probes_to_find(
+        self, matrix: Array, own_lists: Array, neighbors: Array
+    ) -> Array:
+        """Return how many probes each row needs to find each of its ``neighbors``."""
+        distances = self._to_other_centers(matrix, own_lists)
+        # Lists that tie may be probed in any order, so each counts as the last.
         needed = rankdata(distances, method="max", axis=1)
-        needed[np.arange(len(homes)), homes] = 0
+        needed[np.arange(len(own_lists)), own_lists] = 0
         return np.take_along_axis(needed, self.labels[neighbors], axis=1)
 
-    def rows_around(self, home: int, probes: Array, n_rows: int) -> Array:
-        """Return, in order, the rows of these cells and ``n_rows`` or so near home."""
-        nearest = np.argsort(squared_norms(self.centers - self.centers[home]))
+    def rows_around(self, own: int, probes: Array, n_rows: int) -> Array:
+        """Return, sorted, the rows of the ``probes`` and ``n_rows`` near ``own``."""
+        nearest = np.argsort(squared_norms(self.centers - self.centers[own]))
         sizes = np.cumsum(np.diff(self.starts)[nearest])
         nearest = nearest[: sizes.searchsorted(n_rows) + 1]
-        cells = np.unique(np.concatenate([[home], probes.ravel(), nearest]))
-        return np.sort(np.concatenate([self.order[self.span(cell)] for cell in cells]))
+        lists = np.unique(np.concatenate([[own], probes.ravel(), nearest]))
+        members = [self.order[self.span(number)] for number in lists]
+        return np.sort(np.concatenate(members))
 
 
-def _room(k: int) -> int:
+def _shortlist_size(k: int) -> int:
+    """Return the size of a shortlist: enough that it seldom has to be cut down."""
     return 2 * k + 96
 
 
 def rows_per_task(n_columns: int, k: int, n_probes: int) -> int:
-    """Return enough rows that many probe each cell, within about 30 MB."""
-    return max(min(int(16 * n_columns**0.5), 2**21 // (_room(k) + 3 * n_probes)), 64)
+    """Return enough rows that many probe each list, within about 30 MB."""
+    most = 2**21 // (_shortlist_size(k) + 3 * n_probes)
+    return max(min(int(16 * n_columns**0.5), most), 64)
 
 
-def _by_cell(cells: Array) -> Iterator[tuple[int, Array]]:
-    """Yield each cell in this 2-D array, with the rows that name it."""
-    entries = np.argsort(cells, axis=None, kind="stable")
-    named, firsts = np.unique(cells.ravel()[entries], return_index=True)
-    rows = np.split(entries // max(cells.shape[1], 1), firsts)[1:]
+def _by_list(lists: Array) -> Iterator[tuple[int, Array]]:
+    """Yield each list in this 2-D array, with the rows that name it."""
+    entries = np.argsort(lists, axis=None, kind="stable")
+    named, firsts = np.unique(lists.ravel()[entries], return_index=True)
+    rows = np.split(entries // max(lists.shape[1], 1), firsts)[1:]
     return zip(named.tolist(), rows, strict=True)
 
 
-class Probe:
-    """The search for some ``rows``, which start in the cells ``homes``.
+class ProbeSearch:
+    """The search for some ``rows``, whose own lists are ``own_lists``.
 
     As in a ``Block``, they are rows of ``source`` if it is given. Otherwise they belong
     to ``space``, and no row is its own neighbor.
 
-    A row's shortlist holds all that it has met below its entry in ``limits``:
-    ``counts`` float32 ``values``, and their ``places`` in ``cells.order``.
+    A row's shortlist holds all that it has scanned below its entry in ``limits``:
+    ``counts`` float32 ``values``, and their ``places`` in ``ivf.order``.
     """
 
     def __init__(
         self,
         space: EuclideanSpace,
-        cells: Cells,
+        ivf: InvertedFile,
         rows: Array,
-        homes: Array,
+        own_lists: Array,
         source: EuclideanSpace | None,
         k: int,
         buffers: Buffers,
     ) -> None:
-        self.space, self.cells, self.rows, self.homes = space, cells, rows, homes
+        self.space, self.ivf, self.rows, self.own_lists = space, ivf, rows, own_lists
         self.source, self.skips_own = source or space, source is None
         self.k, self.buffers = k, buffers
-        self.values = buffers.get("values", (len(rows), _room(k)), np.float32)
-        self.places = buffers.get("places", (len(rows), _room(k)), np.int32)
+        self.values = buffers.get("values", (len(rows), _shortlist_size(k)), np.float32)
+        self.places = buffers.get("places", (len(rows), _shortlist_size(k)), np.int32)
         self.counts = np.zeros(len(rows), dtype=np.intp)
         self.limits = np.full(len(rows), np.inf, dtype=np.float32)
 
-    def _meet(self, left: Array, cells: Array, skips_own: bool) -> None:
-        """Extend each row's shortlist from its ``cells``, of shape (n_rows, any)."""
+    def _scan(self, left: Array, lists: Array, skips_own: bool) -> None:
+        """Extend each row's shortlist from its ``lists``, of shape (n_rows, any)."""
         shortlists = self.values, self.places, self.counts, self.limits
-        for cell, visitors in _by_cell(cells):
-            span = self.cells.span(cell)
-            members = self.cells.order[span]
-            right = self.space.coarse.matrix.take(members, axis=0).T
-            for part in slices(len(visitors), max(CACHED_DISTANCES // len(members), 8)):
-                at = visitors[part]
+        for number, queries in _by_list(lists):
+            span = self.ivf.span(number)
+            members = self.ivf.order[span]
+            right = self.space.factor32.matrix.take(members, axis=0).T
+            for part in slices(len(queries), max(CACHED_DISTANCES // len(members), 8)):
+                at = queries[part]
                 D = self.buffers.get("distances", (len(at), len(members)), np.float32)
                 np.matmul(left.take(at, axis=0), right, out=D)
                 if skips_own:
@@ -244,69 +252,64 @@ class Probe:
         keys.sort(axis=1)
         return (keys >> 32).astype(np.int32).view(np.float32), keys.astype(np.int32)
 
-    def _are_fine_enough(self, at: Array, values: Array) -> Array:
+    def _are_precise_enough(self, at: Array, values: Array) -> Array:
         """Tell which rows' nearest are far apart, beside the rounding of float32."""
         first, kth = values[:, 0], values[:, self.k - 1]
         with np.errstate(invalid="ignore"):
             gap = np.minimum(first, values[:, self.k // 4] - first)
-            return self.source.doubt(self.rows[at], kth) < ROUGH * gap
+            return self.source.error_bound(self.rows[at], kth) < MAX_FLOAT32_ERROR * gap
 
     def _measured(
         self, at: Array, values: Array, places: Array
     ) -> tuple[Array, Array, Array]:
-        """Return those of the rows ``at`` that are in no doubt, and their nearest."""
+        """Return those of the rows ``at`` that are unambiguous, and their nearest."""
         k, kth = self.k, values[:, self.k - 1]
         with np.errstate(invalid="ignore"):
-            reach = kth + self.source.doubt(self.rows[at], kth)
+            reach = kth + self.source.error_bound(self.rows[at], kth)
+        # Only then does the shortlist hold all that rounding may have put behind kth.
         is_sure = reach < self.limits[at]
         at, is_near = at[is_sure], values[is_sure] <= reach[is_sure, None]
         counts = is_near.sum(axis=1)
         is_real = np.arange(counts.max(initial=k)) < counts[:, None]
-        found = np.full(is_real.shape, len(self.space))
-        found[is_real] = self.cells.order[places[is_sure][is_near]]
-        found.sort(axis=1)  # for a tie goes to the earlier row
-        distances = np.full(found.shape, np.inf)
-        i = np.arange(len(at)).repeat(counts)
-        distances[is_real] = self.space.pairs(
-            self.rows[at], i, found[is_real], self.source
-        )
-        best = np.arange(len(at))[:, None], sorted_columns(distances)[:, :k]
-        return at, found[best], distances[best]
+        found = np.full(is_real.shape, -1)
+        found[is_real] = self.ivf.order[places[is_sure][is_near]]
+        return at, *nearest_candidates(self.space, self.rows[at], found, k, self.source)
 
     def _from_blocks(
-        self, doubtful: Array, probes: Array
+        self, ambiguous: Array, probes: Array
     ) -> Iterator[tuple[Array, Array, Array]]:
-        """Yield some of the ``doubtful`` rows at a time, and their nearest."""
+        """Yield some of the ``ambiguous`` rows at a time, and their nearest."""
         allocate = partial(self.buffers.get, "distances")
         source = None if self.skips_own else self.source
-        for home, among in _by_cell(self.homes[doubtful, None]):
-            columns = self.cells.rows_around(home, probes[doubtful[among]], 2 * self.k)
+        for own, among in _by_list(self.own_lists[ambiguous, None]):
+            columns = self.ivf.rows_around(own, probes[ambiguous[among]], 2 * self.k)
             for part in slices(len(among), rows_per_block(len(columns))):
-                at = doubtful[among[part]]
+                at = ambiguous[among[part]]
                 block = Block(self.space, self.rows[at], source, allocate, columns)
                 yield at, *block.nearest(self.k)
 
-    def nearest(self, n_probes: int, rough: bool = False) -> tuple[Array, Array]:
+    def nearest(self, n_probes: int, keep_float32: bool = False) -> tuple[Array, Array]:
         """Return the ``k`` nearest to each row in order, and how far they are.
 
-        If ``rough``, a row keeps its float32 distances where those are fine enough.
+        With ``keep_float32``, distances are not measured again in float64 where they
+        are precise enough.
         """
-        n, factor = len(self.rows), self.source.coarse
-        probes = self.cells.probes(factor.matrix[self.rows], self.homes, n_probes)
+        n, factor = len(self.rows), self.source.factor32
+        probes = self.ivf.probes(factor.matrix[self.rows], self.own_lists, n_probes)
         left = factor.left(self.rows)
-        # At home first, after which most of what a row meets is above its limit.
-        self._meet(left, self.homes[:, None], self.skips_own)
-        self._meet(left, probes, skips_own=False)
+        # A row's own list first, after which most other rows are above its limit.
+        self._scan(left, self.own_lists[:, None], self.skips_own)
+        self._scan(left, probes, skips_own=False)
 
         found, distances = np.full((n, self.k), -1), np.empty((n, self.k))
-        for part in slices(n, CACHED_DISTANCES // _room(self.k)):
+        for part in slices(n, CACHED_DISTANCES // _shortlist_size(self.k)):
             at = np.arange(part.start, part.stop)
             values, places = self._sorted(part)
-            if rough:
-                found[part] = self.cells.order.take(places[:, : self.k], mode="clip")
+            if keep_float32:
+                found[part] = self.ivf.order.take(places[:, : self.k], mode="clip")
                 distances[part] = values[:, : self.k]
-                distances[part] *= self.space.gain / COARSE_UNIT**2
-                left_over = ~self._are_fine_enough(at, values)
+                distances[part] *= self.space.gain / FLOAT32_UNIT**2
+                left_over = ~self._are_precise_enough(at, values)
                 at, values, places = at[left_over], values[left_over], places[left_over]
                 found[at] = -1
             at, *nearest = self._measured(at, values, places)

@@ -14,7 +14,7 @@ REORDERED_SUMS = {"reassoc", "contract"}
 BUCKET_SHIFT = 45
 N_BUCKETS = 2048
 MIDDLE_BUCKET = N_BUCKETS - 2 * 128
-SMALLEST = 1e-300  # added to a product, so that zero can mean "not met yet"
+SMALLEST = 1e-300  # added to a product, so that zero can mean "not seen yet"
 
 
 @kernel()
@@ -263,7 +263,7 @@ def shortlist_by_products(
     row of the space, and is left so.
     """
     (a_values, a_columns, a_starts), (b_values, b_rows, b_starts), norms = factors
-    products, met, merits = scratch
+    products, seen, merits = scratch
     for i in range(len(rows)):
         first, last, high = a_starts[rows[i]], a_starts[rows[i] + 1], 0.0
         for p in range(first, last):
@@ -290,12 +290,12 @@ def shortlist_by_products(
                 product, j = a_values[p] * b_values[q], np.uint64(b_rows[q])
                 if abs(product) < low:
                     break
-                met[n] = j  # without a branch, which could not be foreseen
+                seen[n] = j  # without a branch, which could not be foreseen
                 n += products[j] == 0
                 products[j] = products[j] + product or SMALLEST
         low, high = np.inf, -np.inf
         for slot in range(n):
-            j = np.uint64(met[slot])
+            j = np.uint64(seen[slot])
             merit = merits[slot] = 2 * products[j] - norms[j]
             low, high, products[j] = min(low, merit), max(high, merit), 0.0
 
@@ -310,10 +310,10 @@ def shortlist_by_products(
         n_listed = 0
         for slot in range(n):
             if merits[slot] >= high:
-                shortlists[i, n_listed % room], n_listed = met[slot], n_listed + 1
+                shortlists[i, n_listed % room], n_listed = seen[slot], n_listed + 1
         for slot in range(n):
             if n_listed < room and low <= merits[slot] < high:
-                shortlists[i, n_listed], n_listed = met[slot], n_listed + 1
+                shortlists[i, n_listed], n_listed = seen[slot], n_listed + 1
 
 
 @kernel(fastmath=REORDERED_SUMS)
@@ -339,12 +339,12 @@ def listed_products(
 
 
 @kernel()
-def cut_ties(nested: tuple, sizes: Array, is_tied: Array) -> None:
-    """Lower the ``cuts`` of a ``Nested`` where a neighborhood ends within a tie.
+def cut_ties(ends: tuple, sizes: Array, is_tied: Array) -> None:
+    """Lower the ``cuts`` of ``NeighborhoodEnds`` wherever one ends within a tie.
 
     The first columns of the tie are in it, as many as there is room for.
     """
-    D, low, high, cuts = nested
+    D, low, high, cuts = ends
     for i in range(len(D)):
         for s in range(len(sizes)):
             if not is_tied[i, s]:
@@ -361,7 +361,7 @@ def cut_ties(nested: tuple, sizes: Array, is_tied: Array) -> None:
 
 @kernel()
 def count_in_both(first: tuple, second: tuple, columns: Array, counts: Array) -> None:
-    """Count, by row and size, the columns in the neighborhoods of two ``Nested``.
+    """Count, by row and size, the columns that lie within two ``NeighborhoodEnds``.
 
     From the largest size down, only those that were in both are looked at again.
     ``columns`` is scratch space for one row.

@@ -73,7 +73,7 @@ def _has_gaps(D: Matrix, new: Matrix | None = None) -> bool:
     Those that a neighbor graph leaves out are less alike than a usual pair.
     """
     tested = D if new is None else new
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(0)  # so that one input always gets one answer
     if is_sparse(tested):
         n_zeros = D.shape[0] - np.ravel((tested != 0).sum(axis=1))
     else:

@@ -42,6 +42,7 @@ class Comparison(NamedTuple):
 
 def are_among(columns: Array, others: Array) -> Array:
     """Tell which of each row's ``columns`` are among that row's ``others``."""
+    # With the row in the upper bits, one sort and one search serve all rows.
     offsets = np.arange(len(columns))[:, None] << 32
     known, asked = np.sort(others + offsets, axis=None), columns + offsets
     return known.take(np.searchsorted(known, asked), mode="clip") == asked
@@ -62,10 +63,11 @@ def _compare(
     true, true_distances = in_input.nearest(k)
     allocate = partial(buffers.get, "map")
     on_map = Block(y, rows, new_y, allocate, sorted_map=sorted_map, neighbors=true)
-    shown, distances = on_map.nearest(k + 1)
+    shown, distances = on_map.nearest(k + 1)  # one more, to see a tie at the edge
     n_tied = are_tied(distances[:, :k], distances[:, k:]).sum(axis=1)
     shown = shown[:, :k]
     is_missed, is_false = ~are_among(true, shown), ~are_among(shown, true)
+    # A shared neighbor has a rank of at most k in both spaces, so it needs none.
     extrusion = np.maximum(on_map.ranks(true, is_missed) - k, 0).sum(axis=1)
     intrusion = np.maximum(in_input.ranks(shown, is_false) - k, 0).sum(axis=1)
     n_shared = k - is_missed.sum(axis=1)
@@ -108,7 +110,7 @@ def compare_neighborhoods(
     return Comparison(*(np.concatenate(field)[places] for field in fields))
 
 
-class Nested(NamedTuple):
+class NeighborhoodEnds(NamedTuple):
     """A block of distances, and where each row's neighborhood of each size ends.
 
     ``D[i, j]`` is in neighborhood ``s`` if it is below ``low[i, s]``; or if it is at
@@ -136,7 +138,7 @@ def _order_statistics(D: Array, ranks: Array) -> Array:
     return np.take_along_axis(np.sort(kept[:, :most], axis=1), places, axis=1)
 
 
-def _nest(D: Array, sizes: Array) -> Nested:
+def _find_ends(D: Array, sizes: Array) -> NeighborhoodEnds:
     """Find where the neighborhoods of these rising ``sizes`` end."""
     ranks = np.column_stack([sizes - 1, sizes]).ravel()
     parts = slices(len(D), 2**16 // D.shape[1])
@@ -144,12 +146,12 @@ def _nest(D: Array, sizes: Array) -> Nested:
     last_inside, first_outside = values[:, ::2], values[:, 1::2]
     margin = tie_margin(last_inside)
     cuts = np.full(last_inside.shape, D.shape[1])  # all of a tie is in, until it is cut
-    nested = Nested(D, last_inside - margin, last_inside + margin, cuts)
-    cut_ties(nested, sizes, first_outside <= nested.high)
-    return nested
+    ends = NeighborhoodEnds(D, last_inside - margin, last_inside + margin, cuts)
+    cut_ties(ends, sizes, first_outside <= ends.high)
+    return ends
 
 
-def _shared_by_ends(first: Nested, second: Nested) -> Array:
+def _shared_by_ends(first: NeighborhoodEnds, second: NeighborhoodEnds) -> Array:
     """Return, by row and size, how many columns both neighborhoods hold."""
     counts = np.empty(first.cuts.shape, dtype=np.intp)
     count_in_both(first, second, np.empty(first.D.shape[1], dtype=np.uint32), counts)
@@ -177,8 +179,8 @@ def _count_shared(
         ranks = all_ranks(in_input)
         counts = [_shared_by_ranks(ranks, all_ranks(D), sizes) for D in on_maps]
     else:
-        nested = _nest(in_input, sizes)
-        counts = [_shared_by_ends(nested, _nest(D, sizes)) for D in on_maps]
+        ends = _find_ends(in_input, sizes)
+        counts = [_shared_by_ends(ends, _find_ends(D, sizes)) for D in on_maps]
     return np.stack(counts, axis=1)
 
 
@@ -196,7 +198,8 @@ def shared_neighbors(
     The input is ranked once, for all maps.
     """
     for space in (x, *maps):
-        space.prepare(may_be_coarse=False)
+        space.prepare(allow_float32=False)
+    # A thread holds two blocks of float64, or four times the bytes of one of float32.
     blocks = [rows[part] for part in slices(len(rows), rows_per_block(4 * len(x)))]
     shared = (sizes, Buffers(), x, *maps)
     parts = run_blocks(

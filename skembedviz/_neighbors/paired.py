@@ -63,7 +63,7 @@ class QuantizedSpace(EuclideanSpace):
         lowest = matrix.min(axis=0)
         if (matrix.max(axis=0) - lowest).max() >= N_LEVELS:
             return None
-        matrix -= lowest + N_LEVELS // 2
+        matrix -= lowest + N_LEVELS // 2  # centered, for the smallest products
         return Levels(matrix, np.einsum("ij,ij->i", matrix, matrix, dtype=float), step)
 
     def tiles(self, rows: Array, spans: list[slice]) -> Iterator[Array]:
@@ -93,7 +93,7 @@ def _input_space(X: Matrix) -> EuclideanSpace:
     space = QuantizedSpace(X, np.arange(X.shape[0]), epsilon=epsilon)
     if space.levels is not None:  # which lie far more than a rounding apart
         return space
-    rows = space.fine
+    rows = space.factor64
     if len(space) > FEW_ROWS and rows.matrix[:, -2].max() < 25 * rows.tolerance.min():
         space.epsilon = 0.0
     return space
@@ -111,7 +111,7 @@ def paired_spaces(
     sample, embedded = (X, X_embedded) if is_all else (X[rows], X_embedded[rows])
     before = _input_space(sample)
     after = EuclideanSpace(embedded, np.arange(len(rows)), epsilon=0.0)
-    _ = after.fine  # before several threads each make it
+    _ = after.factor64  # before several threads each make it
     if is_constant(embedded) or is_constant(sample):
         return before, after
     exponent: float = before.exponent - after.exponent

@@ -19,7 +19,14 @@ from .kernels import (
     listed_products,
     shortlist_by_products,
 )
-from .ranks import TIE, Block, Buffers, rows_per_block, sorted_columns
+from .ranks import (
+    TIE,
+    Block,
+    Buffers,
+    nearest_candidates,
+    rows_per_block,
+    sorted_columns,
+)
 from .spaces import Space
 
 N_HEAVY = 256  # fillers that have the most weight in the frequent columns
@@ -40,8 +47,8 @@ class Postings:
         self.space = space
         self.k = k
         self.lengths = np.diff(space.transposed_tail[2])
-        norms = space.fine.matrix[:, -2]
-        weights = squared_norms(space.fine.matrix[:, :-2])
+        norms = space.factor64.matrix[:, -2]
+        weights = squared_norms(space.factor64.matrix[:, :-2])
         shortest = sorted_columns(norms[None])[0, : k + 1]  # one may be the row itself
         heaviest = np.argsort(-weights)[: N_HEAVY if weights.any() else 0]
         self.fillers = np.union1d(shortest, heaviest)
@@ -84,10 +91,10 @@ class Postings:
         D = buffers.get("distances", shape, np.float64)
         measured = buffers.get("measured", shape, np.int32)
         spans = np.zeros((len(rows), 2), dtype=np.intp)
-        left = queries.fine.left(rows)
+        left = queries.factor64.left(rows)
         own = rows if source is None else np.full(len(rows), -1)
         fill_from_postings(
-            (queries.tail, space.transposed_tail, left, space.fine.matrix),
+            (queries.tail, space.transposed_tail, left, space.factor64.matrix),
             (rows, own, self.fillers, np.zeros(len(space))),
             D,
             measured,
@@ -119,21 +126,16 @@ class Postings:
         self, rows: Array, source: EuclideanSpace | None, buffers: Buffers
     ) -> tuple[Array, Array]:
         """Return the ``k`` nearest to each row in order, and how far they are."""
-        candidates = np.sort(self._candidates(rows, source, buffers), axis=1)
-        is_real = candidates >= 0
-        exact = np.full(candidates.shape, np.inf)
-        exact[is_real] = self.space.pairs(
-            rows, np.nonzero(is_real)[0], candidates[is_real], source
+        candidates = self._candidates(rows, source, buffers)
+        found, distances = nearest_candidates(
+            self.space, rows, candidates, self.k, source
         )
-        best = np.arange(len(rows))[:, None], sorted_columns(exact)[:, : self.k]
-        found = candidates[best]
-        distances = exact[best]
 
-        factor_rows = (source or self.space).fine.matrix[rows]
-        doubtful = np.flatnonzero(~self._is_sure(factor_rows, distances[:, -1]))
+        factor_rows = (source or self.space).factor64.matrix[rows]
+        ambiguous = np.flatnonzero(~self._is_sure(factor_rows, distances[:, -1]))
         allocate = partial(buffers.get, "distances")
-        for part in slices(len(doubtful), rows_per_block(len(self.space))):
-            at = doubtful[part]
+        for part in slices(len(ambiguous), rows_per_block(len(self.space))):
+            at = ambiguous[part]
             block = Block(self.space, rows[at], source, allocate)
             found[at], distances[at] = block.nearest(self.k)
         return found, distances
@@ -196,13 +198,7 @@ class PrunedPostings:
             listed[listed == rows[:, None]] = -1
         products, line = np.empty(listed.shape), np.zeros(space.X.shape[1])
         listed_products(queries.whole, rows, space.whole, listed, line, products)
-        rough = np.where(listed < 0, np.inf, self.norms[listed] - 2 * products)
-        kept = np.argpartition(rough, self.k + SPARE, axis=1)[:, : self.k + SPARE]
-        listed = np.sort(np.take_along_axis(listed, kept, axis=1)).astype(np.intp)
-        is_real = listed >= 0
-        exact = np.full(listed.shape, np.inf)
-        exact[is_real] = space.pairs(
-            rows, np.nonzero(is_real)[0], listed[is_real], source
-        )
-        best = np.arange(len(rows))[:, None], sorted_columns(exact)[:, : self.k]
-        return listed[best], exact[best]
+        estimates = np.where(listed < 0, np.inf, self.norms[listed] - 2 * products)
+        kept = np.argpartition(estimates, self.k + SPARE, axis=1)[:, : self.k + SPARE]
+        listed = np.take_along_axis(listed, kept, axis=1).astype(np.intp)
+        return nearest_candidates(space, rows, listed, self.k, source)

@@ -24,7 +24,7 @@ from .euclidean import EuclideanSpace
 from .kernels import count_in_bands, fill_windows, find_in_bands, group_minima
 from .spaces import Space
 
-TIE = 2.0**-38
+TIE = 2.0**-38  # 11 digits, of the 12 that a block of distances is good to
 
 MIN_MIRRORED_COLUMNS = 200  # below which a product is as cheap as a copy
 MIRROR_REACH = 6144  # rows ahead for which distances are kept: at most 75 MB
@@ -32,8 +32,8 @@ MIRROR_REACH = 6144  # rows ahead for which distances are kept: at most 75 MB
 N_AXES = 3  # of a map, at most
 
 MAX_COUNTED = 64  # entries of a row; the ranks of more are cheaper to get by a sort
-MAX_IN_DOUBT = 1 / 64  # of a row's entries; beyond that, float64 is cheaper
-MIN_IN_DOUBT = 4096  # entries of a block that are always worth recomputing
+MAX_AMBIGUOUS = 1 / 64  # of a row's entries; beyond that, float64 is cheaper
+MIN_AMBIGUOUS = 4096  # entries of a block that are always worth recomputing
 
 
 def tie_margin(distances: Array) -> Array:
@@ -56,6 +56,7 @@ def sorted_columns(D: Array) -> Array:
     rows = np.flatnonzero(tied.any(axis=1))
     levels = np.zeros((len(rows), D.shape[1]), dtype=np.intp)
     np.cumsum(~tied[rows], axis=1, out=levels[:, 1:])
+    # One key sorts by the run of tied distances, and within that by the column.
     order[rows] = np.sort(levels * D.shape[1] + order[rows], axis=1) % D.shape[1]
     return order
 
@@ -92,10 +93,10 @@ class Mirror:
         for earlier, tile in sorted(self.waiting.pop(start, {}).copy().items()):
             if filled < earlier:
                 missing = slice(filled, earlier)
-                space.coarse_block(rows, missing, out[:, missing], space)
+                space.float32_block(rows, missing, out[:, missing], space)
             filled = earlier + len(tile)
             out[:, earlier:filled] = tile.T
-        space.coarse_block(rows, slice(filled, None), out[:, filled:], space)
+        space.float32_block(rows, slice(filled, None), out[:, filled:], space)
         self._leave_tiles(start, out)
         return out
 
@@ -113,7 +114,7 @@ def _coordinates(space: EuclideanSpace, rows: Array) -> Array:
     """Return these rows in float32, of shape (3, n), with zeros for missing axes."""
     coordinates = np.zeros((N_AXES, len(rows)), dtype=np.float32)
     for axis in range(space.X.shape[1]):
-        coordinates[axis] = space.coarse.matrix[rows, axis]
+        coordinates[axis] = space.factor32.matrix[rows, axis]
     return coordinates
 
 
@@ -129,7 +130,7 @@ class SortedMap:
     """
 
     def __init__(self, space: EuclideanSpace) -> None:
-        points = space.coarse.matrix[:, :-2]
+        points = space.factor32.matrix[:, :-2]
         self.axis = int(np.argmax([line.std(dtype=float) for line in points.T]))
         self.order = np.argsort(points[:, self.axis]).astype(np.int32)
         self.places = np.empty_like(self.order)
@@ -158,8 +159,8 @@ class SortedMap:
         centers = _coordinates(source, rows)
         gaps = self.points.take(self.places[neighbors], axis=1) - centers[:, :, None]
         farthest = np.square(gaps).sum(axis=0).max(axis=1)
-        # One doubt for the band around it, and the others for rounding in this sum.
-        reach = np.sqrt(farthest + 3 * source.doubt(rows, farthest))
+        # One error bound for the band around it, and two for rounding in this sum.
+        reach = np.sqrt(farthest + 3 * source.error_bound(rows, farthest))
         line, along = self.points[self.axis], centers[self.axis]
         starts = line.searchsorted(along - reach, "left") - 1
         stops = line.searchsorted(along + reach, "right") + 1
@@ -211,7 +212,7 @@ class Block:
         sorted_map: SortedMap | None = None,
         neighbors: Any = None,
     ) -> None:
-        # Both are of one kind, and only a Euclidean one is ever coarse.
+        # Both are of one kind, and only a Euclidean one is ever in float32.
         self.space: Any = space
         self.source: Any = space if source is None else source
         self.rows, self.columns, self.allocate = rows, columns, allocate
@@ -219,14 +220,14 @@ class Block:
         self.skips_own, self.each = source is None, np.arange(len(rows))
         self._compute(space.suits_float32 and self.source.suits_float32)
 
-    def _compute(self, is_coarse: bool) -> None:
+    def _compute(self, is_float32: bool) -> None:
         """Make ``D``. Only the entries in each row's ``spans`` mean anything."""
-        self.is_coarse, rows = is_coarse, self.rows
+        self.is_float32, rows = is_float32, self.rows
         columns = slice(None) if self.columns is None else self.columns
         n = len(self.space if self.columns is None else self.columns)
-        self.D = self.allocate((len(rows), n), np.float32 if is_coarse else np.float64)
+        self.D = self.allocate((len(rows), n), np.float32 if is_float32 else np.float64)
         self.spans = np.full((len(rows), 2), [0, n])
-        if not is_coarse:
+        if not is_float32:
             self.sorted_map = None
             self.space.block(rows, columns, self.D, self.source)
         elif self.sorted_map:
@@ -236,14 +237,14 @@ class Block:
         elif self.mirror:
             self.mirror.block(self.space, rows, self.D)
         else:
-            self.space.coarse_block(rows, columns, self.D, self.source)
+            self.space.float32_block(rows, columns, self.D, self.source)
         if self.skips_own:
             self.D[self.each, self._places(rows)] = np.inf
 
-    def _refine(self) -> None:
+    def _use_float64(self) -> None:
         """Compute the block again in float64, and have later ones start there."""
         self.source.suits_float32 = False
-        self._compute(is_coarse=False)
+        self._compute(is_float32=False)
 
     def _places(self, j: Array) -> Array:
         """Return the columns of ``D`` that hold these rows of the space."""
@@ -253,8 +254,8 @@ class Block:
 
     def _bands(self, i: Array, values: Array) -> Array:
         """Return the range of what may be tied with these values of the rows ``i``."""
-        if self.is_coarse:
-            margin = self.source.doubt(self.rows[i], values).astype(np.float32)
+        if self.is_float32:
+            margin = self.source.error_bound(self.rows[i], values).astype(np.float32)
         else:
             margin = tie_margin(values)
         return np.column_stack([values - margin, values + margin])
@@ -287,7 +288,8 @@ class Block:
 
     def _candidates(self, k: int) -> Array:
         """Return rows that include each row's ``k`` nearest; -1 pads them."""
-        # So many groups that few of the nearest share one, which makes a tight bound.
+        # The k-th least of the minima of some groups is at least the k-th least entry.
+        # The groups are so many that few of the nearest share one, so it is close.
         minima = np.full((len(self.D), max(128, 8 * k)), np.inf, dtype=self.D.dtype)
         group_minima(self.D, self.spans, minima)
         bound = self._bands(self.each, np.partition(minima, k - 1, axis=1)[:, k - 1])
@@ -296,10 +298,10 @@ class Block:
         found, counts = self._find(self.each, within, width)
         if counts.max() <= width:
             return found[:, : counts.max()]
-        if self.is_coarse and counts.mean() > width + MAX_IN_DOUBT * self.D.shape[1]:
-            self._refine()
+        if self.is_float32 and counts.mean() > width + MAX_AMBIGUOUS * self.D.shape[1]:
+            self._use_float64()
             return self._candidates(k)
-        if self.is_coarse:
+        if self.is_float32:
             return self._find(self.each, within, counts.max())[0]
         # Of a mass tie at the bound, the first k columns will do.
         tied, n_tied = self._find(self.each, bound, k)
@@ -316,32 +318,55 @@ class Block:
 
     def _count_ranks(self, i: Array, j: Array) -> Array:
         """Return the rank of the space's row ``j`` as seen from each row ``i``."""
+        # What lies below the band around a distance is ahead of it for certain. Only
+        # where the band holds other entries too do those need a closer look.
         bands = self._bands(i, self.D[i, self._places(j)])
         n_ahead, n_in_band = self._count(i, self.spans[i], bands)
-        doubtful, width = np.flatnonzero(n_in_band > 1), n_in_band.max(initial=0)
-        most_in_doubt = max(MAX_IN_DOUBT * self.D.size, MIN_IN_DOUBT)
-        if self.is_coarse and len(doubtful) * width > most_in_doubt:
-            self._refine()
+        ambiguous, width = np.flatnonzero(n_in_band > 1), n_in_band.max(initial=0)
+        most_ambiguous = max(MAX_AMBIGUOUS * self.D.size, MIN_AMBIGUOUS)
+        if self.is_float32 and len(ambiguous) * width > most_ambiguous:
+            self._use_float64()
             return self._count_ranks(i, j)
-        i, j, bands = i[doubtful], j[doubtful, None], bands[doubtful]
-        if self.is_coarse:
+        i, j, bands = i[ambiguous], j[ambiguous, None], bands[ambiguous]
+        if self.is_float32:
             rivals = self._find(i, bands, width)[0]
             exact = self._distances(i, rivals)
             own = exact[rivals == j][:, None]
             is_ahead = np.where(rivals < j, are_tied(own, exact), ~are_tied(exact, own))
-            n_ahead[doubtful] += is_ahead.sum(axis=1)
+            n_ahead[ambiguous] += is_ahead.sum(axis=1)
         else:  # they are ties, and those in the columns before lead
             before = np.hstack([np.zeros_like(j), j])
-            n_ahead[doubtful] += self._count(i, before, bands)[1]
+            n_ahead[ambiguous] += self._count(i, before, bands)[1]
         return n_ahead + 1
 
     def ranks(self, columns: Array, wanted: Array) -> Array:
         """Return the rank, from 1, of each of ``columns`` in its row; 0 if unwanted."""
         if columns.shape[1] > MAX_COUNTED:
-            if self.is_coarse:
-                self._compute(is_coarse=False)
+            if self.is_float32:
+                self._compute(is_float32=False)
             return np.take_along_axis(all_ranks(self.D), columns, axis=1) * wanted
         ranks = np.zeros(columns.shape, dtype=np.intp)
         i = self.each.repeat(wanted.sum(axis=1))
         ranks[wanted] = self._count_ranks(i, columns[wanted])
         return ranks
+
+
+def nearest_candidates(
+    space: EuclideanSpace,
+    rows: Array,
+    candidates: Array,
+    k: int,
+    source: EuclideanSpace | None,
+) -> tuple[Array, Array]:
+    """Measure each row's ``candidates``; return the ``k`` nearest, and how far.
+
+    -1 is no candidate, and is infinitely far.
+    """
+    candidates = np.sort(candidates, axis=1)  # a tie goes to the earlier row
+    is_real = candidates >= 0
+    distances = np.full(candidates.shape, np.inf)
+    distances[is_real] = space.pairs(
+        rows, np.nonzero(is_real)[0], candidates[is_real], source
+    )
+    best = np.arange(len(rows))[:, None], sorted_columns(distances)[:, :k]
+    return candidates[best], distances[best]

@@ -94,7 +94,7 @@ class PairwiseSpace:
         # joblib's Dask backend sends an argument once only if it seems large.
         return 8 * getattr(self.X, "size", len(self))
 
-    def prepare(self, may_be_coarse: bool = True) -> None:
+    def prepare(self, allow_float32: bool = True) -> None:
         """Do nothing: blocks are computed from the rows as they are."""
 
     def values(self, at: Array) -> Matrix:
@@ -301,6 +301,7 @@ def landmark_axes(space: Space, is_squared: bool, landmarks: Array, most: int) -
     def squares(distances: Array) -> Array:
         return distances / unit if is_squared else np.square((distances - low) / unit)
 
+    # Classical MDS of the landmarks: the eigenvectors of the double-centered squares.
     among = squares(among)
     means = among.mean(axis=1, keepdims=True)
     among -= means

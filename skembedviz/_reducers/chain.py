@@ -132,6 +132,7 @@ class Chain:
             return False
         rows = reference[:: reference.shape[0] // PROBED_ROWS + 1].astype(float)
         ends = self._reduce(rows)
+        # Weights that sum to one, so that centering does not count against it.
         mixed = self._reduce(0.3 * rows[1:] + 0.7 * rows[:-1])
         error = mixed - (0.3 * ends[1:] + 0.7 * ends[:-1])
         return bool(np.abs(error).max() <= 1e-3 * np.ptp(ends, axis=0).max())

@@ -34,7 +34,7 @@ from .steps import parameters
 REFERENCES = ("auto", "input", "last_step")
 UNIT_TOLERANCE = 1e-4  # by which the length of a stored unit vector may miss 1
 
-NEAR_CHANCE = 0.6
+NEAR_CHANCE = 0.6  # of trustworthiness, which is 0.5 for a random map
 
 
 def _received_a_graph(run: StepRun) -> bool:

@@ -16,10 +16,10 @@ from .._utils import (
     check_matrix,
     is_constant,
     n_rows,
-    naming_the_encoder,
-    noting_compilation,
     probed_rows,
-    working_time,
+    suggest_table_encoder,
+    time_without_compiling,
+    track_compilation,
 )
 from .adapters import adapt, takes_anything
 from .steps import flatten, is_search, protected, requires_target
@@ -150,13 +150,13 @@ def run_steps(
         is_stored = not (fits or adapter.can_transform())
         neighbors = None
         if fits:
-            start = working_time()
-            with noting_compilation(), naming_the_encoder(X):
+            start = time_without_compiling()
+            with track_compilation(), suggest_table_encoder(X):
                 if is_search(step):
                     _fit_search(step, given, y)
                 else:
                     output, neighbors = adapter.fit_with_neighbors(given, y)
-            seconds += working_time() - start
+            seconds += time_without_compiling() - start
             if is_search(step):
                 pending = flatten(step) + pending
                 continue

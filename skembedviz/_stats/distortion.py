@@ -169,6 +169,8 @@ def _histogram_arrays(tally: _Tally) -> tuple[Array, Array]:
     counts, edges = np.zeros(0, dtype=np.int64), np.zeros(1)
     if tally.histogram:
         counts, edges = tally.histogram.counts, tally.histogram.edges()
+    # Ratios of zero have no logarithm. They get a bin of no width, and an empty one
+    # leads from there to the least of the others.
     if n_zeros := tally.n_pairs - counts.sum():
         return np.r_[n_zeros, 0, counts], np.r_[0.0, 0.0, edges]
     return counts, edges

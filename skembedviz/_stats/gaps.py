@@ -172,7 +172,7 @@ def _distances_and_spreads(
         own[places], return_index=True, return_counts=True
     )
     space = graph.index.space.among(places)
-    space.prepare(may_be_coarse=False)
+    space.prepare(allow_float32=False)
     blocks = slices(len(places), 256)
     n_jobs = graph.search.n_jobs
     sums = np.vstack(

@@ -98,6 +98,7 @@ def _within_groups(space: Space) -> Array:
     Many small groups bring in more rows than one large one with as many pairs.
     """
     n = len(space)
+    # Groups that use all n rows have about n² / (2 * n_groups) pairs in all.
     n_groups = int(np.clip(n * n // (2 * SPEARMAN_PAIRS), 1, 25))
     size = min(n // n_groups, int((2 * SPEARMAN_PAIRS / n_groups) ** 0.5) + 1)
     return space.within(np.arange(n_groups * size).reshape(n_groups, size))
@@ -153,6 +154,7 @@ def measure_quality(
         warn_of_hubs(found.input_neighbors[~found.are_copies], len(x))
 
     n_others = len(x) - (new is None)
+    # The sum of excess ranks if the k shown are the farthest (Venna and Kaski, 2001).
     worst = k * (2 * n_others - 3 * k + 1) / 2
     per_row = {
         "trustworthiness": 1 - found.intrusion / worst,
@@ -238,6 +240,7 @@ def neighborhood_sizes(n_neighbors: str | ArrayLike, n_samples: int) -> Array:
         check_neighborhood(1, n_samples)
         largest = (n_samples - 1) // 2
         sizes = np.outer(10 ** np.arange(10), STEPS).astype(np.intp).ravel()
+        # The last step is left out if it would crowd the largest size.
         return np.unique(np.r_[1, sizes[1.15 * sizes < largest], largest])
     given = np.atleast_1d(np.asarray(n_neighbors))
     if given.ndim != 1 or given.size == 0 or given.dtype.kind not in "iu":

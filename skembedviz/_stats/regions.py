@@ -19,7 +19,7 @@ from scipy.spatial.distance import cdist
 from .._neighbors import NeighborGraph, NeighborSearch, squared_norms
 from .._utils import (
     Array,
-    Constants,
+    ConstantColumns,
     check_count,
     count_threads,
     dense,
@@ -233,7 +233,7 @@ class RegionTree:
         self.drawn = np.flatnonzero(np.isfinite(points).all(axis=1))
         self.n_threads = count_threads(search.n_jobs)
         points = points[self.drawn]
-        exponent = -magnitude(points, Constants.of(points)) - 1
+        exponent = -magnitude(points, ConstantColumns.of(points)) - 1
         self.points = dense(times_power_of_two(points, exponent))
         self.points -= np.median(self.points, axis=0)
         # These stand for a large map. They are the first rows of the graph, too.

@@ -11,7 +11,7 @@ AGREEMENT_NEIGHBORS = 30
 
 
 NOVELTY_NEIGHBORS = 3
-ORDINARY = 0.99  # share of the known rows whose novelty is at most 1
+NOVELTY_QUANTILE = 0.99  # share of the known rows whose novelty is at most 1
 
 
 class RowScores(NamedTuple):
@@ -92,7 +92,7 @@ class Novelty:
                 "rows usually are."
             )
         self.distances = self._mean_distance(self.distinct.found)
-        self.scale = np.quantile(self.distances, ORDINARY)
+        self.scale = np.quantile(self.distances, NOVELTY_QUANTILE)
 
     def _mean_distance(self, found: Neighbors) -> Array:
         nearest = found.distances[:, : self.k]

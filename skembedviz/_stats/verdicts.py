@@ -36,7 +36,7 @@ class Verdict(IntEnum):
     APART = 2
 
 
-class Standard(NamedTuple):
+class Thresholds(NamedTuple):
     """The least evidence for a verdict."""
 
     verdict: Verdict
@@ -48,9 +48,9 @@ class Standard(NamedTuple):
     tube_depth: float
 
 
-STANDARDS = (
-    Standard(Verdict.APART, 4.45, 3.0, 0.13, 4.4, 0.6, 0.75),
-    Standard(Verdict.UNDECIDED, 2.6, 2.4, 0.2, 3.7, 0.5, 0.35),
+THRESHOLDS = (
+    Thresholds(Verdict.APART, 4.45, 3.0, 0.13, 4.4, 0.6, 0.75),
+    Thresholds(Verdict.UNDECIDED, 2.6, 2.4, 0.2, 3.7, 0.5, 0.35),
 )
 
 
@@ -115,9 +115,9 @@ def _is_a_neck(
     return all(evidence.cross_section(side, contact) >= least for side in sides)
 
 
-def _dips_in_a_tube(dip: Dip, standard: Standard) -> bool:
+def _dips_in_a_tube(dip: Dip, thresholds: Thresholds) -> bool:
     errors, depth = dip.in_a_tube()
-    return depth >= standard.tube_depth and errors >= MIN_TUBE_ERRORS * dip.errors
+    return depth >= thresholds.tube_depth and errors >= MIN_TUBE_ERRORS * dip.errors
 
 
 def judge(evidence: Evidence, first: Array, second: Array, links: float) -> Verdict:
@@ -126,31 +126,36 @@ def judge(evidence: Evidence, first: Array, second: Array, links: float) -> Verd
         return Verdict.JOINED
     contact = evidence.contact(first, second)
     if min(len(first), len(second)) < MIN_SIDE:
-        is_far = contact.saddles.max() >= STANDARDS[0].narrow_saddle
+        is_far = contact.saddles.max() >= THRESHOLDS[0].narrow_saddle
         return Verdict.UNDECIDED if is_far else Verdict.JOINED
     verdict = Verdict.JOINED
-    for standard in STANDARDS:
+    for thresholds in THRESHOLDS:
         is_broad = contact.width >= BROAD
-        least = standard.broad_saddle if is_broad else standard.narrow_saddle
+        least = thresholds.broad_saddle if is_broad else thresholds.narrow_saddle
         if contact.saddles.max() >= least:
-            verdict = max(verdict, standard.verdict)
+            verdict = max(verdict, thresholds.verdict)
     if contact.dimension < MANY_DIMENSIONS and contact.saddles.max() < MIN_SADDLE:
         return verdict
-    standards = [s for s in STANDARDS if s.verdict > verdict and links <= s.most_links]
+    candidates = [
+        t for t in THRESHOLDS if t.verdict > verdict and links <= t.most_links
+    ]
     # Among more rows there are more places for chance to make a dip.
     allowance = 0.3 * math.log(len(evidence.rows) / 1000)
     is_a_neck = cache(partial(_is_a_neck, evidence, (first, second), contact))
-    for dip, thinning in _dips(evidence, first, second, contact) if standards else ():
-        for standard in standards:
-            if standard.verdict <= verdict or dip.errors < standard.errors + allowance:
+    for dip, thinning in _dips(evidence, first, second, contact) if candidates else ():
+        for thresholds in candidates:
+            if (
+                thresholds.verdict <= verdict
+                or dip.errors < thresholds.errors + allowance
+            ):
                 continue
             # Any of three things shows that the dip is not just that of a bend.
-            if thinning >= standard.thinning or (
+            if thinning >= thresholds.thinning or (
                 contact.dimension >= MANY_DIMENSIONS
-                and (_dips_in_a_tube(dip, standard) or is_a_neck())
+                and (_dips_in_a_tube(dip, thresholds) or is_a_neck())
             ):
-                verdict = standard.verdict
-        if verdict == standards[0].verdict:
+                verdict = thresholds.verdict
+        if verdict == candidates[0].verdict:
             break
     return verdict
 

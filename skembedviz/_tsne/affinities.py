@@ -30,6 +30,7 @@ MAX_STEPS = 40
 
 
 def _exponents(gaps: Array, octaves: Array) -> Array:
+    """Return the logarithms of the weights, at a floor where float32 is not zero."""
     return np.maximum(gaps * -np.exp2(octaves, dtype="f4")[:, None], np.float32(-50))
 
 
@@ -49,6 +50,7 @@ def _octaves(gaps: Array, target: Array) -> Array:
         weights *= exponents
         mean = weights.sum(axis=1) / total
         variance = np.einsum("ij,ij->i", weights, exponents) / total - mean**2
+        # The entropy is log(total) - mean, and falls by log(2) * variance an octave.
         excess = np.log(total) - mean - target[rows]
         low[rows] = np.where(excess >= 0, now, low[rows])
         high[rows] = np.where(excess < 0, now, high[rows])
@@ -123,6 +125,7 @@ def _weak_cutoff(joint: Array) -> float:
     """Return the weight below which edges make up ``WEAK_SHARE`` of P."""
     if joint.size < MIN_SPLIT:
         return 0.0
+    # About a thousand rows stand for all.
     values = np.sort(np.abs(joint[:: len(joint) // 1000 + 1]), axis=None)
     return float(values[np.searchsorted(np.cumsum(values), WEAK_SHARE * values.sum())])
 
@@ -230,12 +233,14 @@ class Affinities(NamedTuple):
 
     P: Edges
     order: Array
-    twins: Array  # for each row, the first of those that are at distance zero from it
+    originals: (
+        Array  # for each row, the first of those that are at distance zero from it
+    )
     n_neighbors: int  # of the rows that have the most
 
 
-def _twins(neighbors: Array, has_twin: Array) -> Array:
-    n, rows = len(neighbors), np.flatnonzero(has_twin)
+def _originals(neighbors: Array, has_copy: Array) -> Array:
+    n, rows = len(neighbors), np.flatnonzero(has_copy)
     links = sp.coo_array((np.ones(len(rows)), (rows, neighbors[rows, 0])), shape=(n, n))
     groups = connected_components(links, directed=False)[1]
     return np.unique(groups, return_index=True)[1][groups]
@@ -247,8 +252,8 @@ def find_affinities(graph: Neighbors, n_jobs: int | None) -> Affinities:
     The graph has ``weights`` in place of distances. To spare memory those are
     overwritten, and the neighbors are renumbered as the rows of P are.
     """
-    neighbors, p, _, order, has_twin = graph
-    twins = _twins(neighbors, cast(Array, has_twin))
+    neighbors, p, _, order, has_copy = graph
+    originals = _originals(neighbors, cast(Array, has_copy))
     if order is None:
         order = np.arange(len(p))
     else:  # neighbors then lie together in memory, where the descent reads them
@@ -258,4 +263,4 @@ def find_affinities(graph: Neighbors, n_jobs: int | None) -> Affinities:
             neighbors[part] = place.take(neighbors[part])
         p[:] = p.take(order, axis=0)
     P = joint_probabilities(neighbors, p, n_jobs)
-    return Affinities(P, order, twins, neighbors.shape[1])
+    return Affinities(P, order, originals, neighbors.shape[1])

@@ -48,11 +48,11 @@ from .._utils import (
     is_sparse,
     make_rng,
     map_lazily,
-    naming_the_encoder,
     progress,
     sample_rows,
     single_threaded_blas,
     slices,
+    suggest_table_encoder,
     take_rows,
     thread_pool,
     unchanged_on_error,
@@ -66,7 +66,7 @@ from .affinities import (
     usable_perplexity,
     weights,
 )
-from .fingerprints import Sample, draw_distinct, fingerprints, first_of_each
+from .fingerprints import Sample, draw_distinct, fingerprint_rows, first_of_each
 from .initialization import (
     LINEAR_SPREAD,
     SPARE_AXES,
@@ -81,9 +81,9 @@ from .optimizer import (
     Objective,
     Phase,
     descend,
-    part_collapsed,
     plain_phases,
     quick_phases,
+    separate_collapsed,
     warm_phases,
 )
 from .placement import LaidOut
@@ -297,7 +297,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     def _validate(self, X: MatrixLike, reset: bool) -> Matrix:
         check_container(X, "X")
         finite = "allow-nan" if self.metric == "nan_euclidean" else True
-        with np.errstate(over="ignore", invalid="ignore"), naming_the_encoder(X):
+        with np.errstate(over="ignore", invalid="ignore"), suggest_table_encoder(X):
             X = validate_data(
                 self,
                 as_vectors(X),
@@ -313,22 +313,26 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             return check_metric_input(X, self.metric, allow_graph=True)
         return check_matrix(X, "X", finite=finite)
 
-    def _sample(self, X: Any, prints: Array | None, rng: np.random.Generator) -> Sample:
-        """Return the distinct rows, or some. Without ``prints``, no more are read."""
+    def _sample(
+        self, X: Any, fingerprints: Array | None, rng: np.random.Generator
+    ) -> Sample:
+        """Return the distinct rows, or some. With no fingerprints, read no more."""
 
         def read(rows: Array) -> Matrix:
             return self._in_memory(take_rows(X, rows), X)
 
-        if prints is None:
+        if fingerprints is None:
             sample = draw_distinct(read, X.shape[0], cast(int, self.max_samples), rng)
         else:
-            kept = first_of_each(prints)
+            kept = first_of_each(fingerprints)
             if len(kept) > 1 and is_graph(X, self.metric):
                 # Copies may be all that a row is linked to.
-                kept = np.arange(len(prints))
+                kept = np.arange(len(fingerprints))
             kept = kept[sample_rows(len(kept), self.max_samples, rng)]
             sample = Sample(
-                kept, X if len(kept) == len(prints) else X[kept], prints[kept]
+                kept,
+                X if len(kept) == len(fingerprints) else X[kept],
+                fingerprints[kept],
             )
         if len(sample.positions) == 1:
             raise ValueError(
@@ -378,8 +382,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         weigh = partial(weights, metric=self._metric, perplexity=self.perplexity)
         if is_graph(X, self.metric):
             indices, distances = graph_neighbors(X, index.order, k, own=True)[:2]
-            has_twin = distances[:, 0] == 0
-            return Neighbors(indices, weigh(indices, distances), has_twin=has_twin)
+            has_copy = distances[:, 0] == 0
+            return Neighbors(indices, weigh(indices, distances), has_copy=has_copy)
         settings: dict[str, Any] = {"reduce": weigh, "rng": rng}
         settings |= {"n_jobs": self.n_jobs, "verbose": self.verbose}
         if warm is None:
@@ -439,7 +443,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             for phase in phases:
                 descend(objective, y, phase, rate, anchor, advance)
             if self.perplexity_ < self.perplexity and self.n_iter_ >= FULL_STEPS:
-                part_collapsed(objective, y, anchor, rng)
+                separate_collapsed(objective, y, anchor, rng)
             self.kl_divergence_ = objective.divergence(y)
 
     def _lay_out(
@@ -468,6 +472,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
                 )
             n_axes = self.n_components + (0 if last is None else SPARE_AXES)
             linear = linear_map(index, n_axes, rng)
+        # What the map is optimized for. A warm start under another aim takes longer.
         self._aim = self.perplexity, self.exaggeration, self.global_weight
         change = None
         if last is None:
@@ -489,7 +494,10 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         layout = start[found.order]
         linear = None if linear is None else linear[found.order]
         self._optimize(found.P, layout, phases, linear, rng)
-        self._map = layout[np.argsort(found.order)][found.twins, : self.n_components]
+        # Back in the order of the sample. Rows at distance zero share one place.
+        self._map = layout[np.argsort(found.order)][
+            found.originals, : self.n_components
+        ]
         is_exact = not wants_approximation(self.neighbors, len(start), len(start))
         is_exact |= not has_approximate_search(self._metric)
         return KeptGraph(nearest, found.order, self._metric, is_exact)
@@ -510,8 +518,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             self._validate(X[:2], reset=True)
         else:
             X = self._validate(X, reset=True)
-        prints = None if self._is_sampled(X) else fingerprints(X, self.n_jobs)
-        sample = self._sample(X, prints, rng)
+        fingerprints = None if self._is_sampled(X) else fingerprint_rows(X, self.n_jobs)
+        sample = self._sample(X, fingerprints, rng)
         with single_threaded_blas():
             graph = self._lay_out(X, sample, last, n_kept, rng)
         self._graph = graph if self.warm_start else None
@@ -521,16 +529,16 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             may_change = sample.rows is X and not _is_frozen(X)
             self._train = X.copy() if may_change else sample.rows
             self._kept = np.arange(len(self._map))
-        self._fingerprints = sample.prints
+        self._fingerprints = sample.fingerprints
         self._neighbors = self.neighbors
         self._restore()
-        if prints is None:
+        if fingerprints is None:
             self.embedding_ = np.asarray(self._place(X))
             return None
-        self.embedding_ = self._laid_out.place(X, self.n_jobs, prints)
+        self.embedding_ = self._laid_out.place(X, self.n_jobs, fingerprints)
         if n_kept == 0 or self.metric == "precomputed":
             return None
-        distinct = np.argsort(graph.order)[self._laid_out.find(prints)]
+        distinct = np.argsort(graph.order)[self._laid_out.find(fingerprints)]
         nearest = np.ascontiguousarray(graph.neighbors[:, :n_kept])
         return FittedNeighbors(X, self._metric, distinct, nearest, graph.is_exact)
 

@@ -30,7 +30,8 @@ def _mixed(bits: Array) -> Array:
 
 def _terms(values: Array, columns: Array) -> Array:
     """Return what each value adds to the fingerprint of its row; a zero adds none."""
-    bits = np.add(values, 0.0, dtype=np.float64).view(np.uint64)  # which mends -0.0
+    bits = np.add(values, 0.0, dtype=np.float64).view(np.uint64)  # -0.0 becomes 0.0
+    # An odd key multiplies one to one, so two values of a column never collide.
     keys = _mixed((columns.astype(np.uint64) + np.uint64(1)) * GOLDEN) | np.uint64(1)
     return _mixed(_mixed(bits) * keys)
 
@@ -39,11 +40,12 @@ def _of_block(rows: slice, X: Matrix) -> Array:
     block = X[rows]
     if not is_sparse(block):
         return _terms(block, np.arange(X.shape[1])).sum(axis=1)
+    # The sums wrap around, and so do their differences.
     sums = np.append(np.uint64(0), np.cumsum(_terms(block.data, block.indices)))
     return np.diff(sums[block.indptr])
 
 
-def fingerprints(X: Matrix, n_jobs: int | None = 1) -> Array:
+def fingerprint_rows(X: Matrix, n_jobs: int | None = 1) -> Array:
     """Return 64 bits for each row that equal rows share, whatever their format.
 
     That any two of a million different rows share them has a chance of 3e-8.
@@ -52,7 +54,7 @@ def fingerprints(X: Matrix, n_jobs: int | None = 1) -> Array:
     return np.concatenate(list(run_blocks(_of_block, parts, X, n_jobs=n_jobs)))
 
 
-def digests(X: Matrix) -> Array:
+def blake2_fingerprints(X: Matrix) -> Array:
     """Return the slower fingerprints, of 16 bytes, that pickles up to 0.4.0 hold."""
     found = []
     for block in row_blocks(X):
@@ -77,12 +79,12 @@ class Sample(NamedTuple):
 
     positions: Array
     rows: Matrix
-    prints: Array
+    fingerprints: Array
 
 
-def first_of_each(prints: Array) -> Array:
+def first_of_each(fingerprints: Array) -> Array:
     """Return the rising positions of the first row with each fingerprint."""
-    return np.sort(np.unique(prints, return_index=True)[1])
+    return np.sort(np.unique(fingerprints, return_index=True)[1])
 
 
 def draw_distinct(
@@ -92,18 +94,21 @@ def draw_distinct(
     order = rng.permutation(n_rows)
     found: Sample | None = None
     start, step = 0, size
-    while start < n_rows and (found is None or len(found.prints) < size):
+    while start < n_rows and (found is None or len(found.fingerprints) < size):
         drawn = order[start : start + step]
         positions = np.sort(drawn)
         rows = read(positions)[positions.searchsorted(drawn)]
-        prints = fingerprints(rows)
+        fingerprints = fingerprint_rows(rows)
         if found is not None:
             both: list = [found.rows, rows]
             rows = sp.vstack(both, format="csr") if is_sparse(rows) else np.vstack(both)
-            drawn, prints = np.r_[found.positions, drawn], np.r_[found.prints, prints]
-        kept = first_of_each(prints)[:size]
+            drawn, fingerprints = (
+                np.r_[found.positions, drawn],
+                np.r_[found.fingerprints, fingerprints],
+            )
+        kept = first_of_each(fingerprints)[:size]
         kept = kept[np.argsort(drawn[kept])]
-        found = Sample(drawn[kept], rows[kept], prints[kept])
+        found = Sample(drawn[kept], rows[kept], fingerprints[kept])
         start, step = start + step, min(2 * step, MAX_GROWTH * size)
     assert found is not None
     return found

@@ -13,7 +13,7 @@ from sklearn.preprocessing import normalize
 from .._neighbors import NeighborIndex, landmark_axes
 from .._utils import (
     Array,
-    Constants,
+    ConstantColumns,
     Matrix,
     dense,
     is_sparse,
@@ -23,7 +23,7 @@ from .._utils import (
     times_power_of_two,
 )
 
-SPREAD = 1e-4
+SPREAD = 1e-4  # the standard deviation of a starting map, as in scikit-learn
 FITTED_ROWS = 10_000
 MAX_WIDTH = 200.0  # from its mean, up to which the user's start is taken as it is
 
@@ -33,7 +33,9 @@ LINEAR_SPREAD = 10.0  # from its middle, of a map that is all linear
 STIFFNESS = 0.01  # at a weight of 0.5, which keeps nearly all neighbors
 
 
-def _scaled(X: Matrix, constants: Constants, exponent: int, unit_rows: bool) -> Matrix:
+def _scaled(
+    X: Matrix, constants: ConstantColumns, exponent: int, unit_rows: bool
+) -> Matrix:
     X = times_power_of_two(constants.subtracted_from(X), -exponent)
     return normalize(X, copy=False) if unit_rows else X
 
@@ -46,7 +48,7 @@ def principal_components(
 
     The axes of many dense rows come from a sample, so that they are never all copied.
     """
-    constants = Constants.none() if unit_rows else Constants.of(X)
+    constants = ConstantColumns.none() if unit_rows else ConstantColumns.of(X)
     if np.isnan(X.min()):  # which metric="nan_euclidean" allows
         X = np.nan_to_num(dense(X))
     scale = partial(
@@ -102,6 +104,7 @@ def linear_map(
     """Return the rows of an index by landmark MDS, in the shape of a starting map."""
     space = index.space
     landmarks = sample_rows(len(space), N_LANDMARKS, rng)
+    # Between rows of 0 and 1, Hamming's distance grows as the squared Euclidean one.
     is_squared = space.is_squared or index.metric == "hamming"
     axes = landmark_axes(space, is_squared, landmarks, n_components)[:, ::-1]
     axes = np.pad(axes, ((0, 0), (0, max(n_components, 2) - axes.shape[1])))
@@ -122,6 +125,7 @@ class Anchor(NamedTuple):
     @classmethod
     def of(cls, places: Array, weight: float, start: Array) -> Self:
         """Return the anchor of this weight, turned to lie as the ``start`` does."""
+        # Orthogonal Procrustes. An axis that the start does not use stays at zero.
         left, _, right = np.linalg.svd(places.T @ start, full_matrices=False)
         places = places @ left @ right * start.any(axis=0)
         places /= np.linalg.norm(places) or 1

@@ -1,10 +1,10 @@
 """The compiled loops of t-SNE. A map is float32, of shape (n, 2) or (n, 3).
 
-With ``v = 1 / (1 + |y_i - y_j|²)`` and ``w = v``, a row is pulled by the sum of
-``p v (y_i - y_j)`` over its edges, and pushed by that of ``w v (y_i - y_j)`` over all
-rows. In three dimensions Student's t has two degrees of freedom, as in scikit-learn:
-``v = 1 / (1 + |y_i - y_j|² / 2)`` and ``w = v**1.5``. Each row writes only its own
-result, so that any number of threads gives the same digits.
+With ``v = 1 / (1 + |y_i - y_j|²)`` and ``w = v``, the attraction of a row (*pull*) is
+the sum of ``p v (y_i - y_j)`` over its edges, and its repulsion (*push*) that of
+``w v (y_i - y_j)`` over all rows. In three dimensions Student's t has two degrees of
+freedom, as in scikit-learn: ``v = 1 / (1 + |y_i - y_j|² / 2)`` and ``w = v**1.5``. Each
+row writes only its own result, so that any number of threads gives the same digits.
 """
 
 import math
@@ -19,6 +19,7 @@ HALF = np.float32(0.5)
 SIXTH = np.float32(1 / 6)
 UPPER_HALF = np.uint64(32)
 MAX_STEP = np.float32(5)
+# The gains of scikit-learn's t-SNE.
 GAIN_STEP, GAIN_DECAY, MIN_GAIN = np.float32(0.2), np.float32(0.8), np.float32(0.01)
 
 

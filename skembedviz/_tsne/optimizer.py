@@ -121,7 +121,7 @@ class Objective:
         self.tree, self.mesh = TreeRepulsion(n), MeshRepulsion(n)
         self.strong, self.weak, self.push = np.zeros((3, n, n_dimensions), np.float32)
         self.n_calls = 0
-        self.freedom = n_dimensions - 1  # degrees of it, in Student's t
+        self.dof = n_dimensions - 1  # the degrees of freedom of Student's t
 
     def _run(self, jobs: list[Callable]) -> list[Any]:
         """Run the jobs in turn, on this thread and those of the pool."""
@@ -154,6 +154,7 @@ class Objective:
         weak_parts = slices(due.stop, self.parts[0].stop, due.start)
         weak_parts = weak_parts if self.n_calls else self.parts
         self.n_calls += 1
+        # Two float32 as one uint64, which ``attract`` fetches in one load.
         planar = np.ascontiguousarray(y[:, :2]).view(np.uint64).ravel()
         depths = y[:, 2].copy() if y.shape[1] == 3 else None
 
@@ -167,6 +168,7 @@ class Objective:
     def _repel(self, y: Array, angle: float, other_jobs: list[Callable]) -> float:
         """Compute the push, beside other jobs, and return the sum of w."""
         n, extent = len(y), _extent(y)
+        # The grid costs by the area of the map, and the tree by the rows.
         area = float(np.prod(extent[1] - extent[0] + 8))
         if y.shape[1] == 2 and n > 2000 and area < AREA_PER_ROW * n:
             total = self._run([partial(self.mesh.solve, y, extent), *other_jobs])[0]
@@ -184,7 +186,7 @@ class Objective:
         ``push``.
         """
         total = self._repel(y, ANGLE, self._attraction_jobs(y))
-        factor = 2 * (self.freedom + 1) / self.freedom
+        factor = 2 * (self.dof + 1) / self.dof
         return factor * exaggeration, factor / total
 
     def divergence(self, y: Array) -> float:
@@ -197,10 +199,11 @@ class Objective:
             gaps = y[np.arange(lists.start, lists.stop) % n].repeat(counts, axis=0)
             gaps -= y.take(columns[edges], axis=0)
             p, squared = weights[edges], np.square(gaps) @ np.ones(y.shape[1], "f4")
-            log_w = -(self.freedom + 1) / 2 * np.log1p(squared / self.freedom)
+            log_w = -(self.dof + 1) / 2 * np.log1p(squared / self.dof)
             return float(np.sum(p * (np.log(p) - log_w), dtype=np.float64))
 
         terms = self._run([partial(of_lists, part) for part in slices(2 * n, 2048)])
+        # With q = w / Z and P summing to 1, that is the sum of p log(p / w), and log Z.
         return sum(terms) + math.log(self._repel(y, FINE_ANGLE, []))
 
 
@@ -218,6 +221,7 @@ def descend(
     forces = objective.strong.ravel(), objective.weak.ravel(), objective.push.ravel()
     last = len(phase.exaggerations) - 1
     for step, exaggeration in enumerate(phase.exaggerations.tolist()):
+        # scikit-learn's automatic rate, but at the exaggeration of this step.
         rate = learning_rate or phase.stride * len(y) / (4 * exaggeration)
         pull, push = objective.update_forces(y, exaggeration)
         if anchor is not None:
@@ -234,7 +238,7 @@ def descend(
         advance()
 
 
-def part_collapsed(
+def separate_collapsed(
     objective: Objective, y: Array, anchor: Anchor | None, rng: np.random.Generator
 ) -> None:
     """Move apart the rows of a small map, if some have come to rest on one point.

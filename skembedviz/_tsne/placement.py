@@ -12,11 +12,11 @@ from .affinities import (
     is_graph,
     squared_distances,
 )
-from .fingerprints import digests, fingerprints
+from .fingerprints import blake2_fingerprints, fingerprint_rows
 
 PERPLEXITY = 8.0
-N_NEIGHBORS = 24
-N_STARTS = 8
+N_NEIGHBORS = 24  # three times the perplexity, as in a fit
+N_STARTS = 8  # of the nearest, whose places are tried as the start
 N_STEPS = 20
 
 
@@ -66,23 +66,28 @@ class LaidOut:
     """The rows of an ``index``, their ``places`` on a map, and their fingerprints."""
 
     def __init__(
-        self, index: NeighborIndex, places: Array, prints: Array, method: str
+        self, index: NeighborIndex, places: Array, fingerprints: Array, method: str
     ) -> None:
         self.index = index
         self.places = places
         self.method = method  # of the search for the neighbors of other rows
-        self.by_print = np.argsort(prints)
-        self.sorted_prints = prints[self.by_print]
+        self.by_fingerprint = np.argsort(fingerprints)
+        self.sorted_fingerprints = fingerprints[self.by_fingerprint]
 
-    def prints_of(self, X: Matrix, n_jobs: int | None) -> Array:
+    def fingerprints_of(self, X: Matrix, n_jobs: int | None) -> Array:
         """Return fingerprints of the kind that these rows have."""
-        is_digest = self.sorted_prints.dtype.kind == "S"
-        return digests(X) if is_digest else fingerprints(X, n_jobs)
+        is_digest = self.sorted_fingerprints.dtype.kind == "S"
+        return blake2_fingerprints(X) if is_digest else fingerprint_rows(X, n_jobs)
 
-    def find(self, prints: Array) -> Array:
+    def find(self, fingerprints: Array) -> Array:
         """Return which of these rows has each fingerprint, or -1."""
-        at = np.searchsorted(self.sorted_prints, prints) % len(self.by_print)
-        return np.where(self.sorted_prints[at] == prints, self.by_print[at], -1)
+        # One that is past the last wraps around, and then fails the comparison.
+        at = np.searchsorted(self.sorted_fingerprints, fingerprints) % len(
+            self.by_fingerprint
+        )
+        return np.where(
+            self.sorted_fingerprints[at] == fingerprints, self.by_fingerprint[at], -1
+        )
 
     def _by_neighbors(self, X: Matrix, rounding: float, n_jobs: int | None) -> Array:
         index = self.index
@@ -110,21 +115,23 @@ class LaidOut:
         return places
 
     def place(
-        self, X: Matrix, n_jobs: int | None, prints: Array | None = None
+        self, X: Matrix, n_jobs: int | None, fingerprints: Array | None = None
     ) -> Array:
-        """Return the place of each row of ``X``, whose ``prints`` may be known."""
-        prints = self.prints_of(X, n_jobs) if prints is None else prints
-        laid_out = self.find(prints)
+        """Return the place of each row of ``X``; their fingerprints may be known."""
+        fingerprints = (
+            self.fingerprints_of(X, n_jobs) if fingerprints is None else fingerprints
+        )
+        laid_out = self.find(fingerprints)
         placed: Array = self.places[laid_out].astype(output_dtype(X))
         is_new = laid_out < 0
         if is_graph(X, self.index.metric):
             # Rows whose neighbors are all at distance zero have one fingerprint.
             is_new |= dense(X.max(axis=1)).ravel() == 0
-            prints = np.arange(len(prints))
+            fingerprints = np.arange(len(fingerprints))
         new = np.flatnonzero(is_new)
         if len(new):
             _, first, copies = np.unique(
-                prints[new], return_index=True, return_inverse=True
+                fingerprints[new], return_index=True, return_inverse=True
             )
             if len(first) == len(placed):  # all are new and distinct: spare the copy
                 placed[:] = self._of_new_rows(X, n_jobs)

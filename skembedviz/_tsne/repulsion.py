@@ -146,6 +146,7 @@ class _Convolution:
         potential[:, 1 : (shape[1] + 1) // 2] *= 2  # for the half that rfft omits
         self.potential = potential.repeat(2, axis=1).ravel()
         # A row's w with itself, averaged over where in its cell it may lie.
+        # The weights are the cubic B-spline convolved with itself, at the integers.
         overlap = np.array([1, 120, 1191, 2416, 1191, 120, 1]) / 5040
         ox, oy = (
             np.cos(2 * np.pi * np.outer(fft.fftfreq(size), range(-3, 4))) @ overlap

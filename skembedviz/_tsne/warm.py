@@ -45,8 +45,8 @@ class WarmStart:
         is_plain = not isinstance(metric, TunedMetric) and metric != "precomputed"
         last_metric = last.index.metric if kept is None else kept.metric
         self.has_same_metric = is_plain and metric == last_metric
-        self.prints = last.prints_of(sample.rows, n_jobs)
-        self.before = last.find(self.prints)  # which row each was, or -1
+        self.fingerprints = last.fingerprints_of(sample.rows, n_jobs)
+        self.before = last.find(self.fingerprints)  # which row each was, or -1
         self.added = np.flatnonzero(self.before < 0)
 
     @property
@@ -81,7 +81,7 @@ class WarmStart:
         rank = np.full(len(self.before), len(earlier))
         rank[earlier] = np.arange(len(earlier))
         rank[self.added] = rank[graph.indices[self.added, :4]].min(axis=1)
-        return graph._replace(by_cell=np.argsort(rank, kind="stable"))
+        return graph._replace(by_locality=np.argsort(rank, kind="stable"))
 
     def _place_by_graph(self, graph: Neighbors, places: Array) -> Array:
         """Place the added rows with enough earlier neighbors; return the others."""
@@ -107,6 +107,6 @@ class WarmStart:
             rest = self._place_by_graph(graph, places)
         if len(rest):
             rows = self.sample.rows[rest]
-            places[rest] = self.last.place(rows, self.n_jobs, self.prints[rest])
+            places[rest] = self.last.place(rows, self.n_jobs, self.fingerprints[rest])
         places -= places.mean(axis=0)
         return np.pad(places, ((0, 0), (0, places.shape[1] == 1))).astype(np.float32)

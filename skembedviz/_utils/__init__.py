@@ -1,6 +1,6 @@
 """Helpers that know nothing of projections, scores or figures."""
 
-from .compiled import kernel, noting_compilation, working_time
+from .compiled import kernel, time_without_compiling, track_compilation
 from .files import replacing
 from .fitting import listed_attributes, unchanged_on_error
 from .labels import (
@@ -44,7 +44,13 @@ from .rows import (
     stays_on_disk,
     take_rows,
 )
-from .scaling import Constants, log_spread, magnitude, row_blocks, times_power_of_two
+from .scaling import (
+    ConstantColumns,
+    log_spread,
+    magnitude,
+    row_blocks,
+    times_power_of_two,
+)
 from .tables import (
     as_frame,
     as_vectors,
@@ -81,13 +87,13 @@ from .validation import (
     fixed_seed,
     is_sparse,
     make_rng,
-    naming_the_encoder,
+    suggest_table_encoder,
 )
 
 __all__ = [
     "Array",
     "ColumnLike",
-    "Constants",
+    "ConstantColumns",
     "Matrix",
     "MatrixLike",
     "Seed",
@@ -141,8 +147,6 @@ __all__ = [
     "most_common",
     "n_rows",
     "name_hint",
-    "naming_the_encoder",
-    "noting_compilation",
     "output_dtype",
     "plain_value",
     "probed_rows",
@@ -160,12 +164,14 @@ __all__ = [
     "stack_rows",
     "stack_tables",
     "stays_on_disk",
+    "suggest_table_encoder",
     "table_column",
     "table_columns",
     "take_rows",
     "thread_pool",
+    "time_without_compiling",
     "times_power_of_two",
+    "track_compilation",
     "unchanged_on_error",
     "without_columns",
-    "working_time",
 ]

@@ -42,7 +42,7 @@ class _Compiling:
 COMPILING = _Compiling()
 
 
-def working_time() -> float:
+def time_without_compiling() -> float:
     """Return the seconds on a clock that stands still during ``COMPILING``."""
     with COMPILING.lock:
         now = COMPILING.start if COMPILING.depth else time.perf_counter()
@@ -50,7 +50,7 @@ def working_time() -> float:
 
 
 @contextmanager
-def noting_compilation() -> Iterator[None]:
+def track_compilation() -> Iterator[None]:
     """Count as ``COMPILING`` what numba compiles for other libraries, such as UMAP."""
     if "numba" not in sys.modules:
         yield

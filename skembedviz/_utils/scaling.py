@@ -14,7 +14,7 @@ from .validation import Array, Matrix, is_sparse
 VALUES_AT_ONCE = 2**20
 
 
-class Constants(NamedTuple):
+class ConstantColumns(NamedTuple):
     """The columns that hold one value other than zero in every row, and those values.
 
     They add nothing to a distance, but a large one would drown the other columns in
@@ -66,7 +66,7 @@ def row_blocks(X: Matrix) -> Iterator[Matrix]:
         yield X[rows]
 
 
-def magnitude(X: Matrix, constants: Constants) -> int:
+def magnitude(X: Matrix, constants: ConstantColumns) -> int:
     """Return the exponent of the least power of two above all that varies in ``X``."""
     largest = 0.0
     for block in row_blocks(X):
@@ -94,7 +94,7 @@ def log_spread(X: Matrix) -> float:
 
     As a logarithm it overflows at no scale. It is minus infinity for equal rows.
     """
-    constants, n = Constants.of(X), X.shape[0]
+    constants, n = ConstantColumns.of(X), X.shape[0]
     exponent = magnitude(X, constants)
 
     def blocks() -> Iterator[Matrix]:

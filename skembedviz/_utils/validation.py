@@ -96,7 +96,7 @@ def check_container(X: object, name: str) -> None:
 
 
 @contextmanager
-def naming_the_encoder(X: object) -> Iterator[None]:
+def suggest_table_encoder(X: object) -> Iterator[None]:
     """Say what to do if a frame is refused for its text or its missing values."""
     try:
         yield
@@ -121,7 +121,7 @@ def check_matrix(X: Any, name: str, *, finite: bool | str = True) -> Matrix:
     is_numeric = isinstance(X, np.ndarray) and X.dtype.kind in "biuf"
     try:
         # The finiteness check starts with a sum, which valid data may overflow.
-        with np.errstate(over="ignore", invalid="ignore"), naming_the_encoder(X):
+        with np.errstate(over="ignore", invalid="ignore"), suggest_table_encoder(X):
             X = check_array(
                 np.asarray(X) if is_numeric else X,
                 accept_sparse="csr",

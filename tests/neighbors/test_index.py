@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from skembedviz._neighbors import are_among
 from skembedviz._neighbors.index import NeighborIndex
-from skembedviz._neighbors.inverted_file import Cells
+from skembedviz._neighbors.inverted_file import InvertedFile
 
 
 @given(
@@ -71,14 +71,14 @@ def test_an_approximate_search_has_the_recall_that_it_reports(make, metric):
     ).sum() / true.indices.size
     assert recall >= 0.95 and found.recall == pytest.approx(recall, abs=0.01)
     assert (found.distances >= (1 - 1e-9) * true.distances).all()
-    assert_array_equal(np.sort(found.by_cell), np.arange(3000))
+    assert_array_equal(np.sort(found.by_locality), np.arange(3000))
     assert_array_equal(search("approximate", n_jobs=3).indices, found.indices)
 
 
-def test_rounding_that_hides_the_nearest_cells_makes_the_search_look_further(
+def test_rounding_that_hides_the_nearest_lists_makes_the_search_look_further(
     monkeypatch,
 ):
-    monkeypatch.setattr(Cells, "probes_to_find", lambda *_: np.zeros(1))
+    monkeypatch.setattr(InvertedFile, "probes_to_find", lambda *_: np.zeros(1))
     X = np.random.default_rng(0).normal(size=(2000, 6))
     index = NeighborIndex(X, np.arange(2000), "euclidean")
     found = index.graph(10, method="approximate", rng=np.random.default_rng(0))

@@ -33,7 +33,7 @@ def n_kept(mirror):
 def test_blocks_in_any_order(order):
     blocks = np.array_split(np.arange(N_ROWS), len(order))
     mirror = Mirror(blocks)
-    whole = SPACE.coarse_block(np.arange(N_ROWS), slice(None), None, SPACE)
+    whole = SPACE.float32_block(np.arange(N_ROWS), slice(None), None, SPACE)
     for at in order:
         assert_array_equal(computed(mirror, blocks[at]), whole[blocks[at]])
     assert n_kept(mirror) == 0
@@ -62,13 +62,13 @@ def test_a_worker_keeps_nothing():
 def test_wide_rows_are_multiplied_once(metric, n_jobs, monkeypatch):
     rng, n, sizes = np.random.default_rng(0), 400, []
     X, Z = rng.normal(size=(n, MIN_MIRRORED_COLUMNS)), rng.normal(size=(n, 2))
-    product = EuclideanSpace.coarse_block
+    product = EuclideanSpace.float32_block
 
     def counted(space, rows, columns, out, source):
         sizes.append(out.size * (space.X.shape == X.shape))
         return product(space, rows, columns, out, source)
 
-    monkeypatch.setattr(EuclideanSpace, "coarse_block", counted)
+    monkeypatch.setattr(EuclideanSpace, "float32_block", counted)
     monkeypatch.setattr(
         "skembedviz._neighbors.neighborhoods.rows_per_block", lambda n: 20
     )

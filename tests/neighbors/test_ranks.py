@@ -47,8 +47,8 @@ def case(kind):
     "setting",
     [
         {},
-        {"MAX_IN_DOUBT": 1e9},
-        {"MAX_IN_DOUBT": -1e9, "MIN_IN_DOUBT": -1},
+        {"MAX_AMBIGUOUS": 1e9},
+        {"MAX_AMBIGUOUS": -1e9, "MIN_AMBIGUOUS": -1},
         {"MAX_COUNTED": 0},
     ],
     ids=["default", "float32", "float64", "sorted"],

@@ -18,7 +18,7 @@ from sklearn.preprocessing import normalize
 from skembedviz import EmbeddingDisplay, FastTSNE
 from skembedviz._neighbors import NeighborIndex
 from skembedviz._tsne import estimator, initialization
-from skembedviz._tsne.fingerprints import draw_distinct, fingerprints
+from skembedviz._tsne.fingerprints import draw_distinct, fingerprint_rows
 from skembedviz.metrics import quality_report
 
 y = np.arange(450) % 3
@@ -286,10 +286,10 @@ def test_a_large_map_takes_more_steps_after_more_change(monkeypatch):
 @given(st.lists(st.sampled_from([0.0, -0.0, 1, -1, 2, 0.5]), min_size=3, max_size=90))
 def test_only_equal_rows_share_a_fingerprint_in_any_format(values):
     rows = np.reshape(values[: len(values) // 3 * 3], (-1, 3)).astype(float)
-    prints = fingerprints(rows)
-    assert_array_equal(prints[:, None] == prints, cdist(rows, rows) == 0)
+    fingerprints = fingerprint_rows(rows)
+    assert_array_equal(fingerprints[:, None] == fingerprints, cdist(rows, rows) == 0)
     for form in (np.float32, np.asfortranarray, sp.csr_array):
-        assert_array_equal(fingerprints(form(rows)), prints)
+        assert_array_equal(fingerprint_rows(form(rows)), fingerprints)
 
 
 @pytest.mark.parametrize("unit_rows", [False, True])

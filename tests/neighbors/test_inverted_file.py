@@ -6,14 +6,18 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from skembedviz._neighbors import EuclideanSpace, NeighborIndex
-from skembedviz._neighbors.inverted_file import Cells, Probe, _least_columns
+from skembedviz._neighbors.inverted_file import (
+    InvertedFile,
+    ProbeSearch,
+    _least_columns,
+)
 from skembedviz._neighbors.kernels import STRIDE, extend_shortlists
 from skembedviz._neighbors.ranks import Buffers
 
 
-def cells_of(X):
+def inverted_file_of(X):
     space = EuclideanSpace(X, np.arange(len(X)))
-    return space, Cells(space, np.random.default_rng(0), 1)
+    return space, InvertedFile(space, np.random.default_rng(0), 1)
 
 
 @given(
@@ -45,18 +49,18 @@ def test_a_shortlist_holds_all_that_is_below_its_limit(least, width, levels, low
     apart=st.sampled_from([0, 10**8]),
     own=st.booleans(),
 )
-def test_probing_all_cells_equals_a_stable_sort(n, k, levels, apart, own):
+def test_probing_all_lists_equals_a_stable_sort(n, k, levels, apart, own):
     rng, k = np.random.default_rng(n), min(k, n - 1)
     X, new = (rng.integers(levels, size=(size, 3)) for size in (n, 50))
     X[::2, 0] += apart
-    space, cells = cells_of(X.astype(float))
+    space, ivf = inverted_file_of(X.astype(float))
     source = None if own else space.with_rows(new.astype(float))
-    homes = cells.labels if own else cells.locate(source, 1)
+    own_lists = ivf.labels if own else ivf.locate(source, 1)
     D = cdist(X if own else new, X, "sqeuclidean")
     if own:
         np.fill_diagonal(D, np.inf)
-    probe = Probe(space, cells, np.arange(len(D)), homes, source, k, Buffers())
-    found, distances = probe.nearest(len(cells) - 1)
+    probe = ProbeSearch(space, ivf, np.arange(len(D)), own_lists, source, k, Buffers())
+    found, distances = probe.nearest(len(ivf) - 1)
     expected = np.sort(D, axis=1)[:, :k]
     assert_allclose(distances / 4.0**space.exponent, expected, rtol=1e-9)
     is_small = expected[:, -1] < 10**10  # beyond that, unequal distances are tied
@@ -65,41 +69,41 @@ def test_probing_all_cells_equals_a_stable_sort(n, k, levels, apart, own):
 
 
 @given(n_probes=st.integers(0, 6), k=st.integers(1, 60))
-def test_a_row_finds_the_nearest_in_the_nearest_cells(n_probes, k):
+def test_a_row_finds_the_nearest_in_the_nearest_lists(n_probes, k):
     X = np.random.default_rng(k).normal(size=(800, 5))
-    space, cells = cells_of(X)
-    probe = Probe(space, cells, np.arange(800), cells.labels, None, k, Buffers())
+    space, ivf = inverted_file_of(X)
+    probe = ProbeSearch(space, ivf, np.arange(800), ivf.labels, None, k, Buffers())
     found = probe.nearest(n_probes)[0]
 
-    to_centers = cdist(space.coarse.matrix[:, :-2], cells.centers)
+    to_centers = cdist(space.factor32.matrix[:, :-2], ivf.centers)
     ranks = np.argsort(np.argsort(to_centers, axis=1), axis=1)
-    is_met = (ranks <= n_probes)[:, cells.labels] & ~np.eye(800, dtype=bool)
+    is_met = (ranks <= n_probes)[:, ivf.labels] & ~np.eye(800, dtype=bool)
     expected = np.argsort(np.where(is_met, cdist(X, X), np.inf), axis=1)[:, :k]
     met_enough = is_met.sum(axis=1) >= k
-    # Rounding may swap two centers, or put a row in doubt.
+    # Rounding may swap two centers, or make a row ambiguous.
     assert np.count_nonzero((found != expected).any(axis=1) & met_enough) <= 2
     for row in np.flatnonzero(~met_enough):
         assert len(set(found[row]) - {row, -1}) == k
 
 
-def test_easy_rows_are_found_in_a_few_cells_with_near_numbers():
+def test_easy_rows_are_found_in_a_few_lists_with_near_numbers():
     X = np.random.default_rng(0).normal(size=(5000, 3))
-    (space, cells), rows = cells_of(X), np.arange(500)
+    (space, ivf), rows = inverted_file_of(X), np.arange(500)
     true = np.argsort(cdist(X[rows], X), axis=1)[:, 1:21]
-    needed = cells.probes_to_find(space.coarse.matrix[rows], cells.labels[rows], true)
-    assert np.quantile(needed, 0.98) < len(cells) / 10
-    steps = abs(cells.labels[true] - cells.labels[rows, None])
-    assert np.median(steps[steps > 0]) < len(cells) / 10
+    needed = ivf.probes_to_find(space.factor32.matrix[rows], ivf.labels[rows], true)
+    assert np.quantile(needed, 0.98) < len(ivf) / 10
+    steps = abs(ivf.labels[true] - ivf.labels[rows, None])
+    assert np.median(steps[steps > 0]) < len(ivf) / 10
 
 
 @given(k=st.integers(1, 40), apart=st.sampled_from([0, 30, 10**4]))
-def test_rough_distances_err_by_little_beside_the_gaps_between_them(k, apart):
+def test_float32_distances_err_by_little_beside_the_gaps_between_them(k, apart):
     X = np.random.default_rng(k).normal(size=(400, 8))
     X[::2] += apart
     X[:5] = X[5:10]
-    space, cells = cells_of(X)
-    probe = Probe(space, cells, np.arange(400), cells.labels, None, k, Buffers())
-    found, distances = probe.nearest(len(cells) - 1, rough=True)
+    space, ivf = inverted_file_of(X)
+    probe = ProbeSearch(space, ivf, np.arange(400), ivf.labels, None, k, Buffers())
+    found, distances = probe.nearest(len(ivf) - 1, keep_float32=True)
     D = cdist(X, X, "sqeuclidean") + np.diag(np.full(400, np.inf))
     true = np.sort(D)[:, :k]
     allowed = 1e-3 * (true[:, -1:] - true[:, :1]) + 1e-9 * true
