@@ -136,10 +136,26 @@ def test_what_an_old_report_of_regions_lacks_reads_as_none():
     report = pickle.loads((FOLDER / "0.2.0.pickle").read_bytes())["reports"][4][0]
     assert report.n_clusters == 2 and report.gaps["holds"].dtype == bool
     assert report.max_clusters is report.max_cluster_labels is None
-    assert (
-        report.gaps["verdict"] is report.gaps["links"] is report.gaps["column"] is None
-    )
+    assert report.gaps["links"] is report.gaps["column"] is None
     assert "clusters  2" in repr(report)
+
+
+@pytest.mark.parametrize("added", [{}, dict.fromkeys(["verdict", "links", "column"])])
+def test_gaps_that_held_in_an_old_report_are_apart(added):
+    report = pickle.loads((FOLDER / "0.2.0.pickle").read_bytes())["reports"][4][0]
+    # The stored report lists no gap, so it gets two in the form of its release.
+    old = {"first": [0, 1], "second": [1, 2], "depth": [1, 0], "holds": [True, False]}
+    vars(report)["gaps"] = {name: np.array(old[name]) for name in old} | added
+    opened = pickle.loads(pickle.dumps(report))
+    assert opened.gaps["verdict"].tolist() == ["apart", "joined"]
+    assert {name: opened.gaps[name].tolist() for name in old} == old
+    assert "1 apart, 0 undecided, 1 joined" in repr(opened)
+
+
+def test_a_warm_start_names_its_tuned_metric_as_released_pickles_do():
+    tsne = FastTSNE(metric="minkowski", metric_params={"p": 3}, warm_start=True)
+    tsne.set_params(perplexity=2, max_iter=1).fit(np.eye(9))
+    assert b"skembedviz._neighbors.metric\nTunedMetric" in pickle.dumps(tsne, 2)
 
 
 def test_a_stream_resumes(stored):

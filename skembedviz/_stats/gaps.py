@@ -137,7 +137,6 @@ def gap_table(
         "first": first,
         "second": second,
         "depth": depths,
-        "holds": verdicts == 2,
         "verdict": VERDICTS[verdicts],
         "links": links,
         "column": columns,

@@ -292,14 +292,13 @@ def verdict_lines(
         lines["clusters"] += " (no gap holds)"
     elif max_clusters not in (None, n_clusters):
         lines["clusters"] += f" (up to {max_clusters}, with the undecided gaps)"
-    if gaps["verdict"] is None:
-        lines["gaps"] = f"{gaps['holds'].sum()} of {len(gaps['holds'])} hold"
-        return lines
     lines["gaps"] = ", ".join(
         f"{np.count_nonzero(gaps['verdict'] == verdict):,} {verdict}"
         for verdict in ("apart", "undecided", "joined")
     )
-    if columns := dict.fromkeys(filter(None, gaps["column"])):
+    # The gaps of a report from version 0.2 have no "column".
+    named = () if gaps["column"] is None else gaps["column"]
+    if columns := dict.fromkeys(filter(None, named)):
         lines["made by a column"] = ", ".join(columns)
     return lines
 
@@ -335,7 +334,6 @@ class RegionReport(Report):
         - "first", "second": their numbers.
         - "verdict": "apart" if they have no cluster in common, "undecided" if only by
           ``max_cluster_labels``, and else "joined", be it through other regions.
-        - "holds": whether it is "apart".
         - "links": from 0 to 1, the input neighbors that cross from one to the other,
           over what two well-mixed groups would have.
         - "depth": by what share of the lower peak the count of their rows dips between
@@ -370,10 +368,12 @@ class RegionReport(Report):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         gaps = state["gaps"]
-        lacking = {
-            name: None for name in ("verdict", "links", "column") if name not in gaps
-        }
-        vars(self).update(state, gaps=gaps | lacking)
+        if gaps.get("verdict") is None:
+            # Version 0.2 stored only whether each gap held, and left none undecided.
+            # Up to 0.4.1, such a report was stored again with None for the verdicts.
+            verdicts = np.where(gaps["holds"], "apart", "joined")
+            gaps = gaps | {"verdict": verdicts, "links": None, "column": None}
+        vars(self).update(state, gaps=gaps)
 
     def _table(self) -> tuple[str, dict[str, str]]:
         rows = {"regions": f"{self.n_regions}"}

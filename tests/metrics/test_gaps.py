@@ -41,7 +41,7 @@ def counts(report):
 def test_labels_that_were_fitted_to_the_rows_make_no_gap(seed, k, n_columns):
     cube = np.random.default_rng(seed).random((600, n_columns))
     report = gap_report(cube, KMeans(k, random_state=seed).fit_predict(cube))
-    assert report.n_clusters == 1 and not report.gaps["holds"].any()
+    assert report.n_clusters == 1 and "apart" not in report.gaps["verdict"]
     assert len(report.gaps["verdict"]) == k * (k - 1) // 2
 
 

@@ -52,7 +52,7 @@ def test_the_islands_of_an_unbroken_shape_are_one_cluster(shape):
     }[shape]
     report = region_report(X, tsne(X), n_regions=15)
     assert report.n_regions == 15 and report.n_clusters == 1
-    assert len(report.gaps["holds"]) >= 14 and not report.gaps["holds"].any()
+    assert len(report.gaps["verdict"]) >= 14 and "apart" not in report.gaps["verdict"]
     assert "no gap holds" in repr(report)
 
 
@@ -111,7 +111,7 @@ def test_cohesion_and_gaps_are_what_they_say(digits, digit_map):
     assert_array_equal(np.c_[report.gaps["first"], report.gaps["second"]], linked)
     cluster_of = dict(zip(labels, report.cluster_labels, strict=True))
     parted = [cluster_of[a] != cluster_of[b] for a, b in linked]
-    assert_array_equal(report.gaps["holds"], parted)
+    assert_array_equal(report.gaps["verdict"] == "apart", parted)
     assert (report.gaps["depth"][parted] >= 0.4).all()
 
 
