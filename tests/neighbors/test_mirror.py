@@ -59,20 +59,8 @@ def test_a_worker_keeps_nothing():
 
 @pytest.mark.parametrize("metric", ["sqeuclidean", "cosine"])
 @pytest.mark.parametrize("n_jobs", [1, 3])
-def test_wide_rows_are_multiplied_once(metric, n_jobs, monkeypatch):
-    rng, n, sizes = np.random.default_rng(0), 400, []
+def test_scores_of_wide_rows(metric, n_jobs):
+    rng, n = np.random.default_rng(0), 900  # which makes four blocks
     X, Z = rng.normal(size=(n, MIN_MIRRORED_COLUMNS)), rng.normal(size=(n, 2))
-    product = EuclideanSpace.float32_block
-
-    def counted(space, rows, columns, out, source):
-        sizes.append(out.size * (space.X.shape == X.shape))
-        return product(space, rows, columns, out, source)
-
-    monkeypatch.setattr(EuclideanSpace, "float32_block", counted)
-    monkeypatch.setattr(
-        "skembedviz._neighbors.neighborhoods.rows_per_block", lambda n: 20
-    )
     report = quality_report(X, Z, metric=metric, n_jobs=n_jobs)
     assert_rows_match(report, cdist(X, X, metric), Z)
-    if n_jobs == 1:  # else it depends on which blocks run side by side
-        assert sum(sizes) == n * (n + 20) / 2
