@@ -20,8 +20,7 @@ from .._utils import (
     single_threaded_blas,
     slices,
 )
-from .dips import find_dip
-from .evidence import GAP_NEIGHBORS, MAX_EVIDENCE, Evidence, link_shares
+from .evidence import GAP_NEIGHBORS, MAX_EVIDENCE, Evidence, find_dip, link_shares
 from .verdicts import Clusters, cluster_fields, find_clusters
 
 VERDICTS = np.array(["joined", "undecided", "apart"])
@@ -138,7 +137,6 @@ def gap_table(
         "first": first,
         "second": second,
         "depth": depths,
-        "holds": verdicts == 2,
         "verdict": VERDICTS[verdicts],
         "links": links,
         "column": columns,
@@ -173,7 +171,7 @@ def _distances_and_spreads(
         own[places], return_index=True, return_counts=True
     )
     space = graph.index.space.among(places)
-    space.prepare(may_be_coarse=False)
+    space.prepare(allow_float32=False)
     blocks = slices(len(places), 256)
     n_jobs = graph.search.n_jobs
     sums = np.vstack(

@@ -1,7 +1,8 @@
-"""Where the descent starts."""
+"""Linear maps: where the descent starts, and what ``global_weight`` pulls it toward."""
 
 import math
 from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,9 +10,10 @@ from sklearn import config_context
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.preprocessing import normalize
 
+from .._neighbors import NeighborIndex, landmark_axes
 from .._utils import (
     Array,
-    Constants,
+    ConstantColumns,
     Matrix,
     dense,
     is_sparse,
@@ -21,12 +23,19 @@ from .._utils import (
     times_power_of_two,
 )
 
-SPREAD = 1e-4
+SPREAD = 1e-4  # the standard deviation of a starting map, as in scikit-learn
 FITTED_ROWS = 10_000
 MAX_WIDTH = 200.0  # from its mean, up to which the user's start is taken as it is
 
+N_LANDMARKS = 256
+SPARE_AXES = 3  # among which a warm start finds its own again, if they have swapped
+LINEAR_SPREAD = 10.0  # from its middle, of a map that is all linear
+STIFFNESS = 0.01  # at a weight of 0.5, which keeps nearly all neighbors
 
-def _scaled(X: Matrix, constants: Constants, exponent: int, unit_rows: bool) -> Matrix:
+
+def _scaled(
+    X: Matrix, constants: ConstantColumns, exponent: int, unit_rows: bool
+) -> Matrix:
     X = times_power_of_two(constants.subtracted_from(X), -exponent)
     return normalize(X, copy=False) if unit_rows else X
 
@@ -39,7 +48,7 @@ def principal_components(
 
     The axes of many dense rows come from a sample, so that they are never all copied.
     """
-    constants = Constants.none() if unit_rows else Constants.of(X)
+    constants = ConstantColumns.none() if unit_rows else ConstantColumns.of(X)
     if np.isnan(X.min()):  # which metric="nan_euclidean" allows
         X = np.nan_to_num(dense(X))
     scale = partial(
@@ -87,3 +96,42 @@ def starting_map(
         start /= 100
         start[:, : given.shape[1]] += given
     return np.pad(start, ((0, 0), (0, max(2 - n_components, 0)))).astype(np.float32)
+
+
+def linear_map(
+    index: NeighborIndex, n_components: int, rng: np.random.Generator
+) -> Array:
+    """Return the rows of an index by landmark MDS, in the shape of a starting map."""
+    space = index.space
+    landmarks = sample_rows(len(space), N_LANDMARKS, rng)
+    # Between rows of 0 and 1, Hamming's distance grows as the squared Euclidean one.
+    is_squared = space.is_squared or index.metric == "hamming"
+    axes = landmark_axes(space, is_squared, landmarks, n_components)[:, ::-1]
+    axes = np.pad(axes, ((0, 0), (0, max(n_components, 2) - axes.shape[1])))
+    return axes - axes.mean(axis=0)
+
+
+class Anchor(NamedTuple):
+    """A centered map of length one, and how hard rows are pulled to their places.
+
+    The pull keeps the large distances of the input. See Kury, Kobak and Damrich,
+    "DREAMS: preserving both local and global structure in dimensionality reduction"
+    (2025).
+    """
+
+    places: Array
+    stiffness: float
+
+    @classmethod
+    def of(cls, places: Array, weight: float, start: Array) -> Self:
+        """Return the anchor of this weight, turned to lie as the ``start`` does."""
+        # Orthogonal Procrustes. An axis that the start does not use stays at zero.
+        left, _, right = np.linalg.svd(places.T @ start, full_matrices=False)
+        places = places @ left @ right * start.any(axis=0)
+        places /= np.linalg.norm(places) or 1
+        stiffness = STIFFNESS * (weight / (1 - weight + 1e-6)) ** 2 / len(places)
+        return cls(places.astype(np.float32), stiffness)
+
+    def sized_like(self, y: Array) -> Array:
+        """Return the places at the size of the map ``y``."""
+        return self.places * np.linalg.norm(y)

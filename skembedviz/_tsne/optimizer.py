@@ -1,4 +1,4 @@
-"""Gradient descent on the Kullback-Leibler divergence of t-SNE.
+"""Gradient descent on the Kullback-Leibler divergence of t-SNE, and its schedule.
 
 Van der Maaten and Hinton, "Visualizing data using t-SNE" (2008).
 """
@@ -7,18 +7,20 @@ import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import pdist
 
 from .._utils import Array, slices
 from .affinities import Edges
-from .anchor import Anchor
+from .initialization import Anchor
 from .kernels import attract, move
-from .mesh import MeshRepulsion
-from .schedule import EARLY_STEPS, Phase
-from .tree import TreeRepulsion
+from .repulsion import MeshRepulsion, TreeRepulsion
+
+FULL_STEPS = 750  # the default of ``max_iter``, which the counts below are for
+EARLY_STEPS = 250
+MAX_PLAIN_ROWS = 5000  # among so few, steps are cheap and long ones overshoot
 
 WEAK_TURNS = 8  # steps in which the pull of all weak edges is brought up to date
 ANGLE = 0.5  # under which a group of rows acts as one
@@ -30,6 +32,55 @@ MIN_GATHERED = 16_000  # rows whose push is worth a thread of its own
 COLLAPSED = 0.01  # a distance on the map, whose kernel has the width 1
 WEAK_PULL = 0.7  # in place of an exaggeration
 AREA_PER_ROW = 1.0  # a flat map with more than this is faster by tree than by mesh
+
+
+class Phase(NamedTuple):
+    """Some steps, which start at rest."""
+
+    exaggerations: Array  # of each step
+    stride: float = 1.0  # a factor on the automatic learning rate
+    momentum: float = 0.8
+
+
+def plain_phases(max_iter: int, early: float | None, late: float) -> list[Phase]:
+    """Return all ``max_iter`` steps; with no ``early`` exaggeration, the late ones."""
+    n_early = min(EARLY_STEPS, max_iter // 3)
+    first = [] if early is None else [Phase(np.full(n_early, early))]
+    return [*first, Phase(np.full(max_iter - n_early, late))]
+
+
+def _rest(max_iter: int, late: float) -> Phase:
+    return Phase(np.full(max(20 * max_iter // FULL_STEPS, 1), late), momentum=0.7)
+
+
+def warm_phases(max_iter: int, late: float, change: float) -> list[Phase]:
+    """Return the few steps that a large map needs once it has grown.
+
+    ``change`` is the share of its rows that are new or gone, up to 1.
+    """
+    n_long = round(min(400 * max(change - 0.1, 0), 160)) * max_iter // FULL_STEPS
+    return [Phase(np.full(n_long, late), stride=2, momentum=0.9), _rest(max_iter, late)]
+
+
+def quick_phases(
+    max_iter: int, early: float, late: float, is_random: bool
+) -> list[Phase]:
+    """Return a third as many steps, in which a large map reaches the same divergence.
+
+    Such a map spends most plain steps on growing, which long ones do sooner. The
+    exaggeration fades, or groups would burst and tear. Short steps end the jitter.
+    """
+
+    def count(steps: int) -> int:
+        return steps * max_iter // FULL_STEPS
+
+    n_early = min(EARLY_STEPS, count(EARLY_STEPS if is_random else 60))
+    return [
+        Phase(np.full(n_early, early)),
+        Phase(np.geomspace(early, late, count(50)), momentum=0.9),
+        Phase(np.full(count(110), late), stride=4, momentum=0.93),
+        _rest(max_iter, late),
+    ]
 
 
 def _extent(y: Array) -> Array:
@@ -70,7 +121,7 @@ class Objective:
         self.tree, self.mesh = TreeRepulsion(n), MeshRepulsion(n)
         self.strong, self.weak, self.push = np.zeros((3, n, n_dimensions), np.float32)
         self.n_calls = 0
-        self.freedom = n_dimensions - 1  # degrees of it, in Student's t
+        self.dof = n_dimensions - 1  # the degrees of freedom of Student's t
 
     def _run(self, jobs: list[Callable]) -> list[Any]:
         """Run the jobs in turn, on this thread and those of the pool."""
@@ -103,6 +154,7 @@ class Objective:
         weak_parts = slices(due.stop, self.parts[0].stop, due.start)
         weak_parts = weak_parts if self.n_calls else self.parts
         self.n_calls += 1
+        # Two float32 as one uint64, which ``attract`` fetches in one load.
         planar = np.ascontiguousarray(y[:, :2]).view(np.uint64).ravel()
         depths = y[:, 2].copy() if y.shape[1] == 3 else None
 
@@ -116,6 +168,7 @@ class Objective:
     def _repel(self, y: Array, angle: float, other_jobs: list[Callable]) -> float:
         """Compute the push, beside other jobs, and return the sum of w."""
         n, extent = len(y), _extent(y)
+        # The grid costs by the area of the map, and the tree by the rows.
         area = float(np.prod(extent[1] - extent[0] + 8))
         if y.shape[1] == 2 and n > 2000 and area < AREA_PER_ROW * n:
             total = self._run([partial(self.mesh.solve, y, extent), *other_jobs])[0]
@@ -133,7 +186,7 @@ class Objective:
         ``push``.
         """
         total = self._repel(y, ANGLE, self._attraction_jobs(y))
-        factor = 2 * (self.freedom + 1) / self.freedom
+        factor = 2 * (self.dof + 1) / self.dof
         return factor * exaggeration, factor / total
 
     def divergence(self, y: Array) -> float:
@@ -146,10 +199,11 @@ class Objective:
             gaps = y[np.arange(lists.start, lists.stop) % n].repeat(counts, axis=0)
             gaps -= y.take(columns[edges], axis=0)
             p, squared = weights[edges], np.square(gaps) @ np.ones(y.shape[1], "f4")
-            log_w = -(self.freedom + 1) / 2 * np.log1p(squared / self.freedom)
+            log_w = -(self.dof + 1) / 2 * np.log1p(squared / self.dof)
             return float(np.sum(p * (np.log(p) - log_w), dtype=np.float64))
 
         terms = self._run([partial(of_lists, part) for part in slices(2 * n, 2048)])
+        # With q = w / Z and P summing to 1, that is the sum of p log(p / w), and log Z.
         return sum(terms) + math.log(self._repel(y, FINE_ANGLE, []))
 
 
@@ -167,6 +221,7 @@ def descend(
     forces = objective.strong.ravel(), objective.weak.ravel(), objective.push.ravel()
     last = len(phase.exaggerations) - 1
     for step, exaggeration in enumerate(phase.exaggerations.tolist()):
+        # scikit-learn's automatic rate, but at the exaggeration of this step.
         rate = learning_rate or phase.stride * len(y) / (4 * exaggeration)
         pull, push = objective.update_forces(y, exaggeration)
         if anchor is not None:
@@ -183,7 +238,7 @@ def descend(
         advance()
 
 
-def part_collapsed(
+def separate_collapsed(
     objective: Objective, y: Array, anchor: Anchor | None, rng: np.random.Generator
 ) -> None:
     """Move apart the rows of a small map, if some have come to rest on one point.

@@ -1,13 +1,9 @@
 """Helpers that know nothing of projections, scores or figures."""
 
-from .blas import single_threaded_blas
-from .blocks import run_blocks, slices
-from .clock import noting_compilation, working_time
-from .columns import Constants, log_spread, magnitude, row_blocks, times_power_of_two
-from .compiled import kernel
+from .compiled import kernel, time_without_compiling, track_compilation
 from .files import replacing
 from .fitting import listed_attributes, unchanged_on_error
-from .label_arrays import (
+from .labels import (
     as_column,
     as_supervision,
     declared_classes,
@@ -18,39 +14,59 @@ from .label_arrays import (
     plain_value,
     read_classes,
 )
-from .lazy import check_lazy_shape, map_lazily, probed_rows, stays_on_disk
 from .lemma import jl_min_dim
-from .progress import progress
+from .parallel import (
+    count_threads,
+    progress,
+    run_blocks,
+    single_threaded_blas,
+    slices,
+    thread_pool,
+)
 from .rows import (
     are_empty,
     are_equal,
+    check_lazy_shape,
     check_positions,
     dense,
     is_constant,
     is_lazy,
     largest_first,
+    map_lazily,
     median,
     most_common,
     n_rows,
     output_dtype,
+    probed_rows,
     read_only,
     sample_groups,
     sample_rows,
+    stays_on_disk,
     take_rows,
 )
-from .stacking import matched_columns, stack_columns, stack_rows, stack_tables
+from .scaling import (
+    ConstantColumns,
+    log_spread,
+    magnitude,
+    row_blocks,
+    times_power_of_two,
+)
 from .tables import (
     as_frame,
+    as_vectors,
     check_same_columns,
     column_names,
     feature_names,
     in_column_order,
+    matched_columns,
+    stack_columns,
+    stack_rows,
+    stack_tables,
     table_column,
     table_columns,
     without_columns,
 )
 from .text import format_count, format_number, format_share, name_hint
-from .threads import count_threads, thread_pool
 from .validation import (
     Array,
     ColumnLike,
@@ -71,14 +87,13 @@ from .validation import (
     fixed_seed,
     is_sparse,
     make_rng,
-    naming_the_encoder,
+    suggest_table_encoder,
 )
-from .vectors import as_vectors
 
 __all__ = [
     "Array",
     "ColumnLike",
-    "Constants",
+    "ConstantColumns",
     "Matrix",
     "MatrixLike",
     "Seed",
@@ -132,8 +147,6 @@ __all__ = [
     "most_common",
     "n_rows",
     "name_hint",
-    "naming_the_encoder",
-    "noting_compilation",
     "output_dtype",
     "plain_value",
     "probed_rows",
@@ -151,12 +164,14 @@ __all__ = [
     "stack_rows",
     "stack_tables",
     "stays_on_disk",
+    "suggest_table_encoder",
     "table_column",
     "table_columns",
     "take_rows",
     "thread_pool",
+    "time_without_compiling",
     "times_power_of_two",
+    "track_compilation",
     "unchanged_on_error",
     "without_columns",
-    "working_time",
 ]

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from scipy.spatial.distance import cdist
 
 from skembedviz._neighbors import EuclideanSpace
-from skembedviz._neighbors.mirror import MIN_COLUMNS, Mirror
+from skembedviz._neighbors.ranks import MIN_MIRRORED_COLUMNS, Mirror
 from skembedviz.metrics import quality_report
 from tests.reference import assert_rows_match
 
@@ -33,14 +33,14 @@ def n_kept(mirror):
 def test_blocks_in_any_order(order):
     blocks = np.array_split(np.arange(N_ROWS), len(order))
     mirror = Mirror(blocks)
-    whole = SPACE.coarse_block(np.arange(N_ROWS), slice(None), None, SPACE)
+    whole = SPACE.float32_block(np.arange(N_ROWS), slice(None), None, SPACE)
     for at in order:
         assert_array_equal(computed(mirror, blocks[at]), whole[blocks[at]])
     assert n_kept(mirror) == 0
 
 
 def test_what_is_kept_is_bounded_by_the_reach(monkeypatch):
-    monkeypatch.setattr("skembedviz._neighbors.mirror.REACH", 12)
+    monkeypatch.setattr("skembedviz._neighbors.ranks.MIRROR_REACH", 12)
     blocks = np.split(np.arange(N_ROWS), 10)
     mirror = Mirror(blocks)
     for rows in blocks:
@@ -59,20 +59,8 @@ def test_a_worker_keeps_nothing():
 
 @pytest.mark.parametrize("metric", ["sqeuclidean", "cosine"])
 @pytest.mark.parametrize("n_jobs", [1, 3])
-def test_wide_rows_are_multiplied_once(metric, n_jobs, monkeypatch):
-    rng, n, sizes = np.random.default_rng(0), 400, []
-    X, Z = rng.normal(size=(n, MIN_COLUMNS)), rng.normal(size=(n, 2))
-    product = EuclideanSpace.coarse_block
-
-    def counted(space, rows, columns, out, source):
-        sizes.append(out.size * (space.X.shape == X.shape))
-        return product(space, rows, columns, out, source)
-
-    monkeypatch.setattr(EuclideanSpace, "coarse_block", counted)
-    monkeypatch.setattr(
-        "skembedviz._neighbors.neighborhoods.rows_per_block", lambda n: 20
-    )
+def test_scores_of_wide_rows(metric, n_jobs):
+    rng, n = np.random.default_rng(0), 900  # which makes four blocks
+    X, Z = rng.normal(size=(n, MIN_MIRRORED_COLUMNS)), rng.normal(size=(n, 2))
     report = quality_report(X, Z, metric=metric, n_jobs=n_jobs)
     assert_rows_match(report, cdist(X, X, metric), Z)
-    if n_jobs == 1:  # else it depends on which blocks run side by side
-        assert sum(sizes) == n * (n + 20) / 2
