@@ -46,7 +46,7 @@ from .statements import (
 )
 from .study import ROWS_PER_TEXT_REGION, Arrows, Settings, Study
 from .targets import EPOCH, OTHER_ROWS, Classes, Target, Values, read_target
-from .texts import StopWords, excerpt, read_stop_words, read_texts
+from .texts import StopWords, Tokenizer, excerpt, read_stop_words, read_texts
 
 __all__ = [
     "CLASSES",
@@ -79,6 +79,7 @@ __all__ = [
     "StopWords",
     "Study",
     "Target",
+    "Tokenizer",
     "UserColumn",
     "Values",
     "Y",
