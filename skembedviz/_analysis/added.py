@@ -25,7 +25,7 @@ from .._stats import (
 )
 from .._utils import Array, Matrix, make_rng, sample_rows, stack_rows, take_rows
 from ..metrics import DriftReport, GapReport, QualityReport
-from .drift import P_VALUE_MEANING, SIGNIFICANT, p_text
+from .drift import P_VALUE_MEANING, SIGNIFICANT, TEST, p_text
 from .maps import Map, RowNeighbors, row_scores
 from .scoring import Scoring
 from .statements import Statement, approximation_statements, novelty_statement
@@ -251,5 +251,28 @@ class AddedStudy(Study):
                     "fair test of it.",
                     {"n_copies": n_copies},
                 )
+            )
+        return statements
+
+    def change_methods(self) -> list[Statement]:
+        if not self.has_inputs:
+            return []
+        statements = [
+            Statement(
+                "novelty",
+                f"Of these rows, {len(self.novel_rows()):,} are farther from their "
+                "three nearest fitted rows than 99% of the fitted rows are (1% by "
+                f"chance), and {self.n_copies():,} repeat a fitted row.",
+            )
+        ]
+        if (report := self.drift()) and report.p_value is not None:
+            found = "a" if report.p_value < SIGNIFICANT else "no"
+            text = (
+                f"{report.n_new:,} of them were compared with {report.n_samples:,} "
+                f"fitted rows by {TEST}, which found {found} difference "
+                f"{p_text(report.p_value)}."
+            )
+            statements.append(
+                Statement("drift", text, values={"p_value": report.p_value})
             )
         return statements

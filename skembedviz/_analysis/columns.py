@@ -14,7 +14,6 @@ import numpy as np
 
 from .._stats import RowScores
 from .._utils import Array
-from ..metrics import QualityReport
 from .annotations import UserColumn
 from .drift import DriftStudy
 from .groups import named_groups, region_labels, region_statements
@@ -101,6 +100,8 @@ class ComputedColumn:
         else None. That work has its own cache.
     has_data : callable or None
         Whether the rows are enough for it, if few can be too few.
+    is_measured : bool
+        Whether it follows from the input or the map, and is not a fact of the rows.
     is_standard : bool
         Whether a page and the command's table have it unasked.
     study_class : type
@@ -117,6 +118,7 @@ class ComputedColumn:
     worst: Literal["low", "high"] | None = None
     at_hand: Callable[[Any], Computed | None] | None = None
     has_data: Callable[[Study], bool] | None = None
+    is_measured: bool = True
     is_standard: bool = True
     study_class: type[Study] = Study
     title: str = ""
@@ -176,23 +178,16 @@ def _labels(study: Study) -> Computed:
     return Computed(cast(Array, study.annotations.y))
 
 
-def _chance_recall(study: Study) -> float:
-    report = cast(QualityReport, study.report)
-    is_added = study.fitted is not study
-    n_others = study.fitted.n_samples if is_added else report.n_samples - 1
-    return report.n_neighbors / n_others
-
-
 def _sampled(name: str, study: Study) -> Computed | None:
     """Return a score of the report, for the rows that it has."""
     if study.report is None:
         return None
-    chance = _chance_recall(study) if name == "recall" else 0.5
+    chance = study.chance_recall if name == "recall" else 0.5
     return Computed(row_scores(study.report, name, study.n_samples), chance)
 
 
 def _recall(study: Study) -> Computed:
-    return _of_scores(study.map.recall(study.components), _chance_recall(study))
+    return _of_scores(study.map.recall(study.components), study.chance_recall)
 
 
 def _known_recall(study: Study) -> Computed | None:
@@ -227,9 +222,7 @@ def _novelty(study: Study) -> Computed:
 
 def _label_agreement(study: Study) -> Computed:
     classes = cast(Classes, study.target)
-    sizes = classes.counts[:-1]
-    chance = float(np.square(sizes / sizes.sum()).sum())
-    return _of_scores(study.agreement(classes).scores, chance)
+    return _of_scores(study.agreement(classes).scores, classes.chance_agreement)
 
 
 def _suggested_y(study: Study) -> Computed:
@@ -300,7 +293,7 @@ CLUSTER = ComputedColumn(
 NOVELTY = ComputedColumn(
     "novelty",
     ColumnType.OUTLIER_SCORE,
-    "How far a row is from the fitted ones. Above 1 it is unlike any.",
+    "How far a row is from its three nearest fitted rows. 99% of those are below 1.",
     _novelty,
     needs=[INPUT],
     worst="high",
@@ -333,7 +326,7 @@ COLUMNS = (
     ComputedColumn(
         "trustworthiness",
         ColumnType.RANK_SCORE,
-        "Are map neighbors near in the input? 1 is yes, 0.5 chance.",
+        "Are map neighbors near in the input? 1 is yes; a random map has 0.5.",
         partial(_sampled, "trustworthiness"),  # type: ignore[arg-type]
         needs=[REPORT],
         worst="low",
@@ -342,7 +335,7 @@ COLUMNS = (
     ComputedColumn(
         "continuity",
         ColumnType.RANK_SCORE,
-        "Are input neighbors near on the map? 1 is yes, 0.5 chance.",
+        "Are input neighbors near on the map? 1 is yes; a random map has 0.5.",
         partial(_sampled, "continuity"),  # type: ignore[arg-type]
         needs=[REPORT],
         worst="low",
@@ -376,6 +369,7 @@ COLUMNS = (
         "Which of the two sets a row is from.",
         _set,
         at_hand=_set,
+        is_measured=False,
         study_class=DriftStudy,
     ),
     ComputedColumn(

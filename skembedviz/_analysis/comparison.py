@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from .._neighbors import NeighborGraph, rank_alike
-from .._stats import label_agreement, recall_of_every_row
-from .._utils import Array, are_equal
+from .._stats import AGREEMENT_NEIGHBORS, label_agreement, recall_of_every_row
+from .._utils import Array, are_equal, format_share
 from .columns import CLASSES, PREFIX, ColumnType, Computed, ComputedColumn
 from .frames import Grouping, row_frame
 from .groups import index_of_groups
+from .methods import listed, map_statements, software_statement
 from .statements import Statement
 from .study import Study
 from .targets import Classes
@@ -175,6 +176,62 @@ class Comparison:
         means.insert(0, "name", [groups.names[code] for code in present])
         return means.set_axis(index_of_groups(groups, grouping.name))
 
+    @property
+    def chance(self) -> float:
+        """The share of their neighbors that two unrelated maps have in common."""
+        return min(N_SHARED / max(self.first.n_samples - 1, 1), 1)
+
+    def _compared(self) -> list[Statement]:
+        """State what the maps, or their inputs, have in common."""
+        if not self.has_same_rows or len(self.studies) == 1:
+            return []
+        where = "in the inputs" if self.is_of_inputs else "on the maps"
+        shares = [
+            f"{_mean(self.shared(name)):.0%} with {name}"
+            for name in list(self.studies)[1:]
+        ]
+        k = min(N_SHARED, self.first.n_samples - 1)
+        text = (
+            f"Of each row's {k} nearest neighbors {where}, {self.first_name} shares "
+            f"on average {listed(shares, 'other')} ({format_share(self.chance)} by "
+            "chance)."
+        )
+        statements = [Statement("shared_neighbors", text)]
+        if (classes := self.classes) is not None:
+            means = [
+                f"{_mean(self.agreement(name, classes)):.2f} for {name}"
+                for name in self.studies
+            ]
+            text = (
+                f"The mean label agreement among up to {AGREEMENT_NEIGHBORS} neighbors "
+                f"{where} is {listed(means, 'value')} (about "
+                f"{classes.chance_agreement:.2f} by chance)."
+            )
+            statements.append(Statement("label_agreement", text))
+        if self.is_of_inputs:
+            text = (
+                "Each map is scored against its own input, so those scores do not "
+                "rank the inputs."
+            )
+            statements.append(Statement("own_inputs", text))
+        return statements
+
+    def methods(self, is_aligned: bool) -> list[Statement]:
+        """State all that a paper must say of the panels."""
+        statements = []
+        for name, study in self.studies.items():
+            is_turned = is_aligned and name != self.first_name
+            statements.append(Statement("panel", f"Panel {name}:"))
+            statements += map_statements(study, is_turned=is_turned)
+        if is_aligned and len(self.studies) > 1:
+            text = (
+                f"The later maps were rotated or mirrored onto {self.first_name} "
+                "(orthogonal Procrustes), which changes no distance."
+            )
+            statements.append(Statement("aligned", text))
+        software = software_statement(list(self.studies.values()))
+        return [*statements, *self._compared(), software]
+
     def statements(self, name: str) -> list[Statement]:
         """State what compares from input to input, if the inputs differ."""
         if not self.is_of_inputs:
@@ -186,9 +243,10 @@ class Comparison:
                 Statement(
                     "label_agreement",
                     f"input: label agreement {agreement:.2f}",
-                    "How far the rows most like a row share its label, from 0 to 1. "
-                    "This compares from input to input.",
-                    {"label_agreement": agreement},
+                    "How far the rows most like a row share its label, from 0 to 1; "
+                    f"random labels give about {classes.chance_agreement:.2f}. This "
+                    "compares from input to input.",
+                    {"label_agreement": agreement, "chance": classes.chance_agreement},
                 )
             )
         if name != self.first_name:
@@ -199,8 +257,9 @@ class Comparison:
                     "shared_neighbors",
                     f"{prefix}{shared:.0%} of neighbors as in the first",
                     f"Of the {N_SHARED} rows most like a row, {shared:.0%} are the "
-                    "same as in the first input.",
-                    {"shared": shared},
+                    "same as in the first input; by chance, "
+                    f"{format_share(self.chance)}.",
+                    {"shared": shared, "chance": self.chance},
                 )
             )
         first = Statement(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._stats import DRIFT_NEEDS_ROWS, measure_drift
+from .._stats import DRIFT_NEEDS_ROWS, DRIFT_NEIGHBORS, measure_drift
 from .._utils import Array, format_count
 from ..metrics import DriftReport
 from .groups import named_groups
@@ -22,8 +22,12 @@ SIGNIFICANT = 0.05
 LEAST_RATIO = 1.25  # for where one region grows much, all others shrink a little
 WHOLE_RATIO = 5  # for a region seldom holds one kind of row alone
 P_VALUE_MEANING = (
-    "Rows that were split at random would hardly differ so much: p is how often they "
-    "do."
+    "Rows that were split at random would hardly differ so much: the p-value is how "
+    "often they do."
+)
+TEST = (
+    "a permutation test (499 random splits) of how unevenly the two sets mix among "
+    f"each row's {DRIFT_NEIGHBORS} nearest neighbors, in which copies count once"
 )
 
 
@@ -66,8 +70,8 @@ def _verdict_statement(p_value: float | None) -> Statement:
     else:
         text = f"no difference found {p_text(p_value)}"
         explanation = (
-            "Rows that were split at random differ as much: p is how often. A small "
-            "change may still be there."
+            "Rows that were split at random can differ as much: the p-value is how "
+            "often. A small change may still be there."
         )
     return Statement("drift", text, explanation, {"p_value": p_value})
 
@@ -161,3 +165,34 @@ class DriftStudy(Study):
                 )
             )
         return statements + _size_statements(report)
+
+    def change_methods(self) -> list[Statement]:
+        report = self.drift()
+        sets = (
+            f"the first {report.n_samples:,} rows (old) and the other "
+            f"{report.n_new:,} (new)"
+        )
+        if report.p_value is None:
+            text = f"There were too few distinct rows to compare {sets}."
+            return [Statement("drift", text)]
+        verdict = _verdict_statement(report.p_value)
+        change = self.region_changes().change
+        counts = Counter(change.tolist())
+        changed = ", ".join(f'{counts[c]} "{c}"' for c in CHANGES if counts[c])
+        return [
+            Statement(
+                "drift",
+                f"In the input, {sets} were compared by {TEST}: {verdict}.",
+                values=verdict.values,
+            ),
+            Statement(
+                "changed_regions",
+                f"In each of {format_count(len(change), 'region')} of the map, the "
+                "share of new rows was compared with that in the rest by Fisher's "
+                "exact test, at a false discovery rate of 5% (Benjamini and Hochberg, "
+                f"1995); a region grew or shrank from a factor of {LEAST_RATIO}, and "
+                f"is new or gone from one of {WHOLE_RATIO}. The regions are: "
+                f"{changed}.",
+                values=dict(counts),
+            ),
+        ]

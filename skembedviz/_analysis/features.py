@@ -42,9 +42,11 @@ class Category(NamedTuple):
     """One value of a column, as a feature that a row has or not."""
 
     column: str
-    value: str
+    value: str | None  # None is a missing one
 
     def __str__(self) -> str:
+        if self.value is None:
+            return f"{self.column} missing"
         return f"{self.column}={self.value}"
 
 
@@ -347,6 +349,14 @@ def explained_variance(X: Matrix, points: Array) -> Array:
     return np.square(products).sum(axis=0) / np.where(total > 0, total, 1)
 
 
+def projected_variance(X: Matrix, points: Array) -> Array:
+    """Return the share of the variance of ``X`` in each column of its projection."""
+    deviation = column_spreads(X)[1]
+    unit = deviation.max() or 1.0
+    total = np.square(deviation / unit).sum() or 1.0
+    return np.nanvar(points / unit, axis=0, dtype=float) / total
+
+
 def dominance_statements(features: Features) -> list[Statement]:
     """Say so if one or two of ten or more columns hold nearly all the variance."""
     if features.matrix.shape[1] < 10:
@@ -389,12 +399,20 @@ def _classes(column: Any) -> tuple[list[Any], np.ndarray] | None:
     return None if are_times else (classes, codes)
 
 
+def _missing_rows(column: Any) -> Array:
+    values = exact_array(column)
+    if values.dtype.kind == "O":
+        return np.flatnonzero([is_missing(value) for value in values.tolist()])
+    return np.flatnonzero(values != values)  # NaN and NaT
+
+
 def category_rows(
     table: Any, earlier: Mapping[Category, Array] = {}
 ) -> dict[Category, Array]:
     """Return the rows of each category that several have, such as "sex=female".
 
-    They follow the ``earlier`` ones, which win where a name repeats.
+    A missing value is a category of any column, of numbers too. They follow the
+    ``earlier`` ones, which win where a name repeats.
     """
     found = dict(earlier)
     for key, column in table_columns(table):
@@ -406,6 +424,8 @@ def category_rows(
                 found.setdefault(
                     Category(str(key), label), np.flatnonzero(codes == code)
                 )
+        if len(missing := _missing_rows(column)) > 1:
+            found.setdefault(Category(str(key), None), missing)
     return found
 
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from sklearn.base import BaseEstimator
 
 from .._neighbors import Metric, check_new_rows
-from .._reducers import Embedded, embed
+from .._reducers import Embedded, embed, flatten
 from .._utils import MatrixLike, as_supervision, in_column_order
 from .added import AddedMap, AddedStudy
 from .annotations import Annotations
 from .maps import Map, Reference
+from .methods import step_statements
 from .scoring import Scoring, check_embedding
 from .study import Fit, Study, sample_points
 
@@ -68,6 +69,9 @@ def estimator_study(
         reference=result.reference,
         reference_name=result.reference_name,
         points=sample_points(embedding),
+        steps=step_statements(result.chain, was_fitted=result.fit_time is None),
+        is_of_these_rows=result.fit_time is not None
+        and not flatten(result.estimator)[-1].is_frozen,
     )
     return Study(fitted, annotations, fit), result
 
@@ -89,6 +93,9 @@ def added_study(base: Study, X_new: MatrixLike, annotations: Annotations) -> Add
     reference = Reference(rows, base.map.reference.search, is_added=True)
     added = AddedMap(embedding, reference, base.map.scoring, base=base.map)
     fit = base.fit._replace(
-        raw_X=X_new, reference=rows, points=sample_points(embedding)
+        raw_X=X_new,
+        reference=rows,
+        points=sample_points(embedding),
+        is_of_these_rows=False,
     )
     return AddedStudy(added, annotations, fit, base=base)

@@ -1,6 +1,7 @@
 """A study as tables: one of its rows, and one of its groups."""
 
 from collections.abc import Callable, Hashable, Sequence
+from enum import Enum, auto
 from functools import partial
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
@@ -8,15 +9,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 import numpy as np
 
 from .._utils import (
+    Array,
     ColumnLike,
     as_column,
     column_names,
     declared_classes,
     exact_array,
+    is_sparse,
     name_hint,
+    stays_on_disk,
 )
 from .annotations import UserColumn
 from .columns import (
+    CLASSES,
     ColumnType,
     Computed,
     ComputedColumn,
@@ -27,6 +32,7 @@ from .columns import (
     free_name,
     own_name,
 )
+from .features import column_spreads, effect_sizes
 from .groups import describe_classes, describe_named, named_groups
 from .scoring import check_embedding
 from .significance import q_values
@@ -35,6 +41,17 @@ from .targets import Classes
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
+
+
+COMPARED_ROWS = 2000  # on which a column is held against those of the input
+
+
+class Source(Enum):
+    """What a column or a grouping was made from."""
+
+    INPUT = auto()
+    PART_OF_INPUT = auto()
+    LABELS = auto()
 
 
 def _by_position(column: ColumnLike) -> "Series":
@@ -176,32 +193,111 @@ def grouping_by(study: Study, by: Any, argument: str = "by") -> Grouping:
     return Grouping(found, column, name)
 
 
-def _add_means(
-    frame: "DataFrame", groups: Classes, columns: dict[Hashable, Any]
-) -> None:
-    """Add each column's mean by group, and whether that differs from the rest."""
+def _repeats_a_feature(study: Study, values: Array) -> bool:
+    """Tell whether some values are a column of the reference, in any unit."""
+    if study.features is None or stays_on_disk(study.X):
+        return False
+    rows = np.flatnonzero(np.isfinite(values))
+    rows = rows[:: len(rows) // COMPARED_ROWS + 1]
+    if len(rows) < 4 or np.ptp(values[rows]) == 0:
+        return False
+    X = study.features.matrix[rows]
+    centered = values[rows] - values[rows].mean()
+    centered /= np.abs(centered).max()
+    mean, deviation = column_spreads(X)
+    products = np.abs((X if is_sparse(X) else X - mean).T @ centered)
+    lengths = np.sqrt(len(rows)) * deviation * np.linalg.norm(centered)
+    return bool((products > (1 - 1e-6) * lengths)[deviation > 0].any())
+
+
+def _sources(study: Study, key: Any, values: Array) -> set[Hashable]:
+    """Return what a column was made from: the input, the labels, or only itself.
+
+    A column of ``X`` is a part of the input; each of ours is made from the whole.
+    """
+    name = own_name(key, study.taken_names)
+    column = (
+        key
+        if isinstance(key, ComputedColumn)
+        else columns_of(type(study)).get(name or "")
+    )
+    is_y = isinstance(key, Hashable) and key == study.y_column
+    if column is Y or is_y or name == "label":
+        return {Source.LABELS}
+    if column is not None and not column.is_measured:
+        return set()
+    if column is not None or name in _input_columns(study):
+        uses_y = column is not None and CLASSES in column.needs
+        is_supervised = uses_y or study.supervision_statements()
+        return {Source.INPUT, *([Source.LABELS] if is_supervised else [])}
+    is_input = key in study.input_columns or (
+        # Of an AnnData that is a gene, from which its components were made.
+        key not in (column_names(study.annotations.data) or [])
+        and key not in (column_names(study.raw_X) or [])
+    )
+    if is_input or _repeats_a_feature(study, values):
+        return {Source.PART_OF_INPUT}
+    return set()
+
+
+def _shaped(study: Study, key: Any, values: Array, grouping: Grouping) -> bool:
+    """Tell whether a column and the groups have a source in common."""
+    own = _sources(study, key, values)
+    by = grouping.column
+    if isinstance(by, ComputedColumn):
+        theirs = _sources(study, by, values)
+    elif by.name == str(key):
+        return True
+    elif by.name == str(study.y_column):
+        theirs = {Source.LABELS}
+    else:
+        is_part = by.name in map(str, study.input_columns)
+        theirs = {Source.PART_OF_INPUT} if is_part else set()
+    both = own | theirs
+    # Two parts of the input are two measurements, and may well be compared.
+    is_of_one_input = Source.INPUT in both and all(
+        s - {Source.LABELS} for s in (own, theirs)
+    )
+    return is_of_one_input or Source.LABELS in own & theirs
+
+
+def _compared_columns(
+    study: Study, grouping: Grouping, name: Hashable, column: Any
+) -> dict[str, Any]:
+    """Return a column's mean by group, and how far and how surely that differs."""
     import pandas as pd
 
-    for name, column in columns.items():
-        series = pd.Series(column)
-        numbers = series.dropna().infer_objects()
-        if not pd.api.types.is_numeric_dtype(numbers):
-            raise ValueError(
-                f"columns has {name!r}, which holds no numbers. To compare a class, "
-                "pass a column that is True for it."
-            )
-        values = numbers.astype(float).reindex(series.index)
-        frame[f"{name}_mean"] = (
-            values.groupby(groups.codes).mean()[groups.present].array
+    series = pd.Series(column)
+    numbers = series.dropna().infer_objects()
+    if not pd.api.types.is_numeric_dtype(numbers):
+        raise ValueError(
+            f"columns has {name!r}, which holds no numbers. To compare a class, "
+            "pass a column that is True for it."
         )
-        q = q_values(values.to_numpy(), groups.labels, len(groups.classes))
-        frame[f"{name}_q_value"] = q[groups.present]
+    series = numbers.astype(float).reindex(series.index)
+    values, groups = series.to_numpy(), grouping.classes
+    n_groups, present = len(groups.classes), groups.present
+    in_a_group = groups.labels >= 0
+    sizes = effect_sizes(values[in_a_group, None], groups.labels[in_a_group], n_groups)
+    means = series.groupby(groups.codes).mean()[present].to_numpy()
+    found = {
+        f"{name}_mean": means,
+        f"{name}_effect_size": np.where(np.isnan(means), np.nan, sizes[present, 0]),
+    }
+    if _shaped(study, name, values, grouping):
+        # Groups that were made from a column differ in it, even if it is pure noise.
+        note = f"not tested: {name} and the groups come from the same values"
+        return found | {f"{name}_q_value": np.nan, f"{name}_note": note}
+    q = q_values(values, groups.labels, n_groups)
+    return found | {f"{name}_q_value": q[present]}
 
 
 def group_frame(
     study: Study, grouping: Grouping, columns: Sequence[Hashable] = ()
 ) -> "DataFrame":
     """Return a line for each group that has rows, with the means of ``columns``."""
+    import pandas as pd
+
     study.check()
     values = _by_name(study, columns) if columns else {}
     classes, column, name = grouping
@@ -211,5 +307,9 @@ def group_frame(
         frame = describe_named(study, named_groups(study, column.name), column.name)
     else:
         frame = describe_classes(study, classes, name)
-    _add_means(frame, classes, values)
-    return frame.rename_axis(name)
+    compared: dict[str, Any] = {}
+    for key, cells in values.items():
+        compared |= _compared_columns(study, grouping, key, cells)
+    return pd.concat([frame, pd.DataFrame(compared, frame.index)], axis=1).rename_axis(
+        name
+    )

@@ -15,6 +15,7 @@ from .statements import Statement, gap_statements
 from .study import Study
 from .targets import Classes
 
+SMALL_EFFECT = 0.2  # Cohen's small effect; a smaller one sets nothing apart
 CHILDREN = 4  # regions to a parent
 FINER = 3  # times as many topics at each further level
 ROWS_PER_TOPIC = 15  # at the finest level, on average
@@ -133,6 +134,7 @@ def _is_the_class(effect: Effect, name: str) -> bool:
 
 
 def _listed(effects: list[Effect]) -> str:
+    effects = [effect for effect in effects if abs(effect.size) >= SMALL_EFFECT][:3]
     separator = "; " if any(effect.shares for effect in effects) else ", "
     return separator.join(effect.in_full() for effect in effects)
 
@@ -166,7 +168,7 @@ def describe_classes(
     columns: dict[str, Any] = {
         "name": [groups.names[code] for code in present],
         "size": groups.counts[present],
-        "sets_apart": [_listed(own[:3]) for own in effects],
+        "sets_apart": [_listed(own) for own in effects],
         "effect_sizes": [{e.feature: e.size for e in own} for own in effects],
         "typical_row": [typical[code] for code in present],
     }

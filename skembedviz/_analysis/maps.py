@@ -48,6 +48,7 @@ class Reference:
     search: NeighborSearch
     fitted_neighbors: FittedNeighbors | None = None
     is_added: bool = False
+    name: str | None = None  # for a caption, where ``X`` is one of several candidates
 
     @property
     def metric(self) -> Metric:
@@ -195,9 +196,17 @@ class Map:
 
     def with_X(self, X: MatrixLike | None) -> Self:
         """Return this map, scored against other rows."""
+        name = self.reference.name if X is self.reference.X else None
         return self._with_reference(
-            dataclasses.replace(self.reference, X=X, fitted_neighbors=None)
+            dataclasses.replace(self.reference, X=X, fitted_neighbors=None, name=name)
         )
+
+    def with_reference_name(self, name: str) -> Self:
+        """Return this map, with its scores, under a name for its ``X``."""
+        reference = dataclasses.replace(self.reference, name=name)
+        named = dataclasses.replace(self, reference=reference)
+        named.cache.update(self.cache)
+        return named
 
     def with_metric(self, metric: Metric) -> Self:
         """Return this map, scored under another metric."""

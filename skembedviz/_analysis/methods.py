@@ -1,122 +1,213 @@
-"""A paragraph for the methods section of a paper."""
+"""A paragraph for the methods section of a paper, from what was really done."""
 
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, packages_distributions, version
 from numbers import Number
 from typing import Any
 
+import numpy as np
 from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from .._utils import format_count
-from ..metrics import QualityReport
-from .groups import region_statements
-from .statements import Statement
+from .._reducers import Chain, adapt
+from .._stats import MIN_GAP_ROWS
+from .._utils import format_count, format_share
+from ..metrics import GapReport, QualityReport
+from .statements import Statement, gap_statements
 from .study import Study
 
-WITHOUT_EFFECT = ("n_jobs", "verbose", "copy", "warm_start")  # which change no result
+WITHOUT_EFFECT = ("n_jobs", "verbose", "copy")  # parameters that change no result
+MAX_LISTED = 12  # columns, of which more are only counted
+
+
+def listed(names: list[Any], noun: str = "column") -> str:
+    """Return some names as a sentence has them, or their count if they are many."""
+    if len(names) > MAX_LISTED:
+        return format_count(len(names), noun)
+    *first, last = map(str, names)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _value(value: Any) -> str:
+    value = value.item() if isinstance(value, np.generic) else value
+    return f"{value:.6g}" if isinstance(value, float) else repr(value)
 
 
 def _call(step: Any) -> str:
-    """Return a step with all its parameters that are plain values."""
+    """Return a fitted step, with all the plain values that its parameters had."""
     if isinstance(step, Pipeline):
         return " then ".join(_call(inner) for _, inner in step.steps)
+    if isinstance(step, FeatureUnion):
+        parts = [_call(inner) for _, inner in step.transformer_list]
+        return f"FeatureUnion({'; '.join(parts)})"
     if isinstance(step, ColumnTransformer):
         parts = [
-            f"{_call(part)} on {columns}"
+            f"{_call(part)} on {listed(np.ravel(columns).tolist())}"
             for _, part, columns in step.transformers_
-            if not (isinstance(part, str) and part == "drop") and len(str(columns)) > 2
+            if not (isinstance(part, str) and part == "drop") and np.size(columns)
         ]
         return f"ColumnTransformer({'; '.join(parts)})"
-    if isinstance(step, str | FunctionTransformer):
+    if step is None or isinstance(step, str | FunctionTransformer):
         return getattr(getattr(step, "func", None), "__name__", "passthrough")
-    params = step.get_params(deep=False) if hasattr(step, "get_params") else {}
-    told = [
-        f"{name}={value!r}"
-        for name, value in params.items()
-        if isinstance(value, Number | str | tuple) and name not in WITHOUT_EFFECT
-    ]
+    told = []
+    for name, value in adapt(step).used_parameters().items():
+        if name in WITHOUT_EFFECT:
+            continue
+        if isinstance(value, Number | str | tuple) or (
+            isinstance(value, dict) and value
+        ):
+            told.append(f"{name}={_value(value)}")
+        elif hasattr(value, "fit"):  # an estimator inside, which is not itself fitted
+            told.append(f"{name}={' '.join(repr(value).split())}")
+        elif callable(value) and hasattr(value, "__name__"):
+            told.append(f"{name}={value.__name__}")
     return f"{type(step).__name__}({', '.join(told)})"
 
 
-def _versions(steps: list[Any]) -> str:
-    modules = [
-        "skembedviz",
-        "sklearn",
-        *(type(s).__module__.split(".")[0] for s in steps),
-    ]
-    distributions = packages_distributions()
-    told = []
-    for module in dict.fromkeys(modules):
-        name = distributions.get(module, [module])[0]
-        with suppress(PackageNotFoundError):  # for a step of the user's own
-            told.append(f"{name} {version(name)}")
-    return ", ".join(told)
-
-
-def _how_made(study: Study, steps: list[Any]) -> list[str]:
-    rows = format_count(study.n_samples, "row")
-    if not steps:
-        return [f"The map of {rows} was computed beforehand."]
-    verb = "placed on a map fitted by" if study.fitted is not study else "mapped by"
-    sentences = [f"{rows} were {verb} {', then '.join(map(_call, steps))}."]
+def step_statements(chain: Chain, was_fitted: bool) -> list[Statement]:
+    """State the steps, as the end of a sentence; and any that had no seed."""
+    calls = ", then ".join(map(_call, chain.steps))
+    statements = [Statement("steps", calls, values={"was_fitted": was_fitted})]
     unseeded = [
-        type(s).__name__ for s in steps if getattr(s, "random_state", 0) is None
+        type(s).__name__ for s in chain.steps if getattr(s, "random_state", 0) is None
     ]
     if unseeded:
-        sentences.append(f"No seed was fixed for {' and '.join(unseeded)}.")
-    return sentences
+        text = f"No seed was fixed for {listed(unseeded, 'step')}."
+        statements.append(Statement("unseeded", text, values={"steps": unseeded}))
+    return statements
 
 
-def _scores(study: Study, report: QualityReport) -> str:
-    name = study.fit_of_input and study.fit_of_input.reference_name
-    metric = getattr(study.metric, "__name__", study.metric)
+def software_statement(studies: list[Study]) -> Statement:
+    """State the versions of the libraries that made some maps."""
+    steps = [step for study in studies if study.chain for step in study.chain.steps]
+    modules = ["sklearn", *(type(step).__module__.split(".")[0] for step in steps)]
+    distributions = packages_distributions()
+    versions = {}
+    for module in dict.fromkeys(["skembedviz", *modules]):
+        name = distributions.get(module, [module])[0]
+        with suppress(PackageNotFoundError):  # for a step of the user's own
+            versions[name] = version(name)
+    told = ", ".join(f"{name} {number}" for name, number in versions.items())
+    return Statement("software", f"Software: {told}.", values=versions)
+
+
+def _how_made(study: Study) -> list[Statement]:
+    rows = format_count(study.n_samples, "row")
+    if study.chain is None or study.fit is None:
+        return [Statement("steps", f"The map of {rows} was computed beforehand.")]
+    steps, *others = study.fit.steps
+    verb = "was" if study.n_samples == 1 else "were"
+    text = f"{rows} {verb} mapped by {steps}"
+    if study.fitted is not study:
+        fitted = format_count(study.fitted.n_samples, "row")
+        text = f"{rows} {verb} placed on the map of {fitted} by {steps}"
+    elif steps.values["was_fitted"]:
+        text += ", which had been fitted beforehand"
+    statements = [Statement("steps", f"{text}."), *others]
+    for supervised in study.fitted.supervision_statements():
+        text = (
+            f"The map is supervised: {supervised.values['cause']}, so the labels "
+            "shaped it, and that their classes lie apart on it is no evidence that "
+            "they differ."
+        )
+        statements.append(Statement("supervised", text, values=supervised.values))
+    return statements
+
+
+def _scores(study: Study, report: QualityReport) -> Statement:
+    if study.X is None:  # the scores came with the map, and how is unknown
+        against = "By the scores that came with it"
+    elif study.fitted is not study:
+        against = "Against their neighbors among the fitted rows"
+    else:
+        against = f"Against {study.reference_name or 'the input'}"
+    if study.X is not None:
+        against += f" (metric: {getattr(study.metric, '__name__', study.metric)})"
     scope = "over all rows"
     if not report.exact:
         scope = f"on {len(report.sample_indices):,} random rows"
     if report.n_searched is not None:
         scope += f" among a sample of {report.n_searched:,}"
-    return (
-        f"Against {name or 'the input'} (metric: {metric}), {scope} and with "
-        f"{format_count(report.n_neighbors, 'neighbor')}, the map has a "
-        f"trustworthiness of {report.trustworthiness:.3f} and a continuity of "
-        f"{report.continuity:.3f} (Venna and Kaski, 2001), and keeps "
-        f"{report.recall:.0%} of the neighbors; the rank correlation of distances is "
-        f"{report.distance_spearman:.2f} (seed {study.map.scoring.random_state})."
+    seed = "" if study.map.user_report else f"; seed {study.map.scoring.random_state}"
+    return Statement(
+        "scores",
+        f"{against}, {scope} and with {format_count(report.n_neighbors, 'neighbor')}, "
+        f"the map has a trustworthiness of {report.trustworthiness:.3f} and a "
+        f"continuity of {report.continuity:.3f} (Venna and Kaski, 2001; about 0.5 by "
+        f"chance), and keeps {report.recall:.0%} of the neighbors "
+        f"({format_share(study.chance_recall)} by chance); the Spearman rank "
+        f"correlation of distances is {report.distance_spearman:.2f} (0 by "
+        f"chance{seed}).",
+        values=report.to_dict(),
     )
 
 
-def methods_statements(study: Study, shows_gaps: bool) -> list[Statement]:
-    """State how a map was made and scored, and what it cannot tell."""
-    steps = [] if study.chain is None else study.chain.steps
-    sentences = {"steps": " ".join(_how_made(study, steps))}
+def _as_sentence(statement: Statement) -> Statement:
+    return Statement(statement.kind, f"Note: {statement}.", values=statement.values)
+
+
+def _gaps(study: Study, groups: GapReport | None) -> list[Statement]:
+    """State the verdict on the map's own gaps, and on those of the user's groups."""
+    untested = "Whether its gaps exist in the input was not tested"
+    if study.fitted is not study or study.map.matrix is None:
+        return [Statement("clusters", f"{untested}.")]
+    report = study.map.regions(study.components, "auto", study.feature_names).report
+    if report is None or report.n_clusters is None:
+        text = f"{untested}, for it has fewer than {MIN_GAP_ROWS} distinct rows."
+        statements = [Statement("clusters", text)]
+    else:
+        verdict = gap_statements(report)
+        text = f"Its gaps were tested in the input: {'; '.join(map(str, verdict))}."
+        statements = [Statement("clusters", text, values=verdict[0].values)]
+    if groups is not None and groups.n_clusters is not None:
+        verdict = gap_statements(groups)
+        text = (
+            f"The gaps between the {groups.n_groups} groups that it shows were tested "
+            f"too: {'; '.join(map(str, verdict))}."
+        )
+        statements.append(Statement("groups", text, values=verdict[0].values))
+    return statements
+
+
+def _axes(study: Study, is_turned: bool) -> Statement:
+    labels = None if is_turned else study.axis_labels()
+    if labels is None:
+        return Statement(
+            "axes",
+            "The axes have no units, and the sizes, densities and distances of groups "
+            "on the map need not be those in the input.",
+        )
+    return Statement(
+        "axes",
+        f"The axes are {listed(labels)}; rows that lie close may differ in the "
+        "directions that are not shown.",
+    )
+
+
+def map_statements(
+    study: Study, groups: GapReport | None = None, is_turned: bool = False
+) -> list[Statement]:
+    """State how a map was made, scored and tested, and what it cannot tell.
+
+    ``groups`` is the verdict on the user's own groups, if the figure shows that.
+    """
+    statements = _how_made(study)
     if (components := tuple(study.components)) != (0, 1):
-        sentences["components"] = (
-            f"Its components {components}, counted from 0, are shown."
-        )
-    if n_left_out := study.n_samples - len(study.map.drawn_rows):
-        sentences["left_out"] = (
-            f"Rows without coordinates ({n_left_out:,}) are left out."
-        )
+        text = f"Its components {components}, counted from 0, are shown."
+        statements.append(Statement("components", text))
     report = study.report
-    sentences["scores"] = (
-        _scores(study, report) if report else "The map was not scored."
-    )
-    sentences["clusters"] = "Whether its gaps exist in the input was not tested."
-    if shows_gaps and (verdicts := region_statements(study)):
-        told = "; ".join(map(str, verdicts))
-        sentences["clusters"] = (
-            f"Its gaps were judged by the neighbors in the input: {told}."
-        )
-    sentences["axes"] = (
-        "The axes have no units, and the sizes, densities and distances of groups on "
-        "the map need not be those in the input."
-    )
-    if labels := study.axis_labels():
-        sentences["axes"] = (
-            f"The axes are {' and '.join(labels)}; rows that lie close may differ in "
-            "the directions that are not shown."
-        )
-    sentences["software"] = f"Software: {_versions(steps)}."
-    return [Statement(kind, text) for kind, text in sentences.items()]
+    unscored = Statement("scores", "The map was not scored.")
+    statements.append(unscored if report is None else _scores(study, report))
+    statements += [
+        _as_sentence(each)
+        for each in study.scope_statements()
+        if each.kind not in ("reference", "searched_rows", "supervised")  # told above
+    ]
+    statements += [*_gaps(study, groups), _axes(study, is_turned)]
+    return statements + study.change_methods()
+
+
+def methods_statements(study: Study, groups: GapReport | None) -> list[Statement]:
+    """State all that a paper must say of one map."""
+    return [*map_statements(study, groups), software_statement([study])]

@@ -25,6 +25,7 @@ from .topics import Topic, find_topics, word_features
 MAX_NAME = 30  # characters, past which a name takes no third word
 MAX_PARTS = 3  # words or classes in a name
 MOST = 0.5  # of a group's rows, that its name must be true of
+PURE = 0.8  # of a group's rows, that the classes in its name must make up
 LEAST_COVERAGE = 0.1  # by words; short texts on one topic share few
 MIXED = "mixed: "
 NO_TEXT = "no text"
@@ -151,19 +152,42 @@ def _by_words(
     return Name(prefix + ", ".join(words), words) if words else None
 
 
-def _by_classes(descriptors: Descriptors, rows: Array, most: int) -> Name | None:
-    """Name a group by the classes that make up over half of its labeled rows."""
+def _by_one_class(descriptors: Descriptors, rows: Array) -> Name | None:
+    """Name a group by the class of nearly all its rows, or of its labeled ones."""
+    target = descriptors.target
+    if not isinstance(target, Classes) or not target.classes:
+        return None
+    missing = len(target.classes)
+    counts = np.bincount(target.codes[rows], minlength=missing + 1)[:-1]
+    code = int(counts.argmax())
+    if counts[code] >= PURE * len(rows) > 0:
+        return Name(target.names[code], classes=[code])
+    if counts[code] >= PURE * counts.sum() and counts[code] > 1:
+        return Name(f"{target.names[code]} or unlabeled", classes=[code, missing])
+    return None
+
+
+def _by_classes(
+    descriptors: Descriptors, rows: Array, share: float, must_tell: bool = False
+) -> Name | None:
+    """Name a group by two or three classes that make up a ``share`` of its labels.
+
+    Of two classes in all, "mixed: no, yes" is true of any rows. A name that
+    ``must_tell`` something is of classes that do not make up that share of all rows.
+    """
     target = descriptors.target
     if not isinstance(target, Classes) or not target.classes:
         return None
     counts = np.bincount(target.codes[rows], minlength=len(target.classes) + 1)[:-1]
-    largest = np.argsort(-counts, kind="stable")[:most]
-    are_enough = np.cumsum(counts[largest]) > MOST * counts.sum()
-    if not are_enough.any():
+    largest = np.argsort(-counts, kind="stable")[:MAX_PARTS]
+    largest = largest[counts[largest] > 0]
+    are_enough = np.cumsum(counts[largest]) >= share * counts.sum()
+    if len(largest) < 2 or not are_enough.any():
         return None
-    codes = largest[: are_enough.argmax() + 1].tolist()
-    prefix = MIXED if len(codes) > 1 else ""
-    return Name(prefix + ", ".join(target.names[code] for code in codes), classes=codes)
+    codes = largest[: max(are_enough.argmax() + 1, 2)].tolist()
+    if must_tell and target.counts[codes].sum() >= share * target.counts[:-1].sum():
+        return None
+    return Name(MIXED + ", ".join(target.names[code] for code in codes), classes=codes)
 
 
 def _match(effects: Sequence[Effect], rows: Array) -> float:
@@ -252,7 +276,8 @@ def name_groups(
     for group, topic in enumerate(topics):
         rows = np.flatnonzero(groups == group)
         name = _by_words(topic, parts[group] if parts else (), len(rows), found)
-        name = name or _by_classes(descriptors, rows, 1)
+        name = name or _by_one_class(descriptors, rows)
+        name = name or _by_classes(descriptors, rows, PURE, must_tell=True)
         if (
             name is None
             and descriptors.texts
@@ -263,7 +288,11 @@ def name_groups(
             effects = effects or descriptors.named_effects(groups, n_groups)
             name = _by_features(descriptors, effects[group], rows, found)
             if name is None or COMPONENT.fullmatch(name.effects[0].feature):
-                name = _by_classes(descriptors, rows, MAX_PARTS) or name
+                name = (
+                    _by_classes(descriptors, rows, PURE)
+                    or _by_classes(descriptors, rows, MOST)
+                    or name
+                )
         found.append(name or Name(""))
     if any(table.has_shares for table in descriptors.tables):
         found = _with_categories(found, descriptors, groups)

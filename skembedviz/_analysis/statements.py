@@ -64,10 +64,11 @@ def trustworthiness_statement(report: QualityReport, prefix: str = "") -> Statem
     score = f"{report.trustworthiness:.2f}"
     if score == "1.00" and report.trustworthiness < 1:  # good is not perfect
         score = f"{min(report.trustworthiness, 0.999):.3f}"
-    where = " in this map's own input" if prefix else ""
+    where = "this map's own input" if prefix else "the input"
     explanation = (
-        f"Are dots that lie close truly alike{where}? 1 is always, and 0.5 no better "
-        "than chance."
+        f"Are the dots nearest to a dot near it in {where} too? 1 means that they are "
+        "its very nearest there, and a random map scores about 0.5. Among many rows, "
+        '"near" is easy: read it with the share of neighbors kept.'
     )
     if not report.exact:
         score = f"≈{score}"
@@ -76,39 +77,52 @@ def trustworthiness_statement(report: QualityReport, prefix: str = "") -> Statem
         "trustworthiness",
         f"{prefix}trustworthiness {score}",
         explanation,
-        {"trustworthiness": report.trustworthiness, "exact": report.exact},
+        {
+            "trustworthiness": report.trustworthiness,
+            "chance": 0.5,
+            "exact": report.exact,
+        },
     )
 
 
-def recall_statement(report: QualityReport) -> Statement:
+def recall_statement(report: QualityReport, chance: float) -> Statement:
     """State the share of the neighbors that a map keeps."""
     k, share = report.n_neighbors, f"{report.recall:.0%}"
     return Statement(
         "recall",
         f"{'' if report.exact else '≈'}{share} of {format_count(k, 'neighbor')} kept",
         f"Of the {k:,} rows most like a row, on average {share} are also among the "
-        f"{k:,} dots nearest to it. The map put the others farther off.",
-        {"recall": report.recall, "n_neighbors": k, "exact": report.exact},
+        f"{k:,} dots nearest to it. A random map keeps {format_share(chance)}.",
+        {
+            "recall": report.recall,
+            "chance": chance,
+            "n_neighbors": k,
+            "exact": report.exact,
+        },
     )
 
 
 def score_statements(
-    report: QualityReport | None, fit_time: float | None, is_panel: bool = False
+    report: QualityReport | None,
+    chance_recall: float,
+    fit_time: float | None,
+    is_panel: bool = False,
 ) -> list[Statement]:
     """State the scores and the time. Panels are compared by a global score too."""
     statements = []
     if report is not None:
         statements += [
             trustworthiness_statement(report, "local: " if is_panel else ""),
-            recall_statement(report),
+            recall_statement(report, chance_recall),
         ]
     if report is not None and is_panel:
         statements.append(
             Statement(
                 "distance_spearman",
-                f"global: distance correlation {report.distance_spearman:.2f}",
-                "Are far dots truly far apart? 1 is always, and 0 is chance.",
-                {"distance_spearman": report.distance_spearman},
+                f"global: rank correlation of distances {report.distance_spearman:.2f}",
+                "Are pairs of dots in the same order, from near to far, as in the "
+                "input? 1 is the very same order, and a random map scores 0.",
+                {"distance_spearman": report.distance_spearman, "chance": 0.0},
             )
         )
     if fit_time is not None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
@@ -45,6 +45,7 @@ from .features import (
     dominance_statements,
     explained_variance,
     numeric_columns,
+    projected_variance,
 )
 from .maps import Map, Regions
 from .names import Descriptors
@@ -55,7 +56,7 @@ from .statements import (
     searched_rows_statement,
 )
 from .targets import Classes, Target, read_target
-from .texts import StopWords, Tokenizer, is_raw_text, read_texts
+from .texts import StopWords, Tokenizer, excerpt, is_raw_text, read_texts
 
 TEXT_REGIONS = 30  # asked for where there are texts, so that an even blob has topics
 ROWS_PER_TEXT_REGION = 25
@@ -98,6 +99,9 @@ class Fit(NamedTuple):
     reference: MatrixLike
     reference_name: str | None  # None when the reference is ``raw_X`` itself
     points: Array  # some of the map, as the steps made it
+    # The steps as they were at the fit, for their parameters can be set afterward.
+    steps: Sequence[Statement]
+    is_of_these_rows: bool  # whether the last step was fitted here, on these rows
 
     def made_input(self, X: MatrixLike | None) -> bool:
         """Tell whether ``X`` is the reference, or at least no other one."""
@@ -354,9 +358,62 @@ class Study:
         """The scores of the components that are shown."""
         return self.map.report(self.components)
 
+    @property
+    def chance_recall(self) -> float:
+        """The recall of a random map; NaN without scores."""
+        if (report := self.report) is None:
+            return np.nan
+        if self.fitted is not self:  # their neighbors are sought among the fitted rows
+            return report.n_neighbors / len(self.fitted.map.drawn_rows)
+        return report.n_neighbors / ((report.n_searched or report.n_samples) - 1)
+
+    @property
+    def reference_name(self) -> str | None:
+        """What the map is scored against; None if that is plainly ``X`` itself."""
+        fit = self.fit_of_input
+        return (fit and fit.reference_name) or self.map.reference.name
+
+    @property
+    @cached
+    def input_columns(self) -> frozenset[Hashable]:
+        """The names of the columns of ``X`` that the map was made from."""
+        unread = self.chain.unread_columns() if self.chain else set()
+        names = column_names(self.raw_X) or []
+        return frozenset(name for name in names if str(name) not in unread)
+
+    @cached
+    def supervision_statements(self) -> list[Statement]:
+        """State that labels shaped the map, if they did."""
+        steps = self.chain.supervised_steps() if self.chain else []
+        name = getattr(self.annotations.y, "name", None)
+        if steps:
+            cause = f"{' and '.join(steps)} {'was' if len(steps) == 1 else 'were'}"
+            cause += " fitted with labels"
+        elif (
+            name in self.input_columns
+            and self.chain is not None
+            and self._is_users_column(name, self.annotations.y)
+        ):
+            cause = f"{excerpt(str(name), 24, 1)} is a column of X"
+        else:
+            return []
+        return [
+            Statement(
+                "supervised",
+                f"supervised: the labels shaped the map ({cause})",
+                "Such a map can part the classes even of pure noise. That they lie "
+                "apart here is no evidence that they differ.",
+                {
+                    "steps": steps,
+                    "column": None if steps else str(name),
+                    "cause": cause,
+                },
+            )
+        ]
+
     def reference_statements(self) -> list[Statement]:
         """State what the map is scored against, unless that is plainly ``X`` itself."""
-        name = self.fit_of_input and self.fit_of_input.reference_name
+        name = self.reference_name
         parts, explanations = [], []
         if self.metric == "cosine":
             parts.append("by cosine")
@@ -366,7 +423,7 @@ class Study:
             )
         if name:
             parts.append(f"against {name}")
-            explanations.append("Likeness was measured after that step of preparation.")
+            explanations.append("Likeness was measured in those columns.")
         if not parts:
             return []
         text = " ".join(["scored", *parts])
@@ -406,6 +463,8 @@ class Study:
             if report.n_searched is not None:
                 statements.append(searched_rows_statement(report.n_searched))
             statements += self.input_statements()
+        if self.fitted is self:  # the labels of added rows shape nothing
+            statements += self.supervision_statements()
         if len(self.map.drawn_rows) < self.n_samples:
             rows = np.setdiff1d(np.arange(self.n_samples), self.map.drawn_rows)
             statements.append(left_out_statement(rows))
@@ -413,6 +472,10 @@ class Study:
 
     def change_statements(self) -> list[Statement]:
         """State how these rows differ from others. One set alone has no others."""
+        return []
+
+    def change_methods(self) -> list[Statement]:
+        """State, for a paper, how ``change_statements`` were measured."""
         return []
 
     def novel_rows(self) -> Array:
@@ -425,15 +488,20 @@ class Study:
         ratios = None if chain is None else chain.variance_ratios()
         if chain is None or ratios is None or len(ratios) <= max(components):
             return None
-        if not chain.has_ratios_of_other_rows:
+        scales = chain.projection_scales()
+        if scales is not None and cast(Fit, self.fit).is_of_these_rows:
             return ratios[list(components)]
-        if self.features is None:
+        # Its own shares are of other rows, of other columns, or between classes.
+        if stays_on_disk(self.X) or self.features is None or self.n_samples < 2:
             return None
         matrix = self.features.matrix
-        return self.cache.once(
-            ("variance", tuple(components)),
-            lambda: explained_variance(matrix, self.points()),
-        )
+
+        def measure() -> Array:
+            if scales is None:
+                return explained_variance(matrix, self.points())
+            return projected_variance(matrix, self.points() * scales[list(components)])
+
+        return self.cache.once(("variance", tuple(components)), measure)
 
     def axis_labels(self) -> list[str] | None:
         """Return the label of each axis, if the variance that it explains is known."""

@@ -70,6 +70,12 @@ class Classes:
         codes = np.ascontiguousarray(self.codes, dtype=np.intp)
         return len(self.classes), hashlib.blake2b(codes.data).digest()
 
+    @property
+    def chance_agreement(self) -> float:
+        """The share of random pairs of labeled rows that are of one class."""
+        sizes = self.counts[:-1]
+        return float(np.square(sizes / sizes.sum()).sum())
+
     def row_names(self) -> Array:
         """Return the name of each row's class, or None."""
         return np.array([*self.names, None])[self.codes]

@@ -1,11 +1,13 @@
 """The parts of an AnnData, which is read by its attributes and never imported."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from .._analysis import Features
 from .._utils import check_matrix
 
 USUAL_INPUT = "X_pca"
+MAX_PLAIN_GENES = 50  # up to so many, scanpy searches ``X`` itself and not its PCA
 
 
 def check_anndata(adata: Any) -> None:
@@ -31,13 +33,36 @@ def representation(adata: Any, key: str, argument: str) -> Any:
     )
 
 
-def input_rows(adata: Any, use_rep: str | None) -> Any:
-    """Return what a map of the cells is made from, and is scored against."""
-    if use_rep is None and USUAL_INPUT in adata.obsm:
-        use_rep = USUAL_INPUT
-    if use_rep is None or use_rep == "X":
-        return _loaded(adata.X, "adata.X")
-    return representation(adata, use_rep, "use_rep")
+def _recorded_parameters(adata: Any, basis: str | None) -> Mapping[str, Any]:
+    """Return what scanpy recorded of the input of a map; nothing if it is unknown."""
+    method = None if basis is None else basis.removeprefix("X_")
+    if method in (None, "pca"):
+        return {}
+    # Its t-SNE searches for itself; UMAP and the others start from its neighbors.
+    entry = getattr(adata, "uns", {}).get("tsne" if method == "tsne" else "neighbors")
+    return (entry or {}).get("params") or {}
+
+
+def input_rows(
+    adata: Any, use_rep: str | None, basis: str | None
+) -> tuple[Any, str, Any]:
+    """Return what a map of the cells is made from, its name, and its metric."""
+    params = _recorded_parameters(adata, basis)
+    key, n_pcs = params.get("use_rep"), params.get("n_pcs")
+    if key is None:
+        is_plain = params and (n_pcs == 0 or adata.shape[1] <= MAX_PLAIN_GENES)
+        key = USUAL_INPUT if USUAL_INPUT in adata.obsm and not is_plain else "X"
+    if use_rep is not None and key not in (use_rep, f"X_{use_rep}"):
+        key, n_pcs, params = use_rep, None, {}  # of which the record says nothing
+    metric = params.get("metric") or "euclidean"
+    if key == "X":
+        return _loaded(adata.X, "adata.X"), "adata.X", metric
+    argument = "use_rep" if use_rep else "The use_rep that uns records"
+    rows = representation(adata, key, argument)
+    if n_pcs and n_pcs < rows.shape[1]:
+        first = rows.iloc[:, :n_pcs] if hasattr(rows, "iloc") else rows[:, :n_pcs]
+        return first, f"the first {n_pcs} columns of {key}", metric
+    return rows, key, metric
 
 
 def genes_of(adata: Any, layer: str | None, use_raw: bool | None) -> Features | None:

@@ -505,6 +505,17 @@ class EmbeddingComparisonDisplay:
         comparison = _comparison(named, options)
         return comparison.group_frame(named[comparison.first_name]._grouping(by))
 
+    def methods_text(self) -> str:
+        """Return a paragraph for a paper on all the panels.
+
+        Returns
+        -------
+        str
+            For each panel what :meth:`EmbeddingDisplay.methods_text` says, and then the
+            means of :meth:`to_frame` beside their levels by chance.
+        """
+        return " ".join(map(str, _comparison(*self._current()).methods(self.align)))
+
     def plot_neighbors(self, row: int, *, n_neighbors: int = N_SHARED) -> Figure:
         """Draw one row beside its neighbors in each input, or else on each map.
 

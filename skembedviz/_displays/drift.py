@@ -322,6 +322,17 @@ class DriftDisplay:
         """
         return self.map.to_frame(columns, complete=complete)
 
+    def methods_text(self) -> str:
+        """Return a paragraph for a paper on the map and on the test.
+
+        Returns
+        -------
+        str
+            That of :meth:`EmbeddingDisplay.methods_text`, with how the two sets and
+            their regions were compared, and what that found.
+        """
+        return self.map.methods_text()
+
     def save_html(
         self,
         path: str | os.PathLike,

@@ -1,5 +1,6 @@
 """The Display of one embedding."""
 
+import dataclasses
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
@@ -238,7 +239,10 @@ class EmbeddingDisplay(MapDisplay):
 
     def __repr__(self) -> str:
         rows = format_count(n_rows(self.embedding), "row")
-        scores = caption_lines(score_statements(self.report, self.fit_time))
+        study = self._study
+        scores = caption_lines(
+            score_statements(self.report, study.chance_recall, self.fit_time)
+        )
         return summary("EmbeddingDisplay", self.name, [rows, *scores])
 
     @classmethod
@@ -420,7 +424,7 @@ class EmbeddingDisplay(MapDisplay):
         y: str | ColumnLike | None = None,
         layer: str | None = None,
         use_raw: bool | None = None,
-        metric: Metric = "euclidean",
+        metric: Metric = "auto",
         index: ColumnLike | None = None,
         name: str | None = None,
         n_neighbors: int | None = 10,
@@ -445,15 +449,16 @@ class EmbeddingDisplay(MapDisplay):
             :class:`FastTSNE` makes one.
         use_rep : str, default=None
             What the map is of, and is scored against: a key of ``obsm``, or "X". By
-            default "X_pca" if there is one, else "X".
+            default, for a ``basis``, the entry and the ``n_pcs`` that scanpy recorded
+            in ``uns``; else "X_pca" if there is one, else "X". The caption names it.
         y : str or array-like, default=None
             A column of ``obs``, or labels or values to color by.
         layer : str, default=None
             The layer that holds the expression of the genes.
         use_raw : bool, default=None
             Whether ``adata.raw`` holds it; by default if there is one and no layer.
-        metric : str or callable, default="euclidean"
-            The metric of ``use_rep``.
+        metric : str or callable, default="auto"
+            The metric of ``use_rep``: the one that scanpy recorded, else Euclidean.
         index : array-like or str, default=None
             Row labels, or a column of ``obs``; by default ``obs_names``.
         name : str, default=None
@@ -486,7 +491,10 @@ class EmbeddingDisplay(MapDisplay):
         check_anndata(adata)
         genes = genes_of(adata, layer, use_raw)
         index = adata.obs.index if index is None else index
-        inputs = look_up(input_rows(adata, use_rep), y, None, None, adata.obs, index)
+        rows, rows_name, recorded_metric = input_rows(adata, use_rep, basis)
+        metric = recorded_metric if metric == "auto" else metric
+        scoring = dataclasses.replace(scoring, metric=metric)
+        inputs = look_up(rows, y, None, None, adata.obs, index)
         if genes is not None:
             of_cells = CellAnnotations(**vars(inputs.annotations), genes=genes)
             inputs = inputs._replace(annotations=of_cells)
@@ -499,12 +507,16 @@ class EmbeddingDisplay(MapDisplay):
                 random_state=scoring.random_state,
                 verbose=verbose,
             )
-            return cls._fitted(tsne, inputs, options, scoring, "auto", name).plot(ax)
-        embedding = representation(adata, basis, "basis")
-        study = embedding_study(
-            embedding, inputs.X, metric, inputs.annotations, scoring
-        )
-        return cls._of(study, options, None, name or basis).plot(ax)
+            display = cls._fitted(tsne, inputs, options, scoring, "auto", name)
+        else:
+            embedding = representation(adata, basis, "basis")
+            study = embedding_study(
+                embedding, inputs.X, metric, inputs.annotations, scoring
+            )
+            display = cls._of(study, options, None, name or basis)
+        study = display._study
+        display._stored_study = study.with_map(study.map.with_reference_name(rows_name))
+        return display.plot(ax)
 
     @property
     def region_report_(self) -> RegionReport | None:
@@ -758,12 +770,17 @@ class EmbeddingDisplay(MapDisplay):
         Returns
         -------
         str
-            The steps with their parameters and seeds, the scores, the verdict on the
-            gaps if regions or clusters are shown, what the map cannot tell, and the
-            versions of the libraries.
+            The steps with the parameters and seeds that they used, whether labels
+            shaped the map, the scores beside those of a random map, the verdict on the
+            gaps, what the map cannot tell, and the versions of the libraries. With
+            ``X`` the gaps are tested now if they have not been, so the text does not
+            depend on earlier calls.
         """
-        statements = methods_statements(self._view().study, self._scene().shows_groups)
-        return " ".join(map(str, statements))
+        view = self._view()
+        edges = self._scene().edges if view.options.edges else None
+        is_users = edges is not None and not self._grouping("auto").classes.is_generated
+        groups = edges.report if edges is not None and is_users else None
+        return " ".join(map(str, methods_statements(view.study, groups)))
 
     def add(
         self,
@@ -830,9 +847,12 @@ class EmbeddingDisplay(MapDisplay):
             "auto" takes those that are named on the map, else regions.
         columns : sequence of str, default=None
             Numbers to compare, named as in :meth:`to_frame`, such as a model's errors.
-            Each gets "<name>_mean" and "<name>_q_value", the false discovery rate of a
-            test of the group against all other rows: Fisher's for two values, else by
-            ranks. For a column that the map was made from, that test means nothing.
+            Each gets "<name>_mean"; "<name>_effect_size", Cohen's d against the rows of
+            all other groups; and "<name>_q_value", the false discovery rate over the
+            groups of a test of that difference in means: Fisher's for two values, and
+            else a permutation test. It takes the rows to be independent. A column that
+            shaped the groups has no q-value, and a "<name>_note" that says so. Of
+            groups that you computed from a column yourself, that cannot be known.
 
         Returns
         -------

@@ -10,7 +10,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox, offset_copy
 
 from .drawing import Drawing, root_figure
-from .style import LEAST_FONT_SIZE, background, ink, literal, scaled
+from .style import LEAST_FONT_SIZE, background, ink, literal, printable, scaled
 
 GAP = 4  # points between the axes, the caption and the title
 SEPARATOR = " · "
@@ -119,7 +119,7 @@ def _add(
     place = offset_copy(ax.transAxes, root_figure(ax), y=points, units="points")
     caption = Caption(
         y=y,
-        text="\n".join(lines),
+        text=printable("\n".join(lines)),
         transform=place,
         color=ink(ax, 0.62),
         verticalalignment="bottom",
@@ -142,7 +142,7 @@ def set_heading(ax: Axes, name: str | None, lines: list[str]) -> Caption:
     title = ax.get_title(side) if name is None else str(name)
     pad = caption.title_pad = _title_pad(caption.full_size, len(lines))
     # Not through ax, for 3-D axes would lower the title into the caption.
-    Axes.set_title(ax, title, pad=pad, y=1.0, **literal([title]))
+    Axes.set_title(ax, printable(title), pad=pad, y=1.0, **literal([title]))
     return caption
 
 

@@ -27,7 +27,15 @@ from .._stats import distortion_quantile
 from .._utils import check_choice, format_count, jl_min_dim
 from .caption import set_heading
 from .drawing import Drawing, check_keywords, merged, new_figure
-from .style import font_size, ink, is_filled, literal, round_numbers, style_chart
+from .style import (
+    font_size,
+    ink,
+    is_filled,
+    literal,
+    printable,
+    round_numbers,
+    style_chart,
+)
 
 BAND = {"facecolor": PALETTE[2], "alpha": 0.2, "linewidth": 0}
 
@@ -322,7 +330,7 @@ def draw_recall(
         frameon=False,
     )
     for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(text=name, **literal([name]))
+        text.set(text=printable(name), **literal([name]))
     caption = drawing.add(set_heading(ax, scene.title, caption_lines(scene.caption())))
     return RecallArtists(
         drawing, lines, bands, chance_line, drawing.add(legend), caption

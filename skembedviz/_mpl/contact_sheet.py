@@ -12,7 +12,16 @@ from matplotlib.figure import Figure, SubFigure
 from .._analysis import excerpt
 from .._scene import MapOptions, Scene
 from .drawing import ReturnedFigure, new_figure
-from .style import ALERT, LEAST_FONT_SIZE, ink, is_dark, legible, literal, scaled
+from .style import (
+    ALERT,
+    LEAST_FONT_SIZE,
+    ink,
+    is_dark,
+    legible,
+    literal,
+    printable,
+    scaled,
+)
 
 IMAGE_INCHES = 0.95
 TEXT_INCHES = (2.3, 1.0)
@@ -88,7 +97,7 @@ def _fill(ax: Axes, card: Card, style: Mapping) -> None:
         label = card.label()
         text = textwrap.fill(label, 11) if label.strip() else label
         common |= {"ha": "center", "size": "small", "color": legible(color, ax)}
-        ax.text(0.5, 0.5, text, **common, **literal([label]))
+        ax.text(0.5, 0.5, printable(text), **common, **literal([label]))
     if not card.has_words():
         ax.set(box_aspect=1, adjustable="datalim")
     ax.set(xticks=[], yticks=[], gid=f"row {row}")
@@ -182,7 +191,9 @@ def draw_strips(
     _fill(left.add_subplot(n_cells, 1, 1), sample, style)
     parts = right.subfigures(len(strips), 1, squeeze=False)[:, 0]
     for part, (title, cards) in zip(parts, strips.items(), strict=True):
-        part.suptitle(title, fontsize="medium", x=0.005, ha="left", **literal([title]))
+        part.suptitle(
+            printable(title), fontsize="medium", x=0.005, ha="left", **literal([title])
+        )
         if cards:
             _fill_grid(part, cards, style)
     return figure

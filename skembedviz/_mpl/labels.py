@@ -32,6 +32,7 @@ from .style import (
     ink,
     legible,
     literal,
+    printable,
     scaled,
 )
 
@@ -263,7 +264,9 @@ class ClassLabels(Layer):
                     "alpha": 0.82 if len(name) > 6 else 1.0,
                     "lw": 0,
                 }
-            text = Text(text=name, **merged(defaults | literal([name]), style, Text))
+            text = Text(
+                text=printable(name), **merged(defaults | literal([name]), style, Text)
+            )
             text.set(transform=IdentityTransform(), figure=ax.figure, in_layout=False)
             self.texts[code] = text
 
@@ -330,7 +333,7 @@ class ClassLabels(Layer):
             labelspacing=0.2,
         )
         for text, name in zip(key.get_texts(), names, strict=True):
-            text.set(text=name, **literal([name]))
+            text.set(text=printable(name), **literal([name]))
         return key
 
     def _lay_out(self, renderer: RendererBase) -> None:

@@ -18,7 +18,7 @@ from .._analysis import Classes
 from .._scene import MAX_NAMED, Coloring, Edges, LegendEntry, Scene
 from .._utils import Array
 from .drawing import Drawing
-from .style import LEAST_FONT_SIZE, font_size, ink, literal, scaled
+from .style import LEAST_FONT_SIZE, font_size, ink, literal, printable, scaled
 
 # In line widths, as matplotlib scales them.
 DASHES = {"joined": "solid", "undecided": (0, (3, 1.5)), "apart": (0, (1, 1.4))}
@@ -172,7 +172,7 @@ def _add_legend(
         legend = Legend(ax, handles, placeholders, **place)
         ax.add_artist(legend).set_clip_on(False)
     for text, entry in zip(legend.get_texts(), entries, strict=True):
-        text.set(text=entry.name, **literal([entry.name]))
+        text.set(text=printable(entry.name), **literal([entry.name]))
     return drawing.add(legend)
 
 
@@ -186,7 +186,7 @@ def _add_colorbar(
     colorbar = ax.figure.colorbar(scale, cax=cax)
     cax.spines["outline"].set_visible(False)
     cax.tick_params(labelsize=font_size("ytick.labelsize", "small"))
-    colorbar.set_label(coloring.label, **literal([coloring.label]))
+    colorbar.set_label(printable(coloring.label), **literal([coloring.label]))
     if ticks := coloring.ticks():
         colorbar.set_ticks(list(ticks), labels=list(ticks.values()))
         colorbar.minorticks_off()
@@ -225,7 +225,7 @@ def add_side_keys(
         frame = offset_copy(ax.transAxes, drawing.figure, x=right, y=up)
         legend = _add_legend(drawing, entries, is_low, frame)
         if scene.base and scene.title and scene.base.color_name != scene.color_name:
-            legend.set_title(scene.title)  # whose colors these are
+            legend.set_title(printable(scene.title))  # whose colors these are
             legend.get_title().set(size="small", **literal([scene.title]))
         box = legend.get_window_extent()
         keys = keys._replace(legend=legend, low_inches=is_low * (box.height + 1) / dpi)

@@ -14,7 +14,7 @@ from .._analysis import Arrows
 from .._scene import Scene
 from .._utils import Array
 from .screen import Layer, clear_of, to_pixels, to_screen
-from .style import background, draw_with_halo, ink, literal
+from .style import background, draw_with_halo, ink, literal, printable
 
 LONGEST = 0.62  # of the way from the middle of the axes to their edge
 SHAFT_POINTS = 24  # along each arrow, which a name keeps clear of
@@ -55,7 +55,13 @@ class Loadings(Layer):
             "color": ink(ax, 0.85),
         }
         self.texts = [
-            Text(text=name, ha="center", va="center", **common, **literal([name]))
+            Text(
+                text=printable(name),
+                ha="center",
+                va="center",
+                **common,
+                **literal([name]),
+            )
             for name in arrows.names
         ]
         self.arrows = [

@@ -16,7 +16,7 @@ from .._scene import MapOptions, Scene
 from .._utils import Array
 from .drawing import merged, point_style
 from .screen import marker_diameter, to_plane
-from .style import ink, is_filled, literal, scaled
+from .style import ink, is_filled, literal, printable, scaled
 
 MAX_VECTOR_POINTS = 5000  # more are a raster inside SVG and PDF
 
@@ -98,7 +98,7 @@ def add_glyphs(
     size = np.clip(2 * marker_diameter(ax, len(rows)), scaled(4), scaled(11))
     defaults = {"fontsize": size, "fontweight": "bold"} | literal(target.names)
     text = Text(**merged(defaults, text_style, Text))
-    names, codes = [*target.names, ""], target.codes[rows]
+    names, codes = [*map(printable, target.names), ""], target.codes[rows]
     paths = {
         code: _glyph(names[code], text.get_fontproperties())
         for code in np.unique(codes)

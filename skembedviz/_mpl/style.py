@@ -1,5 +1,6 @@
 """Ink and sizes that suit the user's style, and text that stays as typed."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,6 +18,7 @@ from numpy.typing import ArrayLike
 
 from .._utils import Array
 
+CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 DEFAULT_FONT_SIZE = 10  # points, which all our other sizes are given for
 LEAST_FONT_SIZE = 8
 
@@ -82,6 +84,11 @@ def legible(color: Array | tuple[float, ...], ax: Axes) -> tuple[float, float, f
     if is_dark(ax):
         return tuple(1 - (1 - rgb) * min(1, 0.34 / max(1 - lightness, 1e-9)))
     return tuple(rgb * min(1, 0.36 / max(lightness, 1e-9)))
+
+
+def printable(text: str) -> str:
+    """Return a text with its control characters escaped, for XML cannot hold them."""
+    return CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def literal(texts: Iterable[str]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Running any estimator or Pipeline, and choosing what to score it against."""
 
+from .adapters import adapt
 from .chain import Chain, Vectorizer
 from .embedding import REFERENCES, Embedded, embed
 from .running import check_reducer, fresh_clone
@@ -21,6 +22,7 @@ __all__ = [
     "Chain",
     "Embedded",
     "Vectorizer",
+    "adapt",
     "check_reducer",
     "embed",
     "flatten",

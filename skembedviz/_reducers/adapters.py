@@ -4,6 +4,7 @@ No library is imported here. A step is matched by the package its class comes fr
 """
 
 from collections.abc import Mapping
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,24 @@ class Adapter:
         """Tell whether the fitted step can place rows by itself."""
         return hasattr(self.step, "transform")
 
+    def is_supervised(self) -> bool:
+        """Tell whether the fitted step was given labels, and used them."""
+        return requires_target(self.step)
+
+    def used_parameters(self) -> dict[str, Any]:
+        """Return the parameters of the fitted step, as its fit resolved them."""
+        step = self.step
+        params = step.get_params(deep=False) if hasattr(step, "get_params") else {}
+        # By scikit-learn's convention, ``perplexity_`` is the perplexity that was used.
+        used = {name: getattr(step, f"{name}_", None) for name in params}
+        return params | {k: v for k, v in used.items() if isinstance(v, Number)}
+
+    def output_metric(self) -> Metric:
+        """Return the metric in which the output of the step is meant to be compared."""
+        params = parameters(self.step)
+        # A projection that was checked by its recall is for a search by that metric.
+        return params["metric"] if params.get("min_recall") else "euclidean"
+
     def stale_parameters(self) -> tuple[str, ...]:
         """Name the parameters that a fit overwrote, which a clone must not keep."""
         return ()
@@ -88,6 +107,11 @@ class FastTSNEAdapter(Adapter):
     ) -> tuple[Any, FittedNeighbors | None]:
         return self.step._fit_with_neighbors(X)
 
+    def used_parameters(self) -> dict[str, Any]:
+        metric = self.step._fitted_metric
+        name, extra = metric if isinstance(metric, TunedMetric) else (metric, None)
+        return super().used_parameters() | {"metric": name, "metric_params": extra}
+
 
 class OpenTSNEAdapter(Adapter):
     """openTSNE's ``fit`` returns the map, as an array that has ``transform``."""
@@ -102,6 +126,13 @@ class OpenTSNEAdapter(Adapter):
         if hasattr(self.step, "fit_transform"):
             return self.step.fit_transform(X)
         return self.step.fit(X)
+
+    def used_parameters(self) -> dict[str, Any]:
+        embedding = getattr(self.step, "embedding_", self.step)
+        affinities = getattr(embedding, "affinities", None)
+        used = np.ravel(getattr(affinities, "effective_perplexities_", ()))
+        lowered = {"perplexity": float(used[0])} if len(used) == 1 else {}
+        return super().used_parameters() | lowered
 
 
 class PaCMAPAdapter(Adapter):
@@ -129,6 +160,14 @@ class UMAPAdapter(Adapter):
         "standardised_euclidean": "seuclidean",
     }
     PARAMETERS: Mapping[str, str] = {"vinv": "VI", "sigma": "V"}
+
+    def is_supervised(self) -> bool:
+        return bool(getattr(self.step, "_supervised", False))  # its only record of y
+
+    def used_parameters(self) -> dict[str, Any]:
+        # It lowers its neighbors to the rows that there are.
+        used = getattr(self.step, "_n_neighbors", self.step.n_neighbors)
+        return super().used_parameters() | {"n_neighbors": used}
 
     def metric(self) -> Metric:
         name, given = self.step.metric, self.step.metric_kwds or {}

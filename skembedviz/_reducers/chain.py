@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import (
     HashingVectorizer,
 )
 
+from .._neighbors import Metric
 from .._utils import (
     Array,
     ColumnLike,
@@ -108,15 +109,45 @@ class Chain:
                 return None
         return None if known is None else [str(name) for name in known]
 
+    def output_metric(self) -> Metric:
+        """Return the metric in which the map is meant to be compared."""
+        return adapt(self.steps[-1]).output_metric()
+
+    def supervised_steps(self) -> list[str]:
+        """Return the names of the steps that were fitted with labels."""
+        return [type(s).__name__ for s in self.steps if adapt(s).is_supervised()]
+
+    def unread_columns(self) -> set[Any]:
+        """Return the columns of a frame that the steps drop before they read any."""
+        for step in self.steps:
+            if isinstance(step, ColumnTransformer):
+                names = np.array(getattr(step, "feature_names_in_", ()), dtype=object)
+                dropped = [
+                    names[columns]
+                    if np.asarray(columns).dtype.kind in "ib"
+                    else columns
+                    for _, part, columns in step.transformers_
+                    if isinstance(part, str) and part == "drop" and len(names)
+                ]
+                return {name for each in dropped for name in np.ravel(each).tolist()}
+        return set()
+
     def variance_ratios(self) -> Array | None:
-        """Return the last step's own shares of the variance, if it has any."""
+        """Return the last step's own shares of a variance, if it has any."""
         return getattr(self.steps[-1], "explained_variance_ratio_", None)
 
-    @property
-    def has_ratios_of_other_rows(self) -> bool:
-        """Whether those shares are of what an earlier step left of the reference."""
-        is_principal = isinstance(self.steps[-1], PCA | IncrementalPCA | TruncatedSVD)
-        return is_principal and self.position < len(self.steps) - 1
+    def projection_scales(self) -> Array | None:
+        """Return the factors that make the map an orthogonal projection, if any do.
+
+        That is of the reference, and so the last step must have received it.
+        """
+        step = self.steps[-1]
+        is_principal = isinstance(step, PCA | IncrementalPCA | TruncatedSVD)
+        if not is_principal or self.position < len(self.steps) - 1:
+            return None
+        variances = step.explained_variance_
+        is_white = getattr(step, "whiten", False)
+        return np.sqrt(variances) if is_white else np.ones(len(variances))
 
     def _reduce(self, rows: Matrix) -> Array:
         """Return the map of rows that are given as the reference holds them."""

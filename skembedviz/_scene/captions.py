@@ -45,7 +45,7 @@ def map_caption(
     is_panel: bool,
 ) -> list[Statement]:
     """Return the caption of a map: its scores, their scope, and what it shows."""
-    scores = score_statements(study.report, fit_time, is_panel)
+    scores = score_statements(study.report, study.chance_recall, fit_time, is_panel)
     statements = [*scores, *study.scope_statements(), *of_colors]
     if isinstance(study, DriftStudy):  # whose verdict is what the picture is about
         return study.change_statements() + statements

@@ -165,7 +165,7 @@ def _our_names(study: Study, scene: Scene) -> str:
         )
     grounds = []
     if isinstance(scene.target, Classes):
-        grounds.append("the label of most of its rows")
+        grounds.append("the labels that most of its rows have")
     if any(table.is_named for table in study.tables):
         grounds.append("the columns in which it differs most from the rest")
     if not grounds:

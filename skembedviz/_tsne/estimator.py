@@ -139,8 +139,9 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         The factor on the attraction after that. About 4 draws groups as tight as UMAP.
     global_weight : float, default=0.0
         From 0, plain t-SNE, to 1, a linear map: how hard each step pulls the rows
-        toward their places by landmark MDS, which keeps large distances. At 0.5, far on
-        the map is far in the input, and nearly as many neighbors are kept.
+        toward their places by landmark MDS, a flat linear map. At 0.5, nearly as many
+        neighbors are kept, and large distances hold as far as that map can show them:
+        ten groups that are all equally far apart cannot be drawn so.
     learning_rate : float or "auto", default="auto"
         "auto" is ``n_samples / (4 * exaggeration)`` in each phase. On over 5,000 rows
         it takes longer steps, and a third of ``max_iter`` reaches the same divergence.
@@ -294,22 +295,24 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if isinstance(self.init, str):
             check_choice(self.init, "init", ("pca", "random"))
 
-    def _validate(self, X: MatrixLike, reset: bool) -> Matrix:
+    def _validate(self, X: MatrixLike, is_fitting: bool) -> Matrix:
         check_container(X, "X")
-        finite = "allow-nan" if self.metric == "nan_euclidean" else True
+        metric = self.metric if is_fitting else self._fitted_metric
+        metric = metric.name if isinstance(metric, TunedMetric) else metric
+        finite = "allow-nan" if metric == "nan_euclidean" else True
         with np.errstate(over="ignore", invalid="ignore"), suggest_table_encoder(X):
             X = validate_data(
                 self,
                 as_vectors(X),
-                reset=reset,
+                reset=is_fitting,
                 accept_sparse="csr",
-                dtype="numeric" if callable(self.metric) else [np.float64, np.float32],
+                dtype="numeric" if callable(metric) else [np.float64, np.float32],
                 ensure_all_finite=finite,
-                ensure_min_samples=2 if reset else 1,
+                ensure_min_samples=2 if is_fitting else 1,
             )
-        if self.metric == "precomputed":
+        if metric == "precomputed":
             check_non_negative(X, 'FastTSNE with metric="precomputed"')
-        if reset:
+        if is_fitting:
             return check_metric_input(X, self.metric, allow_graph=True)
         return check_matrix(X, "X", finite=finite)
 
@@ -508,6 +511,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         last = (
             copy.copy(self) if self.warm_start and hasattr(self, "embedding_") else None
         )
+        self._fitted_metric = self._metric  # which outlasts ``set_params``
         rng = make_rng(self.random_state)
         check_container(X, "X")
         if is_lazy(X):
@@ -515,9 +519,9 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if last is not None:
             last._check_warm_start(X, self.n_components)
         if _is_on_disk(X) and self._is_sampled(X):
-            self._validate(X[:2], reset=True)
+            self._validate(X[:2], is_fitting=True)
         else:
-            X = self._validate(X, reset=True)
+            X = self._validate(X, is_fitting=True)
         fingerprints = None if self._is_sampled(X) else fingerprint_rows(X, self.n_jobs)
         sample = self._sample(X, fingerprints, rng)
         with single_threaded_blas():
@@ -572,12 +576,14 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
     def _restore(self) -> None:
         """Make what places rows, which is a working copy and is not pickled."""
-        index = NeighborIndex(self._train, self._kept, self._metric, may_prune=True)
+        index = NeighborIndex(
+            self._train, self._kept, self._fitted_metric, may_prune=True
+        )
         self._laid_out = LaidOut(index, self._map, self._fingerprints, self._neighbors)
 
     def _in_memory(self, rows: Any, X: Any) -> Matrix:
         """Return some rows of ``X``, checked now if they come from the disk."""
-        return self._validate(rows, reset=False) if _is_on_disk(X) else rows
+        return self._validate(rows, is_fitting=False) if _is_on_disk(X) else rows
 
     def _place(self, X: Any) -> Any:
         """Return the places of rows that are valid or on disk; lazily for Dask's."""
@@ -658,7 +664,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if _is_on_disk(X):
             validate_data(self, X, reset=False, skip_check_array=True)
             return self._place(X)
-        return self._place(self._validate(X, reset=False))
+        return self._place(self._validate(X, is_fitting=False))
 
     @property
     def _n_features_out(self) -> int:
@@ -679,6 +685,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             }
         super().__setstate__(state | {k: v for k, v in added.items() if k not in state})
         if "_map" in state:
+            # Before 0.5 only the parameters told which metric the fit had used.
+            self._fitted_metric = state.get("_fitted_metric", self._metric)
             self._restore()
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -47,8 +47,10 @@ class QualityScorer:
     ) -> float:
         result = embed(estimator, X, y, reference=self.reference, metric=self.metric)
         if not _is_distances_to_training_rows(result):
+            params: dict[str, Any] = {"embedding_metric": result.chain.output_metric()}
+            params |= self.params
             report = quality_report(
-                result.reference, result.embedding, metric=result.metric, **self.params
+                result.reference, result.embedding, metric=result.metric, **params
             )
         else:
             fitted = result.chain.steps[-1].embedding_
@@ -68,10 +70,13 @@ class QualityScorer:
 def make_quality_scorer(name: str = "trustworthiness", **params: Any) -> QualityScorer:
     """Make a scorer that tunes a reducer by the quality of its map.
 
-    The reducer is scored on the held-out rows, through ``transform``. One without
-    ``transform`` can be scored only on the rows it was fitted on: pass
-    ``cv=[(rows, rows)]`` with ``rows = np.arange(len(X))``. Held-out rows of a
-    "precomputed" matrix are scored by their neighbors among the training rows.
+    The reducer is scored on the held-out rows, through ``transform``. Their neighbors
+    are sought *among the held-out rows alone*. Among fewer rows more neighbors are
+    kept, so a fold's score ranks candidates, but is higher than that of all rows.
+
+    A reducer without ``transform`` can be scored only on the rows it was fitted on:
+    pass ``cv=[(rows, rows)]`` with ``rows = np.arange(len(X))``. Held-out rows of
+    a "precomputed" matrix are scored by their neighbors among the training rows.
 
     Parameters
     ----------
@@ -81,7 +86,10 @@ def make_quality_scorer(name: str = "trustworthiness", **params: Any) -> Quality
         Keywords of :func:`quality_report`, and ``reference``. The ``reference`` and
         the ``metric`` default to "auto", as in
         :meth:`skembedviz.EmbeddingDisplay.from_estimator`. To compare candidates
-        that differ in their metric or preprocessing, fix both.
+        that differ in their metric or preprocessing, fix both. The
+        ``embedding_metric`` is Euclidean, but after a
+        :class:`~skembedviz.JLCheckTransformer` with ``min_recall`` it is the
+        ``metric`` of that.
 
     Returns
     -------

@@ -306,3 +306,14 @@ def test_few_distinct_rows_each_get_a_spot(n_components, n_copies):
         spots = model.fit_transform(D[blocks][:, blocks])[::n_copies]
     gaps = pdist(spots)
     assert gaps.min() > 0.05 * gaps.max() and gaps[[0, 5]].mean() < gaps[1:5].mean()
+
+
+@pytest.mark.parametrize(
+    "params",
+    [{"metric": "cosine"}, {"metric": "precomputed"}, {"metric_params": {"p": 3}}],
+)
+def test_rows_are_placed_by_the_metric_of_the_fit(params, digits):
+    tsne = FastTSNE(max_iter=100, random_state=0).fit(digits.data[:200])
+    places = tsne.transform(digits.data[200:250])
+    for later in (tsne.set_params(**params), pickle.loads(pickle.dumps(tsne))):
+        assert np.array_equal(later.transform(digits.data[200:250]), places)
