@@ -195,9 +195,16 @@ def test_a_stored_map_knows_its_rows_and_starts_warm(stored):
             assert np.corrcoef(before.ravel(), after[:40].ravel())[0, 1] > 0.9
 
 
-def test_a_table_encoder():
-    encoder, expected = pickle.loads((FOLDER / "0.4.0.pickle").read_bytes())["encoder"]
+@pytest.mark.parametrize("release", ["0.4.0", "0.4.1"])
+def test_a_table_encoder_transforms_and_selects_as_it_did(release):
+    stored = pickle.loads((FOLDER / f"{release}.pickle").read_bytes())
+    encoder, expected = stored["encoder"]
     assert_allclose(encoder.transform(TABLE), expected)
+    frame = encoder[0].transform(TABLE)
+    selected = [select(frame) for _, _, select in encoder[-1].transformers]
+    assert selected == [["age"], ["day"], ["sex"]]
+    names = ["age", "day", "sex=f", "sex=m", "sex=missing"]
+    assert encoder.get_feature_names_out().tolist() == names
 
 
 if __name__ == "__main__":

@@ -1,171 +1,168 @@
-"""Numbers from a mixed table. Pickles name these functions, so they must stay here."""
+"""Numbers from a mixed table. Pickles name all that is here, so it must stay here."""
 
-import datetime
-import re
-from decimal import Decimal
-from numbers import Real
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Hashable
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
-from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._utils import (
-    column_names,
-    declared_classes,
-    exact_array,
-    is_list,
-    plain_value,
-    table_columns,
+from .._utils import Array, exact_array, feature_names
+from .column_kinds import (
+    CATEGORIES,
+    DATES,
+    MAX_CATEGORIES,
+    NUMBERS,
+    ORDERED,
+    Column,
+    ColumnKinds,
+    category_name,
+    columns_of_kind,
+    missing_name,
+    named_columns,
+    to_durations,
+    to_floats,
+    to_labels,
 )
 
 if TYPE_CHECKING:
-    from pandas import DataFrame, Series
+    from pandas import DataFrame
 
-MAX_CATEGORIES = 30  # of a column, of which the last stands for all rare ones
-MIN_ID_ROWS = 10  # among fewer, distinct values may be chance
-ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|key|index|row|rownames|no|nr)$|^unnamed)|[a-z]I[dD]$"
-)
-MISSING = "missing"
+CATEGORY_DISTANCE = np.sqrt(2)  # between two one-hot rows
 
 
-def as_pandas(table: Any) -> "DataFrame":
-    """Return any frame as pandas, with text for the names."""
+def _each_column(table: "DataFrame", convert: Callable[[Any], Any]) -> "DataFrame":
     import pandas as pd
 
-    if column_names(table) is None:
-        table = pd.DataFrame(table).infer_objects()
-    if column_names(table) == list(range(len(column_names(table) or []))):
-        table = pd.DataFrame(table).add_prefix("x")  # as scikit-learn names them
-    columns = {}
-    for name, column in table_columns(table):
-        values = pd.Series(exact_array(column))
-        is_category = declared_classes(column) is not None
-        columns[str(name)] = values.astype("category") if is_category else values
-    if len(columns) < len(column_names(table) or []):
-        raise ValueError("The table has several columns of one name.")
-    return pd.DataFrame(columns)
-
-
-def _is_id(name: str, numbers: "Series") -> bool:
-    """Tell whether whole numbers only tell the rows apart."""
-    values = numbers.astype(float)
-    if len(values) < MIN_ID_ROWS or (values % 1).any():
-        return False
-    if ID_NAME.search(name):
-        return values.nunique() > len(values) / 2
-    return values.is_unique and np.ptp(values.to_numpy()) == len(values) - 1
-
-
-def kind_of(name: str, column: "Series") -> str | None:
-    """Return "number", "date" or "category"; None for a column that is left out."""
-    known = column.dropna()
-    if known.dtype == object and any(is_list(v) or isinstance(v, dict) for v in known):
-        return None
-    n_distinct = known.nunique()
-    if n_distinct == 0 or (n_distinct == 1 and len(known) == len(column)):
-        return None
-
-    def holds(*types: type) -> bool:
-        return known.dtype == object and all(isinstance(v, types) for v in known)
-
-    if known.dtype.kind in "Mm" or holds(datetime.date, datetime.timedelta):
-        return "date"
-    if known.dtype.kind in "iuf" or (holds(Real, Decimal) and not holds(bool)):
-        return None if _is_id(name, known) else "number"
-    is_varied = n_distinct > min(MAX_CATEGORIES, max(len(known) - 1, MIN_ID_ROWS))
-    return None if is_varied and n_distinct > len(known) / 4 else "category"
-
-
-def _columns_of_kind(table: "DataFrame", kind: str) -> list[str]:
-    return [name for name in table if kind_of(name, table[name]) == kind]
-
-
-def number_columns(table: "DataFrame") -> list[str]:
-    """Return the names of the columns of numbers, or raise if no column is of use."""
-    if not any(kind_of(name, table[name]) for name in table):
-        raise ValueError(
-            "No column of the table can be encoded: each is an id, free text, a list "
-            f"or constant. It has {list(table)[:20]}."
-        )
-    return _columns_of_kind(table, "number")
-
-
-def date_columns(table: "DataFrame") -> list[str]:
-    """Return the names of the columns of dates and durations."""
-    return _columns_of_kind(table, "date")
-
-
-def category_columns(table: "DataFrame") -> list[str]:
-    """Return the names of the columns of categories."""
-    return _columns_of_kind(table, "category")
-
-
-def as_floats(table: "DataFrame") -> "DataFrame":
-    """Return numbers as floats, with NaN for what is missing or infinite."""
-    floats = table.where(table.notna(), np.nan).astype(float)
-    return floats.where(np.isfinite(floats))
+    return pd.DataFrame({name: convert(table[name]) for name in table}, table.index)
 
 
 def as_days(table: "DataFrame") -> "DataFrame":
     """Return dates and durations as numbers of days."""
-    import pandas as pd
-
-    def days(column: "Series") -> "Series":
-        if isinstance(next(iter(column.dropna()), None), datetime.timedelta):
-            return pd.to_timedelta(column) / pd.Timedelta(days=1)
-        since = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
-        return since / pd.Timedelta(days=1)
-
-    return pd.DataFrame({name: days(table[name]) for name in table})
+    day = np.timedelta64(1, "D")
+    return _each_column(table, lambda column: to_durations(exact_array(column)) / day)
 
 
-def as_labels(table: "DataFrame") -> "DataFrame":
-    """Return categories as text; a missing one is a category of its own."""
-    cells = table.astype(object).where(table.notna(), MISSING)
-    return cells.map(lambda value: str(plain_value(value)).strip() or MISSING)
+def as_ranks(table: "DataFrame") -> "DataFrame":
+    """Return the place of each ordered category, and NaN for a missing one."""
+    return _each_column(table, lambda c: np.where(c.isna(), np.nan, c.cat.codes))
 
 
-def category_name(column: str, category: Any) -> str:
-    """Return the name of the column that marks one category."""
-    return f"{column}={category}"
+class DiscreteAndMissing(TransformerMixin, BaseEstimator):
+    """Weigh discrete and missing values of scaled columns as categories are weighed.
+
+    Scaling puts a flag that one row in 1,000 has at 32 standard deviations. So a column
+    is shrunk until its two closest values lie at most as far apart as two categories.
+    A missing value gets the median, and that same distance in a column of its own.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the factor, the fill value and the weight of each column's marker."""
+        X = validate_data(self, X, ensure_all_finite="allow-nan")
+        self.factors_, self.fill_values_, weights = np.ones((3, X.shape[1]))
+        for i, column in enumerate(X.T):
+            known = column[~np.isnan(column)]
+            distinct = np.unique(known)
+            if len(distinct) > 1:
+                self.factors_[i] = min(CATEGORY_DISTANCE / np.diff(distinct).min(), 1)
+            # Two values and the missing one lie as three categories do: on a triangle
+            # with equal sides, whose apex is above the middle of its base.
+            is_flag = len(distinct) == 2
+            self.fill_values_[i] = np.median(distinct if is_flag else known)
+            weights[i] = CATEGORY_DISTANCE * (np.sqrt(3) / 2 if is_flag else 1)
+        self.marked_ = np.flatnonzero(np.isnan(X).any(axis=0))
+        self.weights_ = weights[self.marked_]
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """Return the filled columns, and then the markers of the missing values."""
+        check_is_fitted(self)
+        X = validate_data(self, X, ensure_all_finite="allow-nan", reset=False)
+        is_missing = np.isnan(X)
+        filled = np.where(is_missing, self.fill_values_, X) * self.factors_
+        return np.hstack([filled, is_missing[:, self.marked_] * self.weights_])
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Return the names of the columns, and then "<column> missing"."""
+        check_is_fitted(self)
+        if input_features is None:
+            unnamed = [f"x{i}" for i in range(self.n_features_in_)]
+            input_features = getattr(self, "feature_names_in_", unnamed)
+        names = list(input_features)
+        return np.array(names + [missing_name(names[i]) for i in self.marked_], object)
 
 
-def make_table_encoder() -> Pipeline:
+class KindTransformer(ColumnTransformer):
+    """A ``ColumnTransformer`` whose fit drops the branches that got no column.
+
+    They would stay unfitted, and scikit-learn 1.9 then fails to draw its diagram.
+    """
+
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+        """Fit each branch on its columns, and return their outputs side by side."""
+        encoded = super().fit_transform(X, y, **params)
+        self.transformers_: list[tuple[str, Any, Any]] = [
+            (kind, branch if len(columns) else "drop", columns)
+            for kind, branch, columns in self.transformers_
+        ]
+        return encoded
+
+
+def make_table_encoder(*, keep: Collection[Hashable] = ()) -> Pipeline:
     """Return an unfitted Pipeline that makes numbers of a mixed table. It needs pandas.
 
-    Numbers, dates and durations get their median where they are missing, and are
-    scaled to a standard deviation of 1. Categories are one-hot encoded: the 29 most
-    frequent, and all others as one. A missing one counts as a category.
+    Numbers, dates, durations and the ranks of ordered categories are scaled to a
+    standard deviation of 1. Other categories are one-hot encoded: the 29 most frequent,
+    and all others as one. Two categories thus lie 1.41 apart, and the two closest
+    values of any column lie at most that far apart. So a flag weighs the same as 0 and
+    1 or as "no" and "yes", and a rare one makes no outliers.
 
-    Left out are constant columns, lists, and ids and free text: text with over 30
-    values that on average repeat under four times, and whole numbers that count the
-    rows, or that are mostly distinct under a name such as "user_id".
+    A missing category is a category. Any other missing value, and infinity, gets the
+    median. If its column had one in the fit, it is also marked in "<column> missing",
+    which puts it 1.41 from the median.
+
+    Left out are columns that are empty, constant or hold lists, and these:
+
+    - Free text and identifiers: labels with over 30 values, or all distinct, that occur
+      at most twice on average; four times under a name such as "user_id". Whole numbers
+      under such a name count as labels.
+    - Whole numbers that count the rows from 0 or 1, or past 3,000; that are all
+      distinct under a name such as "order_no"; or that count past 30 again and again
+      under a name such as "sample number".
+
+    Parameters
+    ----------
+    keep : collection of column names, default=()
+        Columns that are never taken for identifiers or for free text.
 
     Returns
     -------
     Pipeline
-        It takes a pandas, polars or Arrow table. Once it is fitted, its last step's
-        ``transformers_`` lists the columns of each kind.
+        It takes a pandas, polars or Arrow table, and finds the columns by name. Once it
+        is fitted, its first step's ``left_out_`` tells why each column was left out,
+        and its last step's ``transformers_`` lists the columns of each kind.
 
     Examples
     --------
     >>> import pandas as pd
     >>> from skembedviz import make_table_encoder
-    >>> table = pd.DataFrame({"age": [20, None, 40], "sex": ["f", "m", None]})
-    >>> make_table_encoder().fit(table).get_feature_names_out().tolist()
-    ['age', 'sex=f', 'sex=m', 'sex=missing']
+    >>> table = pd.DataFrame({"age": [20, None, 40], "sex": ["f", "m", None], "n": 9})
+    >>> encoder = make_table_encoder().fit(table)
+    >>> encoder.get_feature_names_out().tolist()
+    ['age', 'age missing', 'sex=f', 'sex=m', 'sex=missing']
+    >>> encoder[0].left_out_
+    {'n': 'constant'}
     """
 
-    def step(function: Any) -> FunctionTransformer:
-        return FunctionTransformer(function, feature_names_out="one-to-one")
-
-    def scaled(function: Any) -> Pipeline:
-        imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-        return make_pipeline(step(function), imputer, StandardScaler())
+    def scaled(*functions: Callable) -> Pipeline:
+        first = [
+            FunctionTransformer(f, feature_names_out="one-to-one") for f in functions
+        ]
+        return make_pipeline(*first, StandardScaler(), DiscreteAndMissing())
 
     one_hot = OneHotEncoder(
         handle_unknown="infrequent_if_exist",
@@ -173,12 +170,62 @@ def make_table_encoder() -> Pipeline:
         sparse_output=False,
         feature_name_combiner=category_name,
     )
-    encoder = ColumnTransformer(
+    branches = {
+        NUMBERS: scaled(),
+        DATES: scaled(as_days),
+        CATEGORIES: one_hot,
+        ORDERED: scaled(as_ranks),
+    }
+    encoder = KindTransformer(
         [
-            ("numbers", scaled(as_floats), number_columns),
-            ("dates", scaled(as_days), date_columns),
-            ("categories", make_pipeline(step(as_labels), one_hot), category_columns),
+            (k, branch, partial(columns_of_kind, kind=k))
+            for k, branch in branches.items()
         ],
         verbose_feature_names_out=False,
     )
-    return Pipeline([("table", step(as_pandas)), ("encoder", encoder)])
+    return Pipeline([("table", ColumnKinds(keep)), ("encoder", encoder)])
+
+
+# Encoders that were pickled by 0.4 call the functions below, and ``as_days`` and
+# ``category_name``. Nothing else does.
+
+
+def as_pandas(table: Any) -> "DataFrame":
+    """Return any frame as pandas, with text for the names."""
+    import pandas as pd
+
+    def series(column: Column) -> Any:
+        values = pd.Series(column.values)
+        return values if column.categories is None else values.astype("category")
+
+    frame = pd.DataFrame({k: series(c) for k, c in named_columns(table).items()})
+    return frame.add_prefix("x") if feature_names(table) is None else frame
+
+
+def as_floats(table: "DataFrame") -> "DataFrame":
+    """Return numbers as floats, with NaN for what is missing or infinite."""
+    return _each_column(table, lambda column: to_floats(exact_array(column)))
+
+
+def as_labels(table: "DataFrame") -> "DataFrame":
+    """Return categories as text; a missing one is a category of its own."""
+    return _each_column(table, lambda column: to_labels(exact_array(column)))
+
+
+def _found(table: "DataFrame", kind: str) -> list[str]:
+    return [name for name, k in ColumnKinds().fit(table).kinds_.items() if k == kind]
+
+
+def number_columns(table: "DataFrame") -> list[str]:
+    """Return the names of the columns of numbers."""
+    return _found(table, NUMBERS)
+
+
+def date_columns(table: "DataFrame") -> list[str]:
+    """Return the names of the columns of dates and durations."""
+    return _found(table, DATES)
+
+
+def category_columns(table: "DataFrame") -> list[str]:
+    """Return the names of the columns of categories."""
+    return _found(table, CATEGORIES)

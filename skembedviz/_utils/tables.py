@@ -53,10 +53,11 @@ def table_column(table: Any, name: Any) -> Any:
 
 def table_columns(table: Any) -> Iterator[tuple[Any, Any]]:
     """Yield the name and the values of each column, if ``table`` has named ones."""
-    for position, name in enumerate(column_names(table) or []):
-        if nw.dependencies.is_pandas_dataframe(table):  # whose names may repeat
-            yield name, as_column(table.iloc[:, position], allows_lists=True)
-        else:
+    if nw.dependencies.is_pandas_dataframe(table):  # whose names may repeat
+        for name, column in table.items():
+            yield name, as_column(column, allows_lists=True)
+    else:
+        for name in column_names(table) or []:
             yield name, table_column(table, name)
 
 

@@ -48,10 +48,12 @@ def in_library(name, frame):
 def test_the_encoder_takes_each_kind_of_column(library):
     table = in_library(library, TABLE.astype({"class": str}))
     encoder = pickle.loads(pickle.dumps(make_table_encoder().fit(table)))
-    names = ["age", "day", "sex=female", "sex=male", "class=1", "class=2", "class=3"]
+    names = ["age", "age missing", "day", "sex=female", "sex=male"]
+    names += ["class=1", "class=2", "class=3"]
     assert encoder.get_feature_names_out().tolist() == names
     days = (TABLE["day"] - TABLE["day"][0]).dt.days
-    numbers = scale(np.c_[TABLE["age"].fillna(TABLE["age"].median()), days])
+    age = (TABLE["age"] - TABLE["age"].mean()) / TABLE["age"].std(ddof=0)
+    numbers = np.c_[age.fillna(age.median()), np.sqrt(2) * age.isna(), scale(days)]
     expected = np.c_[numbers, np.eye(2)[row % 2], np.eye(3)[row % 3]]
     assert_allclose(encoder.transform(table), expected, atol=1e-9)
 
@@ -60,7 +62,7 @@ def test_the_encoder_takes_new_rows_with_gaps_and_unseen_categories():
     encoder = make_table_encoder().fit(TABLE)
     new = TABLE[:2].assign(age=None, day=None, sex=["other", None])
     encoded = encoder.transform(new)
-    assert np.isfinite(encoded).all() and not encoded[:, 2:4].any()
+    assert np.isfinite(encoded).all() and not encoded[:, 3:5].any()
     assert make_table_encoder().fit_transform(VECTORS).shape == VECTORS.shape
     with pytest.raises(ValueError, match="No column of the table"):
         make_table_encoder().fit(TABLE[["name", "line"]])
