@@ -64,7 +64,12 @@ def found_regions(study: Study) -> NamedGroups:
     labels = study.regions().labels
 
     def find() -> NamedGroups:
-        return NamedGroups(labels, name_groups(study.descriptors(), labels, "region"))
+        finer = None
+        if study.texts is not None:
+            count = min(FINER * (int(labels.max()) + 1), MAX_REGIONS)
+            finer = study.map.tree(study.components).labels(count)
+        names = name_groups(study.descriptors(), labels, "region", subgroups=finer)
+        return NamedGroups(labels, names)
 
     return _once(study, "region", find)
 
@@ -72,14 +77,18 @@ def found_regions(study: Study) -> NamedGroups:
 def _made_of_regions(study: Study, labels: Array, noun: str) -> NamedGroups:
     """Name some groups, by their largest regions where they are too mixed."""
     parts: list[list[Name]] = [[] for _ in range(labels.max() + 1)]
+    finer = None
     if study.texts is not None and study.owner_of("region") is study:
         regions = found_regions(study)
+        finer = regions.labels
         parents = NamedGroups(labels, [Name("")] * len(parts)).parents_of(
             regions.labels
         )
         for name, parent in zip(regions.names, parents, strict=True):
             parts[parent].append(name)
-    return NamedGroups(labels, name_groups(study.descriptors(), labels, noun, parts))
+    return NamedGroups(
+        labels, name_groups(study.descriptors(), labels, noun, parts, finer)
+    )
 
 
 def named_clusters(study: Study) -> NamedGroups:

@@ -10,7 +10,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from .._reducers import Chain, adapt
+from .._reducers import Chain, ColumnKinds, adapt
 from .._stats import MIN_GAP_ROWS
 from .._utils import format_count, format_share
 from ..metrics import GapReport, QualityReport
@@ -65,10 +65,36 @@ def _call(step: Any) -> str:
     return f"{type(step).__name__}({', '.join(told)})"
 
 
+def _encoding_statement(table: ColumnKinds) -> Statement:
+    """State what ``make_table_encoder`` did with each column."""
+    parts = [
+        f"{listed([name for name, own in table.kinds_.items() if own == kind])} as "
+        f"{kind}"
+        for kind in dict.fromkeys(table.kinds_.values())
+    ]
+    text = (
+        f"The encoder took {'; '.join(parts)}. Unordered categories were one-hot "
+        "encoded. Other columns were standardized, and shrunk where their two closest "
+        "values then lay farther apart than two categories; their missing values, if "
+        "any, got the median and an indicator column."
+    )
+    if left_out := [f"{name} ({why})" for name, why in table.left_out_.items()]:
+        text += f" It left out {listed(left_out)}."
+    values = {"kinds": table.kinds_, "left_out": table.left_out_}
+    return Statement("encoding", text, values=values)
+
+
 def step_statements(chain: Chain, was_fitted: bool) -> list[Statement]:
     """State the steps, as the end of a sentence; and any that had no seed."""
-    calls = ", then ".join(map(_call, chain.steps))
-    statements = [Statement("steps", calls, values={"was_fitted": was_fitted})]
+    calls, encodings = [], []
+    for before, step in zip([None, *chain.steps], chain.steps, strict=False):
+        if isinstance(step, ColumnKinds):
+            calls.append("make_table_encoder()")
+            encodings.append(_encoding_statement(step))
+        elif not isinstance(before, ColumnKinds):  # the second half of that encoder
+            calls.append(_call(step))
+    steps = Statement("steps", ", then ".join(calls), values={"was_fitted": was_fitted})
+    statements = [steps, *encodings]
     unseeded = [
         type(s).__name__ for s in chain.steps if getattr(s, "random_state", 0) is None
     ]

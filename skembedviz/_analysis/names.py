@@ -20,7 +20,7 @@ from .features import (
 )
 from .targets import Classes, Target
 from .texts import Tokenizer
-from .topics import Topic, find_topics, word_features
+from .topics import Topic, blended_words, find_topics, word_features
 
 MAX_NAME = 30  # characters, past which a name takes no third word
 MAX_PARTS = 3  # words or classes in a name
@@ -137,11 +137,18 @@ def _first_unused(terms: Sequence[str], taken: Sequence[Name]) -> list[str]:
 
 
 def _by_words(
-    topic: Topic, parts: Sequence[Name], n_rows: int, taken: Sequence[Name]
+    topic: Topic,
+    parts: Sequence[Name],
+    subgroups: Array | None,
+    n_rows: int,
+    taken: Sequence[Name],
 ) -> Name | None:
     """Name a group by its words or, if those cover little, by its largest ``parts``."""
     if len(topic.texts) < min(MOST * n_rows, 50):
         return None
+    if subgroups is not None and (words := blended_words(topic, subgroups)):
+        words = words[:MAX_PARTS]
+        return Name(MIXED + ", ".join(words), words)
     words = _first_unused(topic.words, taken) if topic.words else []
     share = topic.coverage(words) if words else 0.0
     of_parts = list(dict.fromkeys(part.words[0] for part in parts if part.words))
@@ -264,10 +271,12 @@ def name_groups(
     groups: Array,
     noun: str,
     parts: Sequence[Sequence[Name]] | None = None,
+    subgroups: Array | None = None,
 ) -> list[Name]:
     """Return a different name for each group; -1 in ``groups`` is none.
 
-    ``parts`` has the names of the parts of each, from the largest.
+    ``parts`` has the names of the parts of each, from the largest. ``subgroups`` is a
+    finer cut of the rows, by which a blend of topics is told from one topic.
     """
     n_groups = int(groups.max()) + 1
     topics = descriptors.topics(groups, n_groups)
@@ -275,7 +284,9 @@ def name_groups(
     found: list[Name] = []
     for group, topic in enumerate(topics):
         rows = np.flatnonzero(groups == group)
-        name = _by_words(topic, parts[group] if parts else (), len(rows), found)
+        name = _by_words(
+            topic, parts[group] if parts else (), subgroups, len(rows), found
+        )
         name = name or _by_one_class(descriptors, rows)
         name = name or _by_classes(descriptors, rows, PURE, must_tell=True)
         if (

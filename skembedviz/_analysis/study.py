@@ -8,6 +8,7 @@ from functools import cached_property, wraps
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from .._neighbors import (
     EUCLIDEAN_METRICS,
@@ -329,7 +330,9 @@ class Study:
         tokenizer = Tokenizer()
         if self.annotations.texts is None and (vectorizer := self.vectorizer):
             tokenizer = Tokenizer(vectorizer.analyzer)
-            tokenizer = tokenizer.with_stop_words(vectorizer.stop_words)
+            # Our own rules have their own English ones, which keep "top up" whole.
+            own = ENGLISH_STOP_WORDS if vectorizer.analyzer is None else frozenset()
+            tokenizer = tokenizer.with_stop_words(vectorizer.stop_words - own)
         return tokenizer.with_stop_words(self.settings.stop_words)
 
     def descriptors(self) -> Descriptors:

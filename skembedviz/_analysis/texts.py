@@ -24,12 +24,37 @@ UNSPACED_RUN = regex.compile("(" + "|".join(f"[{own}]+" for own in UNSPACED) + "
 PARTICLES = regex.compile(
     "[的了是在和与也就都而及或]"
 )  # Chinese, and part of few words
-STOP_WORDS = ENGLISH_STOP_WORDS | set(
+# scikit-learn's list has these too, but each can be what a text is about.
+CONTENT_WORDS = set(
+    """amount bill bottom call cry describe detail empty fill find fire found front full
+    go interest mill move name serious show side system thick thin top""".split()  # noqa: SIM905
+)
+STOP_WORDS = (ENGLISH_STOP_WORDS - CONTENT_WORDS) | set(
     """especially usually used having use using like just does did got typically really
     make makes let e.g i.e""".split()  # noqa: SIM905
 )
+# Stop words that change the meaning of a word: "top up", "not working".
+VERB_PARTICLES = {"up", "down", "off", "out", "back"}
+NOT = "not"
+NEGATIONS = {NOT, "never", "cannot", "cant", "dont", "doesnt", "didnt", "wont", "isnt"}
+# Those that can stand between a negation and its word: "has not yet been paid".
+AUXILIARIES = {
+    "be",
+    "been",
+    "being",
+    "yet",
+    "even",
+    "ever",
+    "able",
+    "to",
+    "seem",
+    "get",
+}
 MARKUP = regex.compile(r"(?is)<(script|style)\b.*?</\1>|</?[a-z][^<>]*>|<!--.*?-->")
-ADDRESS = regex.compile(r"https?://|www\.|\w@[\w-]+\.\w")
+MARKDOWN_LINK = regex.compile(
+    r"!?\[[^\[\]]*\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"]*\")?\)"
+)
+ADDRESS = regex.compile(r"(?i)https?://|www\.|\S@\w")
 # From one of Unicode's word boundaries to the next, or any sign but a hyphen.
 SEGMENT = regex.compile(r"(?w)\b\w.*?\b(?:(?:\+\+|#)(?!\w))?|[^-]")
 CLITIC = regex.compile(r"'(?:s|d|m|ll|re|ve)$|^(?:[cdjlmnst]|qu|un|\w{1,2}ll)'")
@@ -94,12 +119,15 @@ def _pieces(run: str) -> Iterator[str]:
             yield from (part[i : i + n] for i in range(len(part) - n + 1))
 
 
-def _meaningful(segment: str) -> str:
-    """Return the word in a segment; nothing for a sign, a number or a stop word."""
+def _as_token(segment: str) -> str:
+    """Return the word in a segment; nothing for a sign, a number or a lone letter."""
+    if len(segment) == 1:  # a capital may be a name, as "R" and "C" are
+        return segment if "A" < segment <= "Z" and segment != "I" else ""
+    segment = _normal(segment)
+    if segment.endswith("n't") or segment in NEGATIONS:
+        return NOT
     word = CLITIC.sub("", segment)
-    is_stop_word = word in STOP_WORDS or segment.endswith("n't")
-    has_letter = any(map(str.isalpha, word))
-    return word if 1 < len(word) <= MAX_WORD and has_letter and not is_stop_word else ""
+    return word if 1 < len(word) <= MAX_WORD and any(map(str.isalpha, word)) else ""
 
 
 @lru_cache(maxsize=2**16)
@@ -110,9 +138,10 @@ def _words_between_spaces(chunk: str) -> tuple[str, ...]:
         if "@" in address[0] or not address.start():
             return ("",)
         return (*_words_between_spaces(chunk[: address.start()]), "")
+    chunk = unicodedata.normalize("NFC", chunk).replace("\u2019", "'")
     for position, part in enumerate(UNSPACED_RUN.split(chunk)):
         if position % 2 == 0:
-            words += map(_meaningful, SEGMENT.findall(part))
+            words += map(_as_token, SEGMENT.findall(part))
         else:
             words += (word for piece in _pieces(part) for word in ("", piece, ""))
     return tuple(words)
@@ -140,19 +169,30 @@ class Tokenizer(NamedTuple):
         return self._replace(stop_words=self.stop_words | more)
 
     def _own_terms(self, text: str, limit: int | None) -> Iterator[str]:
-        """Yield the words outside markup and links, and each two that adjoin."""
-        if "<" in text or "&" in text:
-            text = html.unescape(MARKUP.sub(" . ", text[: limit and 20 * limit]))
-        last = ""
-        for chunk in _normal(text[:limit]).split():
+        """Yield the words outside markup and links, and the phrases that they make."""
+        if "<" in text or "&" in text or "](" in text:
+            text = MARKDOWN_LINK.sub(" . ", text[: limit and 20 * limit])
+            text = html.unescape(MARKUP.sub(" . ", text))
+        last, is_negated = "", False
+        for chunk in text[:limit].split():
             for word in _words_between_spaces(chunk):
-                if word and word not in self.stop_words:
+                if word and word.lower() in self.stop_words and word not in STOP_WORDS:
+                    word = ""
+                if word == NOT or (is_negated and word in AUXILIARIES):
+                    last, is_negated = "", True
+                    continue
+                if not word or word in STOP_WORDS:
+                    if last and word in VERB_PARTICLES:
+                        yield f"{last} {word}"
+                    word = ""
+                elif is_negated:  # and not the word alone, which says the opposite
+                    yield f"{NOT} {word}"
+                    word = ""
+                else:
                     yield word
                     if last and not have_one_stem(last, word):
                         yield f"{last} {word}"
-                    last = word
-                else:
-                    last = ""
+                last, is_negated = word, False
 
     def terms(self, text: str, limit: int | None = None) -> set[str]:
         """Return the terms in the first ``limit`` characters of a text."""

@@ -11,12 +11,16 @@ import scipy.sparse as sp
 
 from .._utils import Array, sample_groups
 from .features import Features
-from .texts import CHINESE, UNSPACED_RUN, Tokenizer, have_one_stem
+from .texts import CHINESE, NOT, UNSPACED_RUN, Tokenizer, have_one_stem
 
 TEXTS_PER_GROUP = 400  # from which its words are chosen
 TEXTS_IN_ALL = 24_000  # shared among more groups
 MAX_LENGTH = 1000  # characters of each that are read for it
 N_WORDS = 8
+LARGE_PART = 0.12  # of a group's texts; a smaller part does not make it a blend
+MIN_PART_TEXTS = 10  # among fewer, a word is absent by chance
+OWN_WORD = 0.4  # of a part's texts, with which a word is what that part is about
+SHARED_WORD = 0.2  # of the texts of every large part, with which a word unites them
 N_CANDIDATES = 24
 PHRASE_BONUS = 1.5  # "united states" says more than "united", if about as frequent
 REPEAT_WEIGHT = 0.3  # of a text that an earlier word covers, beside one that none does
@@ -31,10 +35,32 @@ class Topic(NamedTuple):
 
     words: list[str]
     texts: list[set[str]]
+    rows: Sequence[int] = ()  # the positions of those texts
 
     def coverage(self, words: Sequence[str]) -> float:
         """Return the share of those texts that have any of these words."""
         return float(np.mean([not text.isdisjoint(words) for text in self.texts]))
+
+
+def blended_words(topic: Topic, subgroups: Array) -> list[str]:
+    """Return a word for each large part of a topic that is a blend; else none.
+
+    ``subgroups`` cuts all rows finer. A topic is a blend if its large parts each have
+    a word of their own, and none of its words is common in all of them.
+    """
+    own = subgroups[list(topic.rows)]
+    parts, sizes = np.unique(own, return_counts=True)
+    is_large = sizes >= max(LARGE_PART * len(own), MIN_PART_TEXTS)
+    parts = parts[is_large][np.argsort(-sizes[is_large], kind="stable")]
+    if len(parts) < 2 or not topic.words:
+        return []
+    has_word = np.array([[w in text for w in topic.words] for text in topic.texts])
+    shares = np.array([has_word[own == part].mean(axis=0) for part in parts])
+    if shares.min(axis=0).max() >= SHARED_WORD:
+        return []
+    words = [topic.words[row.argmax()] for row in shares if row.max() >= OWN_WORD]
+    words = list(dict.fromkeys(words))
+    return words if len(words) > 1 else []
 
 
 def _bonus(term: str) -> float:
@@ -57,8 +83,9 @@ def _without_repeats(terms: Iterable[str]) -> Iterator[str]:
     """Yield the terms that have no word like one of an earlier term."""
     used: list[str] = []
     for term in terms:
-        if not any(_are_alike(a, b) for a in term.split() for b in used):
-            used += term.split()
+        words = [word for word in term.split() if word != NOT]
+        if not any(_are_alike(a, b) for a in words for b in used):
+            used += words
             yield term
 
 
@@ -144,11 +171,12 @@ def find_topics(
         counts, np.bincount(groups[rows], minlength=n_groups), overall
     )
     topics = []
-    for own, sample in zip(counts, samples, strict=True):
+    for group, (own, sample) in enumerate(zip(counts, samples, strict=True)):
         term_weights = _term_weights(
             own, len(sample), overall, len(rows), function_words
         )
-        topics.append(Topic(_covering(term_weights, sample), sample))
+        own_rows = rows[groups[rows] == group].tolist()
+        topics.append(Topic(_covering(term_weights, sample), sample, own_rows))
     return topics
 
 

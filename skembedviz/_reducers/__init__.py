@@ -2,6 +2,7 @@
 
 from .adapters import adapt
 from .chain import Chain, Vectorizer
+from .column_kinds import ColumnKinds
 from .embedding import REFERENCES, Embedded, embed
 from .running import check_reducer, fresh_clone
 from .steps import (
@@ -20,6 +21,7 @@ from .table_encoder import make_table_encoder
 __all__ = [
     "REFERENCES",
     "Chain",
+    "ColumnKinds",
     "Embedded",
     "Vectorizer",
     "adapt",

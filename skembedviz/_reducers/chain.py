@@ -26,6 +26,7 @@ from .._utils import (
     slices,
 )
 from .adapters import adapt
+from .column_kinds import ColumnKinds
 from .running import run_steps
 from .steps import flatten, protected
 
@@ -120,6 +121,8 @@ class Chain:
     def unread_columns(self) -> set[Any]:
         """Return the columns of a frame that the steps drop before they read any."""
         for step in self.steps:
+            if isinstance(step, ColumnKinds):
+                return set(step.left_out_)
             if isinstance(step, ColumnTransformer):
                 names = np.array(getattr(step, "feature_names_in_", ()), dtype=object)
                 dropped = [
