@@ -23,8 +23,9 @@ methods = {
 panels = EmbeddingComparisonDisplay.from_estimators(methods, X, y, align=True)
 
 # %%
-# Plain t-SNE spaces the blobs evenly, and its distance correlation does not give that
-# away. With ``global_weight``, the far one lands far.
+# Plain t-SNE spaces the blobs evenly, and its rank correlation of distances does not
+# give that away. With ``global_weight``, the far one lands far. That works because
+# three groups fit in a plane: it shows no more than a flat linear map can.
 #
 # Both maps draw the blobs about equally large. The input knows better.
 

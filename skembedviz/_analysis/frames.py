@@ -280,9 +280,11 @@ def _compared_columns(
     in_a_group = groups.labels >= 0
     sizes = effect_sizes(values[in_a_group, None], groups.labels[in_a_group], n_groups)
     means = series.groupby(groups.codes).mean()[present].to_numpy()
+    has_values = ~np.isnan(means)
+    is_compared = has_values & (has_values.sum() > 1)
     found = {
         f"{name}_mean": means,
-        f"{name}_effect_size": np.where(np.isnan(means), np.nan, sizes[present, 0]),
+        f"{name}_effect_size": np.where(is_compared, sizes[present, 0], np.nan),
     }
     if _shaped(study, name, values, grouping):
         # Groups that were made from a column differ in it, even if it is pure noise.

@@ -10,7 +10,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from .._reducers import Chain, ColumnKinds, adapt
+from .._reducers import CATEGORIES, Chain, ColumnKinds, adapt
 from .._stats import MIN_GAP_ROWS
 from .._utils import format_count, format_share
 from ..metrics import GapReport, QualityReport
@@ -72,12 +72,16 @@ def _encoding_statement(table: ColumnKinds) -> Statement:
         f"{kind}"
         for kind in dict.fromkeys(table.kinds_.values())
     ]
-    text = (
-        f"The encoder took {'; '.join(parts)}. Unordered categories were one-hot "
-        "encoded. Other columns were standardized, and shrunk where their two closest "
-        "values then lay farther apart than two categories; their missing values, if "
-        "any, got the median and an indicator column."
-    )
+    text = f"The encoder took {'; '.join(parts)}."
+    kinds = set(table.kinds_.values())
+    if CATEGORIES in kinds:
+        text += " Categories were one-hot encoded."
+    if scaled := sorted(kinds - {CATEGORIES}):
+        text += (
+            f" {listed(scaled).capitalize()} were standardized, and scaled down where "
+            "the two closest values of a column then lay over 1.41 apart; a missing "
+            "value, if any, got the median and an indicator column."
+        )
     if left_out := [f"{name} ({why})" for name, why in table.left_out_.items()]:
         text += f" It left out {listed(left_out)}."
     values = {"kinds": table.kinds_, "left_out": table.left_out_}
@@ -163,8 +167,8 @@ def _scores(study: Study, report: QualityReport) -> Statement:
         f"continuity of {report.continuity:.3f} (Venna and Kaski, 2001; about 0.5 by "
         f"chance), and keeps {report.recall:.0%} of the neighbors "
         f"({format_share(study.chance_recall)} by chance); the Spearman rank "
-        f"correlation of distances is {report.distance_spearman:.2f} (0 by "
-        f"chance{seed}).",
+        "correlation of distances, on at most about 50,000 pairs, is "
+        f"{report.distance_spearman:.2f} (0 by chance{seed}).",
         values=report.to_dict(),
     )
 

@@ -26,6 +26,7 @@ MAX_NAME = 30  # characters, past which a name takes no third word
 MAX_PARTS = 3  # words or classes in a name
 MOST = 0.5  # of a group's rows, that its name must be true of
 PURE = 0.8  # of a group's rows, that the classes in its name must make up
+MAJORITY = 0.6  # that they must make up at least, if nothing else names the group
 LEAST_COVERAGE = 0.1  # by words; short texts on one topic share few
 MIXED = "mixed: "
 NO_TEXT = "no text"
@@ -301,7 +302,7 @@ def name_groups(
             if name is None or COMPONENT.fullmatch(name.effects[0].feature):
                 name = (
                     _by_classes(descriptors, rows, PURE)
-                    or _by_classes(descriptors, rows, MOST)
+                    or _by_classes(descriptors, rows, MAJORITY)
                     or name
                 )
         found.append(name or Name(""))

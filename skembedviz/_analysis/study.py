@@ -390,20 +390,21 @@ class Study:
         steps = self.chain.supervised_steps() if self.chain else []
         name = getattr(self.annotations.y, "name", None)
         if steps:
-            cause = f"{' and '.join(steps)} {'was' if len(steps) == 1 else 'were'}"
-            cause += " fitted with labels"
+            means = " and ".join(steps)
+            cause = f"{means} {'was' if len(steps) == 1 else 'were'} fitted with labels"
         elif (
             name in self.input_columns
             and self.chain is not None
             and self._is_users_column(name, self.annotations.y)
         ):
-            cause = f"{excerpt(str(name), 24, 1)} is a column of X"
+            means = f"the column {excerpt(str(name), 24, 1)} of X"
+            cause = f"the labels are {means}"
         else:
             return []
         return [
             Statement(
                 "supervised",
-                f"supervised: the labels shaped the map ({cause})",
+                f"supervised: the labels shaped the map, through {means}",
                 "Such a map can part the classes even of pure noise. That they lie "
                 "apart here is no evidence that they differ.",
                 {

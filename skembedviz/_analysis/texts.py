@@ -185,7 +185,8 @@ class Tokenizer(NamedTuple):
                     if last and word in VERB_PARTICLES:
                         yield f"{last} {word}"
                     word = ""
-                elif is_negated:  # and not the word alone, which says the opposite
+                elif is_negated and word.isalpha() and word.islower():
+                    # Not the word alone, which says the opposite. "C#" is a name.
                     yield f"{NOT} {word}"
                     word = ""
                 else:

@@ -2,7 +2,7 @@
 
 from .adapters import adapt
 from .chain import Chain, Vectorizer
-from .column_kinds import ColumnKinds
+from .column_kinds import CATEGORIES, ColumnKinds
 from .embedding import REFERENCES, Embedded, embed
 from .running import check_reducer, fresh_clone
 from .steps import (
@@ -19,6 +19,7 @@ from .steps import (
 from .table_encoder import make_table_encoder
 
 __all__ = [
+    "CATEGORIES",
     "REFERENCES",
     "Chain",
     "ColumnKinds",

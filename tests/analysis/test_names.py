@@ -112,6 +112,10 @@ def test_a_pipelines_own_vectorizer_gives_the_words(in_frame):
         ("Krankenversicherungsbeitrag", {"krankenversicherungsbeitrag"}),
         ("کتاب\u200cخانه", {"کتاب\u200cخانه"}),  # noqa: RUF001
         ("ශ්\u200dරී", {"ශ්\u200dරී"}),
+        ("My top-up hasn't yet been paid", {"top", "top up", "not paid"}),
+        ("Card not working; it is not my card", {"card", "not working"}),
+        ("I like R, a B.Sc., or Go", {"R", "b.sc", "go"}),
+        ("see [the docs](a/b_(c).md) ![logo](l.png), ann+x@host", set()),
         ("oak-tree of elms", {"oak", "tree", "oak tree", "elms"}),
     ],
 )
@@ -135,7 +139,7 @@ def test_a_default_vectorizer_gives_its_stop_words_but_not_its_stubs():
     display = EmbeddingDisplay.from_estimator(
         model, texts, color_by="region", n_regions=3, n_neighbors=None
     )
-    assert names(display) == ["c++, compile", "ballot, won", "c# nice"]
+    assert names(display) == ["not compile, c++", "ballot, won", "c# nice"]
 
 
 def test_stop_words_and_a_function_in_their_place():

@@ -27,7 +27,7 @@ def test_comparison_shares_colors_and_one_key(digits):
     assert all(panel.colors_ == panels[0].colors_ for panel in panels)
     assert display.scores_["distance_spearman"].argmax() == 4
     assert (
-        f"correlation {panels[4].report.distance_spearman:.2f}"
+        f"of distances {panels[4].report.distance_spearman:.2f}"
         in panels[4].caption_.get_text()
     )
     drawn(display.plot(color_by="recall"))

@@ -166,11 +166,11 @@ def test_the_methods_text_has_the_steps_the_scores_and_the_limits():
     text = display.methods_text()
     for part in (
         "500 rows were mapped by",
-        "StandardScaler(",
+        "make_table_encoder(), then FastTSNE(",
         "perplexity=20",
         "No seed was fixed for FastTSNE",
         f"trustworthiness of {display.report.trustworthiness:.3f}",
-        "was not tested",
+        "gaps were tested",
         f"skembedviz {skembedviz.__version__}, scikit-learn",
     ):
         assert part in text

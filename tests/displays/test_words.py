@@ -122,7 +122,7 @@ def test_umap_is_supervised_only_if_it_was_fitted_with_labels():
 def test_labels_that_are_left_in_the_input_shape_the_map_too():
     table = pd.DataFrame(noise(90, 3)).add_prefix("v").assign(kind=np.arange(90) % 3)
     leaked = EmbeddingDisplay.from_estimator(PCA(2), table, table["kind"])
-    assert "kind is a column of X" in leaked.caption_.get_text()
+    assert "through the column kind of X" in leaked.caption_.get_text()
     by_name = EmbeddingDisplay.from_estimator(PCA(2), table, "kind")
     assert "supervised" not in by_name.caption_.get_text() + by_name.methods_text()
 

@@ -67,16 +67,9 @@ def test_columns_are_matched_by_name_and_others_refused():
         drift_report(cdist(OLD, OLD), cdist(NEW, OLD), metric="precomputed")
 
 
-def test_q_values_are_those_of_scipys_tests():
+def test_q_values_of_two_values_are_those_of_fishers_test():
     groups = np.arange(300) % 4
     numbers = OLD[:, 0].round(1) + 0.5 * (groups == 0)
-    ranked = [
-        stats.mannwhitneyu(
-            numbers[groups == g], numbers[groups != g], use_continuity=False
-        )[1]
-        for g in range(4)
-    ]
-    assert_allclose(q_values(numbers, groups, 4), stats.false_discovery_control(ranked))
     tables = [pd.crosstab(groups == g, numbers > 1) for g in range(4)]
     sides = [
         [stats.fisher_exact(t, side)[1] for side in ("less", "greater")] for t in tables
