@@ -181,8 +181,9 @@ class Annotations:
     ) -> list[Features]:
         """Return what describes groups: these columns of ``X``, and ``data``."""
         indicators = as_indicators(category_rows(self.data, categories), n)
-        tables = numbers, numeric_columns(self.data, numbers), indicators
-        return [table for table in tables if table]
+        tables = numbers, numeric_columns(self.data, numbers)
+        kept = [table.without_ids() for table in tables if table]
+        return [table for table in (*kept, indicators) if table]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

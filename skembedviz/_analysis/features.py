@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import scipy.sparse as sp
 
+from .._reducers import is_id, labels_identify
 from .._utils import (
     Array,
     ColumnLike,
@@ -62,6 +63,18 @@ class Features(NamedTuple):
     def name(self, column: int) -> str:
         """Return the name of a column, or else one like scikit-learn's."""
         return f"x{column}" if self.names is None else self.names[column]
+
+    def without_ids(self) -> "Features | None":
+        """Return the columns that can describe a group, if any can."""
+        if self.names is None or not self.is_named or is_sparse(self.matrix):
+            return self
+        with np.errstate(invalid="ignore"):  # for the remainder of infinity
+            named = enumerate(self.names)
+            kept = [i for i, name in named if not is_id(name, self.matrix[:, i])]
+        if len(kept) == len(self.names):
+            return self
+        names = [self.names[i] for i in kept]
+        return self._replace(matrix=self.matrix[:, kept], names=names) if kept else None
 
 
 def _percent(share: float) -> str:
@@ -418,7 +431,9 @@ def category_rows(
     for key, column in table_columns(table):
         classes, codes = _classes(column) or ([], np.zeros(0, dtype=np.intp))
         counts = np.bincount(codes, minlength=len(classes))[: len(classes)]
-        for code in np.argsort(-counts, kind="stable")[:MAX_CATEGORIES].tolist():
+        are_ids = labels_identify(str(key), int(np.sum(counts > 0)), counts.sum())
+        most = 0 if are_ids else MAX_CATEGORIES
+        for code in np.argsort(-counts, kind="stable")[:most].tolist():
             label = str(plain_value(classes[code]))
             if counts[code] > 1 and 0 < len(label.strip()) <= MAX_LENGTH:
                 found.setdefault(

@@ -366,9 +366,9 @@ class Study:
         """The recall of a random map; NaN without scores."""
         if (report := self.report) is None:
             return np.nan
-        if self.fitted is not self:  # their neighbors are sought among the fitted rows
-            return report.n_neighbors / len(self.fitted.map.drawn_rows)
-        return report.n_neighbors / ((report.n_searched or report.n_samples) - 1)
+        # A stored report may lack it, and is not one of added rows.
+        n_others = (report.n_searched or report.n_samples) - 1
+        return report.chance_recall or report.n_neighbors / n_others
 
     @property
     def reference_name(self) -> str | None:

@@ -1,5 +1,6 @@
 """The Pipeline step that measures its own distortion."""
 
+import dataclasses
 import warnings
 from functools import partial
 from typing import Any, Self
@@ -401,12 +402,19 @@ class JLCheckTransformer(
         Returns
         -------
         DistortionReport
-            The report. A failure here neither warns nor raises.
+            The report. With ``min_recall``, it has the ``recall`` among ``X``, which
+            decides ``holds``. A failure here neither warns nor raises.
         """
         check_is_fitted(self)
         validated = validate_rows(self, X, reset=False, read=False)
         trials = Trials(X, validated, self, make_rng(self._seed))
-        return trials.check(self.estimator_).report
+        report = trials.check(self.estimator_).report
+        if self.min_recall is None:
+            return report
+        recall, least = self.score(X), float(self.min_recall)
+        return dataclasses.replace(
+            report, recall=recall, min_recall=least, holds=recall >= least
+        )
 
     def score(self, X: MatrixLike, y: ColumnLike | None = None) -> float:
         """Return the share of pairs within ``eps``, or of neighbors that are kept.

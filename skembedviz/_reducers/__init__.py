@@ -2,7 +2,7 @@
 
 from .adapters import adapt
 from .chain import Chain, Vectorizer
-from .column_kinds import CATEGORIES, ColumnKinds
+from .column_kinds import CATEGORIES, ColumnKinds, is_id, labels_identify
 from .embedding import REFERENCES, Embedded, embed
 from .running import check_reducer, fresh_clone
 from .steps import (
@@ -30,7 +30,9 @@ __all__ = [
     "embed",
     "flatten",
     "fresh_clone",
+    "is_id",
     "is_nested",
+    "labels_identify",
     "make_table_encoder",
     "parameters",
     "protected",

@@ -107,7 +107,7 @@ def to_labels(values: Array | list[Any]) -> Array:
     return np.fromiter(labels, object, len(cells))
 
 
-def _labels_identify(name: str, n_distinct: int, n_known: int) -> bool:
+def labels_identify(name: str, n_distinct: int, n_known: int) -> bool:
     """Tell whether labels are too many, and repeat too rarely, to be categories."""
     are_many = n_distinct > min(MAX_CATEGORIES, max(n_known - 1, MIN_ID_ROWS))
     least_repeats = 4 if ID_NAME.search(name) else 2
@@ -126,6 +126,24 @@ def _numbers_identify(name: str, distinct: Array, n_known: int) -> bool:
         return counts or is_serial or bool(KEY_NAME.search(name))
     # A count that starts anew in each group, or in each of two files.
     return counts and len(distinct) > MAX_CATEGORIES and bool(COUNTER_NAME.search(name))
+
+
+def is_id(name: str, numbers: Array) -> bool:
+    """Tell whether a column of numbers identifies rows, or is a code such as a store's.
+
+    The size of either means nothing.
+    """
+    has_id_name = ID_NAME.search(name) or COUNTER_NAME.search(name)
+    first = numbers[:MIN_ID_ROWS]
+    # This rules out most columns of a wide table without sorting them.
+    if (first % 1 > 0).any() or not (has_id_name or len(set(first)) == len(first)):
+        return False
+    known = numbers[np.isfinite(numbers)]
+    if len(known) == 0 or (known % 1).any():
+        return False
+    return bool(ID_NAME.search(name)) or _numbers_identify(
+        name, np.unique(known), len(known)
+    )
 
 
 def kind_of(name: str, column: Column, is_kept: bool = False) -> str:
@@ -174,7 +192,7 @@ def kind_of(name: str, column: Column, is_kept: bool = False) -> str:
         if not ID_NAME.search(name):
             return NUMBERS
         # Otherwise it is a code, such as that of a store, whose size means nothing.
-    if _labels_identify(name, len(distinct), len(known)):
+    if labels_identify(name, len(distinct), len(known)):
         has_spaces = np.mean([" " in str(label) for label in distinct[:100]]) > 0.5
         return "free text" if has_spaces else "identifier"
     return CATEGORIES

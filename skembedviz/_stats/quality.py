@@ -174,6 +174,7 @@ def measure_quality(
         "sample_indices": queries.rows,
         "input_neighbors": queries.order[found.input_neighbors],
         "n_components": y.X.shape[1],
+        "chance_recall": k / n_others,
     }
 
 

@@ -114,13 +114,17 @@ class DistortionReport(Report):
     violation_rate_interval : tuple of float
         Its 95% interval, allowing for pairs that share a row; a point when exact.
     holds : bool
-        Whether no checked pair is a violation.
+        Whether no checked pair is a violation; or, if there is a ``min_recall``,
+        whether the ``recall`` reaches it.
     jl_min_dim : int
         The Johnson-Lindenstrauss bound for ``n_samples`` and ``eps``.
     histogram_counts : ndarray of shape (n_bins,)
         Pairs in each of some thousand bins of the ratio.
     histogram_edges : ndarray of shape (n_bins + 1,)
         The edges of those bins, about evenly spaced in the logarithm.
+    recall, min_recall : float or None, default=None
+        The share of neighbors that were kept, and the share that was required. Only
+        :meth:`skembedviz.JLCheckTransformer.check` with ``min_recall`` gives them.
 
     Examples
     --------
@@ -149,6 +153,8 @@ class DistortionReport(Report):
     jl_min_dim: int
     histogram_counts: Array
     histogram_edges: Array
+    recall: float | None = None
+    min_recall: float | None = None
 
     def quantile(self, q: ArrayLike) -> Any:
         """Return quantiles of the ratio, to within one bin of the histogram.
@@ -195,6 +201,8 @@ class DistortionReport(Report):
             )
             rows["max distortion"] = worst
             rows[f"outside eps={self.eps:g}"] = outside
+        if self.recall is not None:
+            rows["recall"] = f"{self.recall:.4f} (min_recall={self.min_recall:g})"
         rows["holds"] = "yes" if self.holds else "no"
         return f"DistortionReport ({scope})", rows
 
@@ -235,6 +243,8 @@ class QualityReport(Report):
     n_searched : int or None, default=None
         For a stream, the rows of its sample, among which alone neighbors were sought.
         Recall among all rows is usually lower. None if they were sought among all.
+    chance_recall : float or None, default=None
+        The recall of a random map; None if that was not recorded.
 
     Examples
     --------
@@ -263,6 +273,7 @@ class QualityReport(Report):
     input_neighbors: Array
     n_components: int | None = None
     n_searched: int | None = None
+    chance_recall: float | None = None
 
     def _table(self) -> tuple[str, dict[str, str]]:
         scope = f"exact, {self.n_samples:,} rows"
@@ -274,7 +285,10 @@ class QualityReport(Report):
             if not self.exact:
                 low, high = getattr(self, f"{name}_interval")
                 rows[name] += f" (95% interval {low:.4f} to {high:.4f})"
-        rows["distance_spearman"] = f"{self.distance_spearman:.4f}"
+            chance = self.chance_recall if name == "recall" else 0.5
+            if chance is not None:
+                rows[name] += f", {chance:.2g} by chance"
+        rows["distance_spearman"] = f"{self.distance_spearman:.4f}, 0 by chance"
         neighbors = format_count(self.n_neighbors, "neighbor")
         if self.n_searched is not None:
             neighbors += " among the sample alone"

@@ -21,6 +21,7 @@ from skembedviz import (
     EmbeddingComparisonDisplay,
     EmbeddingDisplay,
     FastTSNE,
+    make_table_encoder,
 )
 from skembedviz.metrics import label_agreement_scores, quality_report
 from tests.helpers import manifest_of
@@ -180,6 +181,35 @@ def test_one_class_names_only_a_group_that_it_nearly_is(counts, name):
     X = pd.DataFrame(TWO, columns=["size", "weight"])
     lines = EmbeddingDisplay(TWO, y=y, X=X).describe("cluster")
     assert sorted(lines["name"]) == sorted([name, "c"])
+
+
+@pytest.mark.parametrize("where", ["data", "X"])
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"id": np.arange(400)},
+        {"rownames": np.arange(400) * 3 + 1.0},
+        {"Sample Number": np.r_[1:51, 1:351]},
+        {"customer_id": np.arange(400) // 3},
+        {"tag": [f"N{row // 2}" for row in range(400)]},
+    ],
+    ids=lambda column: next(iter(column)),
+)
+def test_an_id_names_and_describes_nothing(column, where):
+    table = pd.DataFrame(TWO, columns=["size", "weight"])
+    if where == "data":
+        display = EmbeddingDisplay(TWO, X=table, data=column)
+    else:
+        model = make_pipeline(make_table_encoder(), PCA(2))
+        display = EmbeddingDisplay.from_estimator(model, table.assign(**column))
+    lines = display.describe("region")
+    told = " ".join([*lines["name"], *lines["sets_apart"]])
+    assert "size" in told and next(iter(column)) not in told
+
+
+def test_a_year_is_no_id():
+    display = EmbeddingDisplay(TWO, X=TWO, data={"year": np.arange(1600, 2000)})
+    assert set(display.describe("cluster")["name"]) == {"year low", "year high"}
 
 
 def test_a_missing_value_names_and_describes():

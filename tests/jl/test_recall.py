@@ -7,6 +7,7 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
+from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.pipeline import make_pipeline
@@ -14,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from skembedviz import JLCheckTransformer, JLProjection
 from skembedviz.exceptions import DistortionError, DistortionWarning
+from skembedviz.metrics import make_quality_scorer
 
 
 @pytest.fixture(scope="module")
@@ -136,3 +138,27 @@ def test_a_search_finds_a_peak_of_recall(rank):
     X = rng.normal(size=(400, rank)) @ axes + 0.01 * rng.normal(size=(400, 60))
     check = JLCheckTransformer(PCA(whiten=True), n_components="search", min_recall=0.8)
     assert check.fit(X).passed_ and check.n_components_ == rank
+
+
+@pytest.mark.parametrize(("min_recall", "holds"), [(0.9, False), (0.1, True)])
+def test_a_check_judges_by_the_recall_that_was_asked_for(min_recall, holds):
+    X = np.random.default_rng(0).normal(size=(300, 2000))
+    model = JLCheckTransformer(
+        n_components=800,
+        eps=0.3,
+        min_recall=min_recall,
+        on_violation="ignore",
+        random_state=0,
+    ).fit(X)
+    report = model.check(X)
+    assert report.holds is holds and model.passed_ == holds
+    assert_allclose(report.recall, brute_force(X, model.transform(X), "euclidean"))
+    assert f"{report.recall:.4f} (min_recall={min_recall})" in repr(report)
+
+
+def test_the_scorer_agrees_with_the_search():
+    X = load_digits().data[:600]
+    model = search(TruncatedSVD(random_state=0), min_recall=0.9, metric="cosine").fit(X)
+    score = make_quality_scorer("recall", metric="cosine")(model, X)
+    assert score >= 0.9
+    assert_allclose(score, model.quality_report_.recall, atol=1e-3)
