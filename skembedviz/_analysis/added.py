@@ -19,13 +19,14 @@ from .._neighbors import (
 from .._stats import (
     DRIFT_NEIGHBORS,
     MIN_DRIFT_ROWS,
+    DriftTest,
     RegionTree,
     RowScores,
-    measure_drift,
+    columns_of_matrix,
 )
 from .._utils import Array, Matrix, make_rng, sample_rows, stack_rows, take_rows
 from ..metrics import DriftReport, GapReport, QualityReport
-from .drift import P_VALUE_MEANING, SIGNIFICANT, TEST, p_text
+from .drift_statements import P_VALUE_MEANING, SIGNIFICANT, method_statement, p_text
 from .maps import Map, RowNeighbors, row_scores
 from .scoring import Scoring
 from .statements import Statement, approximation_statements, novelty_statement
@@ -205,7 +206,8 @@ class AddedStudy(Study):
             raw = stack_rows(take_rows(base.raw_X, old), take_rows(self.raw_X, new))
             X = check_rows(base.chain.refitted_reference(raw), self.metric)
         graph = NeighborGraph.of(X, search, DRIFT_NEIGHBORS)
-        return DriftReport(**measure_drift(graph, len(old)))
+        test = DriftTest(graph, len(old))
+        return DriftReport(**test.measure(columns_of_matrix(X, None)))
 
     def drift(self) -> DriftReport | None:
         """Return the test of these rows against the fitted ones, on samples of both."""
@@ -266,13 +268,9 @@ class AddedStudy(Study):
             )
         ]
         if (report := self.drift()) and report.p_value is not None:
-            found = "a" if report.p_value < SIGNIFICANT else "no"
-            text = (
+            start = (
                 f"{report.n_new:,} of them were compared with {report.n_samples:,} "
-                f"fitted rows by {TEST}, which found {found} difference "
-                f"{p_text(report.p_value)}."
+                "fitted rows"
             )
-            statements.append(
-                Statement("drift", text, values={"p_value": report.p_value})
-            )
+            statements.append(method_statement(start, report))
         return statements

@@ -5,30 +5,38 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import false_discovery_control
 
-from .._stats import DRIFT_NEEDS_ROWS, DRIFT_NEIGHBORS, measure_drift
-from .._utils import Array, format_count
+from .._stats import (
+    DRIFT_NEEDS_ROWS,
+    DriftTest,
+    columns_of_matrix,
+    columns_of_table,
+    time_columns,
+)
+from .._utils import Array, column_names, format_count, without_columns
 from ..metrics import DriftReport
+from .drift_statements import (
+    SIGNIFICANT,
+    caption_statements,
+    column_statements,
+    flood_statements,
+    method_statement,
+    region_statement,
+    verdict_finding,
+)
 from .groups import named_groups
 from .significance import q_values
 from .statements import Statement
-from .study import TEXT_REGIONS, Study
+from .study import Study, cached
 from .targets import Classes
 
 CHANGES = ["new", "grew", "same", "shrank", "gone"]
 UNKNOWN = "cannot tell"
+MAX_REGIONS = 30
 ROWS_PER_REGION = 50  # with fewer, a change in a region's share is seldom significant
-SIGNIFICANT = 0.05
 LEAST_RATIO = 1.25  # for where one region grows much, all others shrink a little
 WHOLE_RATIO = 5  # for a region seldom holds one kind of row alone
-P_VALUE_MEANING = (
-    "Rows that were split at random would hardly differ so much: the p-value is how "
-    "often they do."
-)
-TEST = (
-    "a permutation test (499 random splits) of how unevenly the two sets mix among "
-    f"each row's {DRIFT_NEIGHBORS} nearest neighbors, in which copies count once"
-)
 
 
 class RegionChanges(NamedTuple):
@@ -42,105 +50,132 @@ class RegionChanges(NamedTuple):
     change: Array
 
 
-def _counts(regions: Array, rows: Array, n_old: int, n_regions: int) -> Array:
-    """Return how many of these old rows, and of these new ones, each region has."""
-    sets = rows[rows < n_old], rows[rows >= n_old]
-    return np.array(
-        [np.bincount(regions[s] + 1, minlength=n_regions + 1)[1:] for s in sets]
-    )
-
-
-def _ratios(counts: Array) -> Array:
-    with np.errstate(divide="ignore", invalid="ignore"):
-        old, new = counts / counts.sum(axis=1, keepdims=True)
-        return new / old
-
-
-def p_text(p_value: float) -> str:
-    """Return a p-value as a caption has it."""
-    return f"(p = {p_value:.3f})" if p_value < 0.1 else f"(p = {p_value:.2f})"
-
-
-def _verdict_statement(p_value: float | None) -> Statement:
-    if p_value is None:
-        text = "too few distinct rows to tell whether the sets differ"
-        explanation = "Do not take the sets as alike, or as unlike."
-    elif p_value < SIGNIFICANT:
-        text, explanation = f"the sets differ {p_text(p_value)}", P_VALUE_MEANING
-    else:
-        text = f"no difference found {p_text(p_value)}"
-        explanation = (
-            "Rows that were split at random can differ as much: the p-value is how "
-            "often. A small change may still be there."
-        )
-    return Statement("drift", text, explanation, {"p_value": p_value})
-
-
-def _size_statements(report: DriftReport) -> list[Statement]:
-    sizes = Statement(
-        "set_sizes",
-        f"{report.n_samples:,} old and {format_count(report.n_new, 'new row')}",
-        "Both sets are on one map, whichever they are from.",
-        {"n_old": report.n_samples, "n_new": report.n_new},
-    )
-    repeats = Statement(
-        "repeated_rows",
-        f"{report.n_copies:,} repeated, and counted once",
-        "A copy of a row is no further evidence.",
-        {"n_copies": report.n_copies},
-    )
-    return [sizes, repeats] if report.n_copies else [sizes]
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DriftStudy(Study):
-    """The first ``n_old`` rows are the old set, and the others the new one."""
+    """The first ``n_old`` rows are the old set, and the others the new one.
+
+    ``groups`` numbers the rows that belong together. ``times`` names the columns that
+    were left out of the map, for they only tell the times of the sets apart.
+    """
 
     n_old: int
+    groups: Array | None = None
+    times: tuple[str, ...] = ()
 
     @property
     def default_column(self) -> str:
         return "change"
 
+    @property
+    def is_new(self) -> Array:
+        """Whether each row is of the new set."""
+        return np.arange(self.n_samples) >= self.n_old
+
     def _region_count(self) -> int | str:
         if self.settings.n_regions == "auto":
-            return min(TEXT_REGIONS, max(self.n_samples // ROWS_PER_REGION, 1))
+            return min(MAX_REGIONS, max(self.n_samples // ROWS_PER_REGION, 1))
         return self.settings.n_regions
 
-    def drift(self) -> DriftReport:
-        """Return the test of the old rows against the new ones."""
+    def _sets_key(self) -> tuple:
+        return self.n_old, None if self.groups is None else self.groups.tobytes()
+
+    def _test(self) -> DriftTest:
         self.map.matrix_for("Drift")
         if self.metric == "precomputed":
             raise ValueError(DRIFT_NEEDS_ROWS)
-        graph = self.map.reference.graph
         return self.map.cache.once(
-            ("drift", self.n_old),
-            lambda: DriftReport(**measure_drift(graph, self.n_old)),
+            ("drift test", *self._sets_key()),
+            lambda: DriftTest(self.map.reference.graph, self.n_old, self.groups),
+        )
+
+    def _input_columns(self) -> dict[str, Array]:
+        """Return the user's own columns, before any encoding, if X is a table."""
+        names = column_names(self.raw_X)
+        if names is None or self.vectorizer is not None:
+            return columns_of_matrix(self.map.matrix_for("Drift"), self.feature_names)
+        unread = [name for name in names if name not in self.input_columns]
+        return columns_of_table(without_columns(self.raw_X, unread))
+
+    def drift(self) -> DriftReport:
+        """Return the test of the old rows against the new ones."""
+        test = self._test()
+        return self.map.cache.once(
+            ("drift", *self._sets_key()),
+            lambda: DriftReport(
+                **test.measure(self._input_columns()), left_out=self.times
+            ),
+        )
+
+    @cached
+    def other_columns(self) -> dict[str, Array]:
+        """Return the tests of the columns that are not mapped, as in a report."""
+        tested = self.drift().columns
+        known = {*(() if tested is None else tested["column"]), *self.times}
+        columns: dict[str, Array] = {}
+        for table in (self.raw_X, self.annotations.data):
+            names = [n for n in column_names(table) or [] if str(n) in known]
+            if column_names(rest := without_columns(table, names)):
+                times = time_columns(rest, self.n_old, may_be_all=True)
+                columns |= columns_of_table(without_columns(rest, times))
+        return self._test().column_table(columns)
+
+    def _changes_of(self, regions: Array, n_regions: int) -> RegionChanges:
+        test, is_new = self._test(), self.is_new
+        counts = np.array(
+            [
+                np.bincount(regions[own] + 1, minlength=n_regions + 1)[1:]
+                for own in (~is_new, is_new)
+            ]
+        )
+        with np.errstate(divide="ignore", invalid="ignore"):
+            old, new = counts / counts.sum(axis=1, keepdims=True)
+            ratios = new / old
+        q = np.full(n_regions, np.nan)
+        change = np.full(n_regions, UNKNOWN, dtype=object)
+        if (p_value := self.drift().p_value) is not None:
+            if test.splits.are_of_rows:
+                q = q_values(is_new.astype(float), regions, n_regions)
+            else:
+                q = false_discovery_control(test.region_p_values(regions, n_regions))
+            if p_value >= SIGNIFICANT:  # no part differs where the whole does not
+                q = q.clip(p_value)
+            bounds = [WHOLE_RATIO, LEAST_RATIO, 1 / LEAST_RATIO, 1 / WHOLE_RATIO]
+            codes = (np.where(q < SIGNIFICANT, ratios, 1)[:, None] < bounds).sum(axis=1)
+            change = np.array(CHANGES, dtype=object)[codes]
+        distinct = regions[test.stacks.distinct.order]
+        n_distinct = np.bincount(distinct + 1, minlength=n_regions + 1)[1:]
+        n_copies = counts.sum(axis=0) - n_distinct
+        return RegionChanges(counts[0], counts[1], n_copies, ratios, q, change)
+
+    def changes_of(self, regions: Array) -> RegionChanges:
+        """Return the counts and the verdict of each of some regions."""
+        n_regions = int(regions.max()) + 1
+        return self.cache.once(
+            ("changes", hash(regions.tobytes())),
+            lambda: self._changes_of(regions, n_regions),
         )
 
     def region_changes(self) -> RegionChanges:
-        """Return the counts of all rows, and the verdicts of the distinct ones."""
-        regions, names = named_groups(self, "region")
-        n_old, n_regions = self.n_old, len(names)
-        report = self.drift()
-        tested = self.map.reference.graph.distinct.graph.order
-        counts = _counts(regions, np.arange(self.n_samples), n_old, n_regions)
-        distinct = _counts(regions, tested, n_old, n_regions)
-        q = np.full(n_regions, np.nan)
-        change = np.full(n_regions, UNKNOWN, dtype=object)
-        if report.p_value is not None:
-            q = q_values((tested >= n_old).astype(float), regions[tested], n_regions)
-            ratios = np.where(q < SIGNIFICANT, _ratios(distinct), 1)
-            bounds = [WHOLE_RATIO, LEAST_RATIO, 1 / LEAST_RATIO, 1 / WHOLE_RATIO]
-            codes = (ratios[:, None] < bounds).sum(axis=1)
-            change = np.array(CHANGES, dtype=object)[codes]
-        n_copies = (counts - distinct).sum(axis=0)
-        return RegionChanges(counts[0], counts[1], n_copies, _ratios(counts), q, change)
+        """Return those of the regions, as the user has named them."""
+        return self.changes_of(named_groups(self, "region").labels)
+
+    def naming_rows(self, regions: Array) -> Array:
+        """Name a region that grew by its new rows, and one that shrank by its old."""
+        change = np.append(self.changes_of(regions).change, "same")[regions]
+        has_no_say = np.where(
+            self.is_new, np.isin(change, CHANGES[3:]), np.isin(change, CHANGES[:2])
+        )
+        return np.where(has_no_say, -1, regions)
+
+    def typical_rows_by_set(self) -> list[dict[int, int]]:
+        """Return the typical old row of each region that has one, and the new one."""
+        regions = named_groups(self, "region").labels
+        sets = ~self.is_new, self.is_new
+        return [self.typical_rows(np.where(own, regions, -1)) for own in sets]
 
     def sets(self) -> Classes:
         """Return which set each row is from."""
-        is_new = np.arange(self.n_samples) >= self.n_old
-        return Classes(["old", "new"], is_new.astype(np.intp), ["old", "new"])
+        return Classes(["old", "new"], self.is_new.astype(np.intp), ["old", "new"])
 
     def changes(self) -> Classes:
         """Return how the region of each row changed."""
@@ -150,21 +185,59 @@ class DriftStudy(Study):
         return Classes(classes, np.array(codes)[regions], classes)
 
     def change_statements(self) -> list[Statement]:
-        """State whether the two sets differ, and how many regions changed."""
-        report = self.drift()
-        statements = [_verdict_statement(report.p_value)]
+        """State whether the two sets differ, where and how much."""
+        verdict, *others = caption_statements(self.drift())
         counts = Counter(self.region_changes().change.tolist())
-        if changed := {c: counts[c] for c in CHANGES if c != "same" and counts[c]}:
-            statements.append(
-                Statement(
-                    "changed_regions",
-                    "regions: " + ", ".join(f"{n} {c}" for c, n in changed.items()),
-                    "So many patches of the map hold a clearly larger or smaller share "
-                    "of the new rows than of the old.",
-                    changed,
-                )
-            )
-        return statements + _size_statements(report)
+        changed = {c: counts[c] for c in CHANGES if c != "same" and counts[c]}
+        regions = Statement(
+            "changed_regions",
+            "regions: " + ", ".join(f"{n} {c}" for c, n in changed.items()),
+            "So many patches of the map hold a clearly larger or smaller share of the "
+            "new rows than of the old.",
+            changed,
+        )
+        return [verdict, *[regions] * bool(changed), *others]
+
+    def _topic_findings(self, flooded: Array) -> list[Statement]:
+        """State the regions that changed, but for those that a flood explains."""
+        regions, names = named_groups(self, "region")
+        changes, is_new = self.region_changes(), self.is_new
+        sizes = np.bincount(is_new)
+        shifts = changes.n_new / sizes[1] - changes.n_old / sizes[0]
+        scores = np.r_[self.drift().scores, self.drift().new_scores]
+        is_whole = np.isin(changes.change, ["new", "gone"])
+        if len(flooded):  # which makes all other regions shrink
+            changes_without = self.changes_of(
+                np.where(np.isin(np.arange(len(regions)), flooded), -1, regions)
+            ).change
+            stays = np.append(changes_without, ["same"] * len(shifts))[: len(shifts)]
+            shifts = np.where(stays == changes.change, shifts, 0)
+        findings = []
+        for region in np.lexsort((-np.abs(shifts), ~is_whole)):
+            if changes.change[region] in ("same", UNKNOWN) or not shifts[region]:
+                continue
+            grew = shifts[region] > 0
+            rows = np.flatnonzero((regions == region) & (is_new == grew))
+            rows = rows[np.argsort(scores[rows] * (-1 if grew else 1), kind="stable")]
+            line = {name: each[region] for name, each in changes._asdict().items()}
+            line |= {"region": region, "name": names[region].text}
+            findings.append(region_statement(line, sizes, rows))
+        return findings
+
+    def change_findings(self) -> list[Statement]:
+        """State each change that deserves attention, the most important first."""
+        report, stacks = self.drift(), self._test().stacks.of_rows
+        floods = flood_statements(report, stacks, self.texts)
+        flooded = np.concatenate([np.zeros(0, int), *(f.rows for f in floods)])
+        is_named = column_names(self.raw_X) is not None and self.vectorizer is None
+        columns = [
+            *column_statements(report.columns, floods, is_named),
+            *column_statements(self.other_columns(), floods, is_mapped=False),
+        ]
+        topics = self._topic_findings(flooded)
+        # Texts are told by their topics, and a table by its columns.
+        parts = topics + columns if self.texts is not None else columns + topics
+        return [*verdict_finding(report), *floods, *parts]
 
     def change_methods(self) -> list[Statement]:
         report = self.drift()
@@ -173,26 +246,23 @@ class DriftStudy(Study):
             f"{report.n_new:,} (new)"
         )
         if report.p_value is None:
-            text = f"There were too few distinct rows to compare {sets}."
+            text = f"There were too few rows or groups to compare {sets}."
             return [Statement("drift", text)]
-        verdict = _verdict_statement(report.p_value)
         change = self.region_changes().change
         counts = Counter(change.tolist())
         changed = ", ".join(f'{counts[c]} "{c}"' for c in CHANGES if counts[c])
+        are_of_rows = self._test().splits.are_of_rows
+        test = "Fisher's exact test" if are_of_rows else "the same random splits"
         return [
-            Statement(
-                "drift",
-                f"In the input, {sets} were compared by {TEST}: {verdict}.",
-                values=verdict.values,
-            ),
+            method_statement(f"In the input, {sets} were compared", report),
             Statement(
                 "changed_regions",
                 f"In each of {format_count(len(change), 'region')} of the map, the "
-                "share of new rows was compared with that in the rest by Fisher's "
-                "exact test, at a false discovery rate of 5% (Benjamini and Hochberg, "
-                f"1995); a region grew or shrank from a factor of {LEAST_RATIO}, and "
-                f"is new or gone from one of {WHOLE_RATIO}. The regions are: "
-                f"{changed}.",
+                f"share of new rows was compared with that in the rest by {test}, at a "
+                "false discovery rate of 5% (Benjamini and Hochberg, 1995), provided "
+                "that the sets differ; a region grew or shrank from a factor of "
+                f"{LEAST_RATIO}, and is new or gone from one of {WHOLE_RATIO}. The "
+                f"regions are: {changed}.",
                 values=dict(counts),
             ),
         ]

@@ -68,7 +68,8 @@ def found_regions(study: Study) -> NamedGroups:
         if study.texts is not None:
             count = min(FINER * (int(labels.max()) + 1), MAX_REGIONS)
             finer = study.map.tree(study.components).labels(count)
-        names = name_groups(study.descriptors(), labels, "region", subgroups=finer)
+        own = study.naming_rows(labels)
+        names = name_groups(study.descriptors(), own, "region", subgroups=finer)
         return NamedGroups(labels, names)
 
     return _once(study, "region", find)

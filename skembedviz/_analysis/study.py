@@ -568,6 +568,10 @@ class Study:
             return min(TEXT_REGIONS, max(self.n_samples // ROWS_PER_TEXT_REGION, 1))
         return self.settings.n_regions
 
+    def naming_rows(self, regions: Array) -> Array:
+        """Return the ``regions``, with -1 for rows that have no say in their names."""
+        return regions
+
     def has_regions(self) -> bool:
         """Tell whether ``regions`` have been found."""
         owner = self.owner_of("region")

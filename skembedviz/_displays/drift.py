@@ -1,6 +1,7 @@
 """The Display of what changed between two sets of rows."""
 
 import copy
+import dataclasses
 import os
 import warnings
 from collections.abc import Hashable, Sequence
@@ -13,8 +14,15 @@ from sklearn.base import BaseEstimator
 from .._analysis import REGION, Annotations, DriftStudy, Scoring, check_lengths
 from .._mpl import check_dimensions
 from .._neighbors import Metric
+from .._reducers import flatten, fresh_clone, needs_column, needs_fit
 from .._scene import MapOptions, caption_lines, joined_images
-from .._stats import DRIFT_NEEDS_ROWS, TOO_FEW_FOR_DRIFT
+from .._stats import (
+    DRIFT_NEEDS_ROWS,
+    TOO_FEW_FOR_DRIFT,
+    pooled_groups,
+    read_groups,
+    time_columns,
+)
 from .._utils import (
     ColumnLike,
     MatrixLike,
@@ -24,6 +32,8 @@ from .._utils import (
     stack_columns,
     stack_rows,
     stack_tables,
+    table_columns,
+    without_columns,
 )
 from ..metrics import DriftReport
 from .base import summary
@@ -74,7 +84,19 @@ def _pooled(old: Inputs, new: Inputs) -> Inputs:
     )
 
 
-def _of_two_sets(map: EmbeddingDisplay, n_old: int) -> EmbeddingDisplay:
+def _moved_to_data(inputs: Inputs, names: Sequence[Any]) -> Inputs:
+    """Return the inputs with some columns of ``X`` in ``data`` instead."""
+    moved = {name: c for name, c in table_columns(inputs.X) if name in names}
+    if not moved:
+        return inputs
+    data = moved | dict(table_columns(inputs.annotations.data))
+    return inputs._replace(
+        X=without_columns(inputs.X, names),
+        annotations=dataclasses.replace(inputs.annotations, data=data),
+    )
+
+
+def _of_two_sets(map: EmbeddingDisplay, n_old: int, groups: Any) -> EmbeddingDisplay:
     """Return an undrawn copy of a Display, whose first rows are the old set."""
     study = map._study
     check_count(n_old, "n_old")
@@ -84,8 +106,15 @@ def _of_two_sets(map: EmbeddingDisplay, n_old: int) -> EmbeddingDisplay:
         )
     if study.fitted is not study:
         raise ValueError("map must be of both sets, but it is of rows from add.")
+    fields: dict[str, Any] = {"n_old": n_old}
+    if isinstance(study, DriftStudy):
+        fields |= {"groups": study.groups, "times": study.times}
+    if groups is not None:
+        n = study.n_samples
+        column = study.annotations.column(groups, study.raw_X, n, "groups", [])
+        fields["groups"] = read_groups(column.values, n)
     other = copy.copy(map)
-    other._stored_study = study.as_kind(DriftStudy, n_old=n_old)
+    other._stored_study = study.as_kind(DriftStudy, **fields)
     other._drawing = other._drawn = other._panel = None
     return other
 
@@ -102,6 +131,8 @@ class DriftDisplay:
         is: the attribute ``map`` is a copy, which has the scores and all other methods.
     n_old : int, default=None
         How many of its rows are old. The ``map`` of another DriftDisplay knows that.
+    groups : array-like or str, default=None
+        For all its rows, which belong together; or the name of such a column.
 
     Attributes
     ----------
@@ -141,11 +172,13 @@ class DriftDisplay:
 
     estimator_: BaseEstimator
 
-    def __init__(self, map: EmbeddingDisplay, *, n_old: int | None = None) -> None:
+    def __init__(
+        self, map: EmbeddingDisplay, *, n_old: int | None = None, groups: Any = None
+    ) -> None:
         if n_old is None and isinstance(map._study, DriftStudy):
             n_old = map._study.n_old
-        self.map = _of_two_sets(map, cast(int, n_old))
-        self.n_old = n_old
+        self.map = _of_two_sets(map, cast(int, n_old), groups)
+        self.n_old, self.groups = n_old, groups
 
     def __repr__(self) -> str:
         verdict = caption_lines(self._study.change_statements())[:1]
@@ -172,6 +205,7 @@ class DriftDisplay:
         texts: Any = None,
         data: Any = None,
         index: Any = None,
+        groups: Any = None,
         name: str | None = "What changed",
         n_neighbors: int | None = 10,
         reference: str = "auto",
@@ -191,9 +225,11 @@ class DriftDisplay:
         Parameters
         ----------
         estimator : estimator or Pipeline
-            If unfitted, a clone is fitted on both sets.
+            A clone is fitted on both sets, for steps that were fitted on one would
+            themselves set the other apart. A single fitted reducer is used as it is.
         X : array-like, sparse matrix or sequence
-            The old rows, as the estimator takes them.
+            The old rows, as the estimator takes them. Columns of a frame that only tell
+            the times of the two sets apart are left out, unless a step asks for them.
         X_new : array-like, sparse matrix or sequence
             The new rows. The columns of a frame are matched by name.
         y : pair of array-like, or str, default=None
@@ -206,6 +242,9 @@ class DriftDisplay:
             More facts about the rows.
         index : pair of array-like, or str, default=None
             Row labels; by default those of pandas.
+        groups : pair of array-like, or str, default=None
+            Which rows belong together, such as those of a patient or a day. The test
+            keeps them together. A column that is named here is not mapped.
         name : str, default="What changed"
             The title.
         n_neighbors : int or None, default=10
@@ -237,6 +276,8 @@ class DriftDisplay:
             n_neighbors, metric, max_samples, n_jobs, random_state, verbose
         )
         check_dimensions(ax, options)
+        if len(flatten(estimator)) > 1 and not needs_fit(estimator):
+            estimator = fresh_clone(estimator)
         passed = {
             "y": y,
             "images": images,
@@ -249,13 +290,28 @@ class DriftDisplay:
         old, new = (look_up(*each, estimators=[estimator]) for each in sets)
         if "precomputed" in (metric, getattr(estimator, "metric", None)):
             raise ValueError(DRIFT_NEEDS_ROWS)
-        inputs = check_before_fit(
-            _pooled(old, new), options, n_neighbors, study_class=DriftStudy
+        inputs, n_old = _pooled(old, new), n_rows(old.X)
+        unmapped = []
+        if isinstance(groups, str):
+            n = n_rows(inputs.X)
+            column = inputs.annotations.column(groups, inputs.X, n, "groups", [])
+            unmapped, groups = [groups], column.values
+        elif groups is not None:
+            groups = pooled_groups(groups, n_old, n_rows(new.X))
+        times = time_columns(without_columns(inputs.X, unmapped), n_old)
+        times, unmapped = (
+            [name for name in names if not needs_column(estimator, name)]
+            for names in (times, unmapped)
         )
+        inputs = _moved_to_data(inputs, [*unmapped, *times])
+        inputs = check_before_fit(inputs, options, n_neighbors, study_class=DriftStudy)
         map = EmbeddingDisplay._fitted(
             estimator, inputs, options, scoring, reference, name
         )
-        display = cls(map, n_old=n_rows(old.X))
+        map._stored_study = map._study.as_kind(
+            DriftStudy, n_old=n_old, times=tuple(str(name) for name in times)
+        )
+        display = cls(map, groups=groups)
         display.estimator_ = map.estimator_
         if display.report.p_value is None:
             warnings.warn(TOO_FEW_FOR_DRIFT, stacklevel=2)
@@ -294,13 +350,23 @@ class DriftDisplay:
             "ratio", the region's share of the new rows over its share of the old;
             "q_value", the false discovery rate; and "change". Under a q of 0.05 that
             is "grew" or "shrank" by a factor of 1.25, and "new" or "gone" by one of 5.
-            Otherwise it is "same", which for a small region says little. The last two
-            columns leave out the "n_copies" rows that repeat others, or are empty.
+            Otherwise it is "same", which for a small region says little. "n_copies"
+            rows repeat others, or are empty. "typical_old_row" and "typical_new_row"
+            are positions among the old rows and then the new ones, and texts add
+            "typical_old_text" and "typical_new_text". A region that grew is named by
+            its new rows, and one that shrank by its old ones.
         """
-        frame = self.map.describe(REGION)
-        changes = self._study.region_changes()
+        import pandas as pd
+
+        frame, study = self.map.describe(REGION), self._study
+        changes = study.region_changes()
         for place, (name, values) in enumerate(changes._asdict().items(), start=1):
             frame.insert(place, name, values[frame.index])
+        for name, rows in zip(("old", "new"), study.typical_rows_by_set(), strict=True):
+            frame[f"typical_{name}_row"] = pd.Series(rows, dtype="Int64")
+            if study.texts is not None:
+                texts = {region: study.texts[row] for region, row in rows.items()}
+                frame[f"typical_{name}_text"] = pd.Series(texts, dtype=object)
         return frame
 
     def to_frame(

@@ -2,12 +2,13 @@
 
 from .adapters import adapt
 from .chain import Chain, Vectorizer
-from .column_kinds import CATEGORIES, ColumnKinds, is_id, labels_identify
+from .column_kinds import CATEGORIES, ColumnKinds, is_id, labels_identify, plain_column
 from .embedding import REFERENCES, Embedded, embed
-from .running import check_reducer, fresh_clone
+from .running import as_numbers, check_reducer, fresh_clone, needs_fit
 from .steps import (
     flatten,
     is_nested,
+    needs_column,
     parameters,
     protected,
     reads_column,
@@ -26,6 +27,7 @@ __all__ = [
     "Embedded",
     "Vectorizer",
     "adapt",
+    "as_numbers",
     "check_reducer",
     "embed",
     "flatten",
@@ -34,7 +36,10 @@ __all__ = [
     "is_nested",
     "labels_identify",
     "make_table_encoder",
+    "needs_column",
+    "needs_fit",
     "parameters",
+    "plain_column",
     "protected",
     "reads_column",
     "requires_target",

@@ -198,6 +198,33 @@ def kind_of(name: str, column: Column, is_kept: bool = False) -> str:
     return CATEGORIES
 
 
+def plain_column(name: str, given: Any) -> Array | None:
+    """Return a column as numbers, or as labels with None where one is missing.
+
+    Dates are in years, and durations in seconds. Of a column that the encoder leaves
+    out, only the missing values are told; without any, the result is None.
+    """
+    column = Column.of(given)
+    values = column.values
+    if values.dtype.kind in "iuf" and column.categories is None:
+        if not is_id(name, values):  # plain numbers need no pandas
+            return values
+        if values.dtype.kind != "f" and len(np.unique(values)) == len(values):
+            return None
+    kind, is_missing = kind_of(name, column), are_missing(values)
+    if kind == NUMBERS:
+        return to_floats(values)
+    if kind == DATES:
+        seconds = to_durations(values) / np.timedelta64(1, "s")
+        first = values[~is_missing][0]
+        is_duration = isinstance(first, datetime.timedelta | np.timedelta64)
+        return seconds if is_duration else 1970 + seconds / (365.2425 * 86400)
+    if kind in KINDS:
+        labels = to_labels(values)
+        return np.where(labels == MISSING, np.array(None), labels)
+    return np.where(is_missing, np.nan, 0) if is_missing.any() else None
+
+
 def named_columns(table: Any) -> dict[str, Column]:
     """Return each column under its name as text; those of an array count from "0"."""
     import pandas as pd

@@ -13,6 +13,8 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
+from .column_kinds import ColumnKinds
+
 PER_COMPONENT = (
     "components_",
     "explained_variance_",
@@ -122,6 +124,21 @@ def reads_column(estimator: BaseEstimator, name: str) -> bool:
     named = [np.ravel(columns).tolist() for _, part, columns in parts if part != "drop"]
     return any(
         name in each for each in (*named, list(getattr(step, "feature_names_in_", ())))
+    )
+
+
+def needs_column(estimator: BaseEstimator, name: Any) -> bool:
+    """Tell whether the steps need this column, or were told to keep it."""
+    step = flatten(estimator)[0].estimator
+    if isinstance(step, ColumnKinds):
+        return name in ([step.keep] if isinstance(step.keep, str) else step.keep)
+    parts = step.transformers if isinstance(step, ColumnTransformer) else ()
+    by_position = any(
+        isinstance(columns, slice) or np.asarray(columns).dtype.kind in "ib"
+        for _, _, columns in parts
+    )
+    return (
+        by_position or hasattr(step, "n_features_in_") or reads_column(estimator, name)
     )
 
 

@@ -10,7 +10,14 @@ from .drift import (
     DRIFT_NEIGHBORS,
     MIN_DRIFT_ROWS,
     TOO_FEW_FOR_DRIFT,
-    measure_drift,
+    DriftTest,
+)
+from .drift_inputs import (
+    columns_of_matrix,
+    columns_of_table,
+    pooled_groups,
+    read_groups,
+    time_columns,
 )
 from .duplicates import DUPLICATE_NEIGHBORS, find_duplicates
 from .evidence import GAP_NEIGHBORS, MIN_GAP_ROWS
@@ -38,6 +45,7 @@ from .row_scores import (
     label_agreement,
     recall_of_every_row,
 )
+from .splits import N_SPLITS
 
 __all__ = [
     "AGREEMENT_NEIGHBORS",
@@ -49,8 +57,10 @@ __all__ = [
     "MIN_DRIFT_ROWS",
     "MIN_GAP_ROWS",
     "NOVELTY_NEIGHBORS",
+    "N_SPLITS",
     "TOO_FEW_FOR_DRIFT",
     "Agreement",
+    "DriftTest",
     "InputNeighbors",
     "Novelty",
     "Queries",
@@ -60,17 +70,21 @@ __all__ = [
     "check_embedded",
     "check_n_regions",
     "check_neighborhood",
+    "columns_of_matrix",
+    "columns_of_table",
     "distortion_quantile",
     "extend_to_stream",
     "find_duplicates",
     "label_agreement",
     "mean_interval",
     "measure_distortion",
-    "measure_drift",
     "measure_gaps",
     "measure_quality",
     "neighborhood_sizes",
+    "pooled_groups",
+    "read_groups",
     "recall_of_every_row",
     "score_new_rows",
+    "time_columns",
     "warn_of_hubs_in",
 ]

@@ -148,7 +148,7 @@ def stack_columns(first: Any, second: Any) -> Any:
         return nw.dependencies.get_pandas().concat(parts, ignore_index=True)
     arrays = [exact_array(part) for part in parts]
     kinds = {array.dtype.kind for array in arrays}
-    is_alike = len(kinds) == 1 or kinds == {"i", "f"}
+    is_alike = len(kinds) == 1 or kinds <= {"b", "i", "f"}  # True is 1 in another file
     return np.concatenate([a if is_alike else a.astype(object) for a in arrays])
 
 
@@ -159,6 +159,29 @@ def stack_tables(first: Any, second: Any, name: str) -> dict[Any, Any]:
         key: stack_columns(table_column(first, key), table_column(second, key))
         for key in column_names(first) or []
     }
+
+
+def _with_common_dtypes(X: Any, X_new: Any) -> tuple[Any, Any]:
+    """Return two pandas frames, with one dtype for each column.
+
+    A column that is empty in one frame has no dtype of its own, and takes the other's.
+    """
+    frames = [X.copy(deep=False), X_new.copy(deep=False)]
+    for place in np.flatnonzero(X.dtypes.to_numpy() != X_new.dtypes.to_numpy()):
+        parts = [frame.iloc[:, place] for frame in frames]
+        known = [part for part in parts if part.notna().any()] or parts
+        kinds = {part.dtype.kind for part in known}
+        dtype: Any = object
+        if kinds <= {"b", "i", "u", "f"} and (len(known) == 1 or "b" in kinds):
+            dtype = float
+        elif len(known) == 1:
+            dtype = known[0].dtype
+        elif kinds != {"O"}:
+            continue
+        for frame, part in zip(frames, parts, strict=True):
+            cells = part.astype(object).where(part.notna(), np.nan)
+            frame.isetitem(place, cells.astype(dtype))
+    return frames[0], frames[1]
 
 
 def stack_rows(X: Any, X_new: Any) -> Any:
@@ -174,6 +197,9 @@ def stack_rows(X: Any, X_new: Any) -> Any:
             return nw.dependencies.get_polars().concat(
                 [X, X_new], how="vertical_relaxed"
             )
+        if frames[0].implementation.is_pandas():
+            X, X_new = _with_common_dtypes(X, X_new)
+            return nw.dependencies.get_pandas().concat([X, X_new])
         return nw.concat(frames).to_native()
     is_sequence = not is_sparse(X) and column_names(X) is None
     if is_sequence and isinstance(next(iter(X), None), str | Mapping):

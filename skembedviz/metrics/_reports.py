@@ -33,6 +33,9 @@ class Report:
                 arrays |= {f"{field}.{k}": v for k, v in table.items() if v is not None}
         return arrays
 
+    def _compared_arrays(self) -> dict[str, Array]:
+        return self._arrays()
+
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
@@ -40,7 +43,7 @@ class Report:
         own, theirs = self.to_dict(), other.to_dict()
         if any(own[name] != theirs[name] for name in own.keys() & theirs):
             return False
-        others = other._arrays()
+        others = other._compared_arrays()
         return all(
             np.array_equal(array, others[name], equal_nan=array.dtype.kind == "f")
             for name, array in self._arrays().items()

@@ -17,6 +17,7 @@ from skembedviz import (
     EmbeddingComparisonDisplay,
     EmbeddingDisplay,
     FastTSNE,
+    make_table_encoder,
 )
 from skembedviz.metrics import drift_report, duplicate_pairs, label_agreement_scores
 from tests.helpers import drawn, names
@@ -66,15 +67,104 @@ def test_the_figure_names_regions_and_explains_its_colors():
     assert display.describe().set_index("name")["change"]["cat"] == "same"
 
 
-def test_copies_change_the_counts_but_no_verdict():
+def test_a_flood_is_told_once_and_explains_its_region_and_its_columns():
     new = np.vstack([OLD[1::2], OLD[1:2].repeat(300, axis=0)])
-    display = drift(OLD[::2], new, texts=None, n_regions=4)
-    lines = display.describe()
-    assert set(lines["change"]) == {"same"} and lines["n_copies"].sum() == 300
-    assert "no difference found" in repr(display)
+    texts = WORDS[a[::2]], [*WORDS[a[1::2]], *["App is down"] * 300]
+    display = drift(OLD[::2], new, texts=texts, n_regions=4)
+    assert display.describe()["n_copies"].sum() == 300
+    assert "one row is 301 of the new rows and 0 of" in display.caption_.get_text()
+    verdict, flood = display._study.change_findings()
+    assert (verdict.kind, flood.kind) == ("drift", "flood")
+    assert "is 301 of the new rows (60.2%). It was 0 of the old." in flood.text
+    assert flood.rows.tolist() == [200, *range(400, 700)]
+
+
+def test_too_few_rows_and_two_copies_of_one_set():
     with pytest.warns(UserWarning, match="cannot be told"):
-        display = drift(OLD, OLD[:50], texts=None, n_neighbors=None)
+        display = drift(OLD, NEW[:9], texts=None, n_neighbors=None)
     assert set(display.describe()["change"]) == {"cannot tell"}
+    caption = drift(OLD, OLD, texts=None).caption_.get_text()
+    assert "no difference found" in caption and "new rows are the old ones" in caption
+    caption = drift(OLD, OLD[::4], texts=None).caption_.get_text()
+    assert "no difference found" in caption and "every new row repeats" in caption
+
+
+def test_a_region_that_grew_is_named_by_its_new_rows():
+    r = np.random.default_rng(1)
+    words = np.array(["refund invoice", "login password", "parcel courier", "outage"])
+    before, now = r.integers(3, size=1200), np.r_[r.integers(3, size=300), [3] * 100]
+    old, new = (
+        9 * np.eye(3, 5)[t % 3] + r.normal(size=(len(t), 5)) for t in (before, now)
+    )
+    lines = drift(old, new, texts=(words[before], words[now]), n_regions=3).describe()
+    grew = lines.set_index("change").loc["grew"]
+    assert "outage" in grew["name"] and grew["typical_old_text"] == words[0]
+    assert grew["typical_old_row"] < 1200 <= grew["typical_new_row"]
+    lines = drift().describe().set_index("change")
+    assert pd.isna(
+        [lines["typical_old_row"]["new"], lines["typical_new_row"]["gone"]]
+    ).all()
+
+
+def test_a_table_is_tested_by_its_own_columns_but_for_its_times():
+    old, new = (
+        pd.DataFrame(rng.normal(size=(300, 3)), columns=["a", "b", "income"]).assign(
+            at=pd.date_range(start, periods=300, freq="h"), plan=["free", "paid"] * 150
+        )
+        for start in ("2024-01-01", "2024-02-01")
+    )
+    new.loc[:59, "income"] = np.nan
+    model = make_pipeline(make_table_encoder(), PCA(2))
+    data = {"site": ["x"] * 300}, {"site": ["x", "y"] * 150}
+    display = DriftDisplay.from_estimator(model, old, new, data=data)
+    assert display.report == drift_report(old, new)
+    assert sorted(display.report.columns["column"]) == ["a", "b", "income", "plan"]
+    for words in ("columns: income\n", "left out, as times: at"):
+        assert words in display.caption_.get_text()
+    assert (
+        "at" in display.to_frame()
+        and "Left out as times: at." in display.methods_text()
+    )
+    told = [f.text for f in display._study.change_findings() if f.kind == "column"]
+    assert told[0] == "`income` is missing in 20.0% of the new rows, against 0.0%."
+    assert told[1].startswith("`site` is") and len(told) == 2
+    kept = make_pipeline(make_table_encoder(keep=["at"]), PCA(2))
+    report = DriftDisplay.from_estimator(kept, old, new).report
+    assert report.columns["column"][0] == "at" and not report.left_out
+
+
+def test_groups_by_name_by_pair_and_for_a_map():
+    X = rng.normal(size=(100, 5)).repeat(6, axis=0) + 0.1 * rng.normal(size=(600, 5))
+    table = pd.DataFrame(X).add_prefix("c").assign(patient=np.arange(600) // 6)
+    by_name = drift(table[:300], table[300:], texts=None, groups="patient")
+    pair = np.split(table["patient"].to_numpy(), 2)
+    assert by_name.report == drift_report(X[:300], X[300:], groups=pair)
+    assert by_name.report == drift(X[:300], X[300:], texts=None, groups=pair).report
+    assert set(by_name.describe()["change"]) == {"same"}
+    assert "in 100 groups" in by_name.caption_.get_text()
+    assert DriftDisplay(by_name.map).report == by_name.report
+    plain = EmbeddingDisplay.from_estimator(PCA(2), X)
+    assert DriftDisplay(plain, n_old=300).report.p_value < 0.05
+    grouped = DriftDisplay(plain, n_old=300, groups=table["patient"])
+    assert grouped.report == by_name.report
+    pair = np.arange(400) // 4, np.arange(400) // 4
+    lines = drift(groups=pair).describe().set_index("name").loc[WORDS]
+    assert lines["change"].tolist() == ["same", "grew", "shrank", "gone", "new"]
+
+
+def test_steps_that_were_fitted_on_the_old_rows_make_no_drift():
+    r = np.random.default_rng(0)
+    weights = 1 / np.arange(1, 5001)
+    words = r.choice(5000, (600, 12), p=weights / weights.sum())
+    texts = [" ".join(f"w{word}" for word in row) for row in words]
+    model = make_pipeline(TfidfVectorizer(), TruncatedSVD(2)).fit(texts[:300])
+    n_words = len(model[0].vocabulary_)
+    display = DriftDisplay.from_estimator(model, texts[:300], texts[300:])
+    assert display.report.p_value > 0.05 and len(model[0].vocabulary_) == n_words
+    old, new = r.normal(size=(2, 300, 200))
+    model = make_pipeline(PCA(20, random_state=0), PCA(2)).fit(old)
+    display = DriftDisplay.from_estimator(model, old, new, reference="last_step")
+    assert display.report.p_value > 0.05
 
 
 @pytest.mark.parametrize("library", [pd, pl])

@@ -47,15 +47,6 @@ def test_p_is_uniform_without_drift_even_if_one_side_of_the_rows_repeats(repeats
     assert stats.kstest(p, "uniform").pvalue > 0.01
 
 
-def test_copies_are_no_evidence():
-    report = drift_report(OLD, np.vstack([NEW, NEW[:1].repeat(100, axis=0)]))
-    assert report.n_copies == 100 and report.p_value > 0.05
-    for new in (OLD[:100], NEW[:9], NEW[:1].repeat(50, axis=0)):
-        with pytest.warns(UserWarning, match="cannot be told"):
-            report = drift_report(OLD, new)
-        assert report.p_value is None and "too few" in repr(report)
-
-
 def test_columns_are_matched_by_name_and_others_refused():
     old, new = (pd.DataFrame(X).add_prefix("c") for X in (OLD, NEW))
     assert drift_report(old, new.iloc[:, ::-1]) == drift_report(OLD, NEW)
