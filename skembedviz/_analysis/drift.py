@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import false_discovery_control
@@ -17,6 +17,7 @@ from .._stats import (
 from .._utils import Array, column_names, format_count, without_columns
 from ..metrics import DriftReport
 from .drift_statements import (
+    N_NAMED,
     SIGNIFICANT,
     caption_statements,
     column_statements,
@@ -70,6 +71,13 @@ class DriftStudy(Study):
     def is_new(self) -> Array:
         """Whether each row is of the new set."""
         return np.arange(self.n_samples) >= self.n_old
+
+    @property
+    def describing_data(self) -> Any:
+        # A time would name each region that changed, and say nothing of it.
+        data = self.annotations.data
+        names = [name for name in column_names(data) or [] if str(name) in self.times]
+        return without_columns(data, names)
 
     def _region_count(self) -> int | str:
         if self.settings.n_regions == "auto":
@@ -234,10 +242,11 @@ class DriftStudy(Study):
             *column_statements(report.columns, floods, is_named),
             *column_statements(self.other_columns(), floods, is_mapped=False),
         ]
-        topics = self._topic_findings(flooded)
+        topics = self._topic_findings(flooded)[:N_NAMED]
+        changes = ~np.isin(self.region_changes().change, ["same", UNKNOWN])
         # Texts are told by their topics, and a table by its columns.
         parts = topics + columns if self.texts is not None else columns + topics
-        return [*verdict_finding(report), *floods, *parts]
+        return [*verdict_finding(report, changes), *floods, *parts]
 
     def change_methods(self) -> list[Statement]:
         report = self.drift()

@@ -12,7 +12,7 @@ from .statements import Statement
 from .texts import excerpt
 
 SIGNIFICANT = 0.05
-N_NAMED = 3  # columns in a caption
+N_NAMED = 3  # columns in a caption, and regions among the findings
 MAX_NAMELESS = 5  # changed columns; more are the coordinates of vectors that moved
 P_VALUE_MEANING = (
     "Rows that were split at random would hardly differ so much: the p-value is how "
@@ -121,7 +121,7 @@ def caption_statements(report: DriftReport) -> list[Statement]:
     )
     times = Statement(
         "times",
-        f"left out, as times: {_listed(report.left_out)}",
+        f"left out as times or counters: {_listed(report.left_out)}",
         "These columns only tell when each set was made, and would always differ.",
         {"columns": report.left_out},
     )
@@ -145,17 +145,22 @@ def method_statement(start: str, report: DriftReport) -> Statement:
         bound = int(100 * report.effect_size) / 100
         text += f" Their total variation distance is estimated at {bound:.2f} or more."
     if report.left_out:
-        text += f" Left out as times: {', '.join(report.left_out)}."
+        text += f" Left out as times or counters: {', '.join(report.left_out)}."
     return Statement("drift", text, values=verdict.values)
 
 
-def verdict_finding(report: DriftReport) -> list[Statement]:
-    """State that the sets differ, if they do, with the new rows that show it best."""
+def verdict_finding(report: DriftReport, changes: Array) -> list[Statement]:
+    """State that the sets differ, if they do, with the new rows that show it best.
+
+    ``changes`` tells for each region whether it changed.
+    """
     if report.p_value is None or report.p_value >= SIGNIFICANT:
         return []
     text = f"The sets differ {p_text(report.p_value)}."
     if size := _size_text(report.effect_size):
         text += f" {size.capitalize()}."
+    if changes.sum() > N_NAMED:  # more than are told
+        text += f" {changes.sum()} of the {len(changes)} regions grew or shrank."
     count = int(np.ceil((report.effect_size or 0) * report.n_new))
     rows = report.n_samples + np.argsort(-report.new_scores, kind="stable")[:count]
     explanation = f"{P_VALUE_MEANING} {SIZE_MEANING}"

@@ -323,7 +323,13 @@ class Study:
             is_distances = self.metric == "precomputed" and raw is self.X
             of_raw = None if is_distances else numeric_columns(raw)
             numbers = of_raw or (None if categories else numbers)
-        return self.annotations.tables(numbers, categories, self.n_samples)
+        given = dataclasses.replace(self.annotations, data=self.describing_data)
+        return given.tables(numbers, categories, self.n_samples)
+
+    @property
+    def describing_data(self) -> Any:
+        """The columns of ``data`` that may describe groups."""
+        return self.annotations.data
 
     def tokenizer(self) -> Tokenizer:
         """Return what cuts the texts into words."""

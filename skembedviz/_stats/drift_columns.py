@@ -199,7 +199,8 @@ def _number_change(values: Array, is_new: Array, test: int) -> tuple[str, str]:
         first, second = (old.mean(), new.mean()) if name == "mean" else medians
         change = "higher" if second > first else "lower"
         return change, f"is {change}: its {name} went {_from_to(first, second)}"
-    if test == SPREAD:
+    # Ranks can spread out where the values hardly do; a set of values then tells more.
+    if test == SPREAD and abs(new.std() - old.std()) > 0.05 * old.std():
         change = "wider" if new.std() > old.std() else "narrower"
         spreads = _from_to(old.std(), new.std())
         return change, f"is {change}: its standard deviation went {spreads}"

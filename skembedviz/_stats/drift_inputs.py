@@ -41,14 +41,15 @@ def _are_times(name: str, distinct: list[Any]) -> bool:
     if not isinstance(first, int | float | np.number) or isinstance(last, str):
         return False
     is_epoch = any(low <= first and last < high for low, high in EPOCH_RANGES)
-    return is_epoch or bool(CALENDAR_NAME.fullmatch(name))
+    is_year = "year" in name.lower() and 1900 < first <= last < 2100
+    return bool(is_epoch or is_year or CALENDAR_NAME.fullmatch(name))
 
 
 def _tells_time(name: str, values: Array, n_old: int) -> bool:
     if values.dtype.kind in "iu" and (values[1:] > values[:-1]).all():
         return True  # a running number, such as that of an order
     first = values[0]
-    is_float = values.dtype.kind == "f" and not CALENDAR_NAME.fullmatch(name)
+    is_float = values.dtype.kind == "f" and not CALENDAR_NAME.search(name)
     if is_float and first < EPOCH_RANGES[0][0]:  # which spares sorting most columns
         return False
     try:

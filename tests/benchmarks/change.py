@@ -1,15 +1,15 @@
-"""Drift beside two other tests, and the search for copies."""
+"""Drift beside three other tests, and the search for copies."""
 
 from functools import partial
 
 import numpy as np
-from scipy.stats import mannwhitneyu
+import pandas as pd
+from scipy.stats import ks_2samp, mannwhitneyu
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import euclidean_distances, roc_auc_score
 from sklearn.model_selection import cross_val_predict
 
 from skembedviz import DriftDisplay, FastTSNE
-from skembedviz._analysis import Annotations, DriftStudy, Scoring, embedding_study
 from skembedviz.metrics import drift_report, duplicate_pairs
 
 from .datasets import FASHION_CLASSES, sentence_vectors
@@ -57,36 +57,79 @@ def by_mmd(X, X_new):
     return np.mean(values >= values[0])
 
 
+def by_ks(X, X_new):
+    """Kolmogorov and Smirnov's test of each column, with Bonferroni's correction."""
+    return X.shape[1] * ks_2samp(X, X_new, method="asymp").pvalue.min()
+
+
+def by_ours(X, X_new):
+    if np.isnan(X_new).any():
+        X, X_new = pd.DataFrame(X), pd.DataFrame(X_new)
+    return drift_report(X, X_new, n_jobs=-1).p_value
+
+
+def imputed(test):
+    """Give a peer the old median for a missing value, as a Pipeline would."""
+    return lambda X, new: test(X, np.where(np.isnan(new), np.median(X, axis=0), new))
+
+
 TESTS = {
-    "ours": lambda X, X_new: drift_report(X, X_new, n_jobs=-1).p_value,
-    "classifier": by_classifier,
-    "MMD": by_mmd,
+    "ours": by_ours,
+    "classifier": imputed(by_classifier),
+    "MMD": imputed(by_mmd),
+    "KS": imputed(by_ks),
 }
+N_DRAWS = 40
+
+
+def with_new_kind(X, is_odd, n_old, n_new, n_odd, rng):
+    old, new = split(rng, is_odd, n_old, n_new, n_odd)
+    return X[old], X[new]
+
+
+def with_change(X, change, rng):
+    """Return 2,000 old rows and 1,000 new ones, changed in a random column."""
+    old, new = np.split(X[rng.choice(len(X), 3000, replace=False)], [2000])
+    column = new[:, rng.integers(X.shape[1])]
+    if change == "shifted by 0.15":
+        column += 0.15 * column.std()
+    elif change == "1.2 times as wide":
+        column *= 1.2
+    elif change == "missing in 2%":
+        column[:20] = np.nan
+    elif change == "wild in 1%":
+        column[:10] = 99999
+    else:
+        new[:20] = old[0]
+    return old, new
 
 
 @case
 def drift_power(data):
     (_, vectors, topics), X, y = glosses(data), data.pca50(20_000), data.labels(20_000)
     cases = {
-        f"{n} glosses of a new topic": (vectors, topics == NEW_TOPIC, 2200, 1000, n)
+        f"{n} glosses of a new topic": partial(
+            with_new_kind, vectors, topics == NEW_TOPIC, 2200, 1000, n
+        )
         for n in (0, 25, 50)
     }
-    for name, n in (
-        ("Bag", 0),
-        ("Bag", 30),
-        ("Bag", 100),
-        ("Sandal", 100),
-        ("Shirt", 100),
+    kinds = ("Bag", 0), ("Bag", 30), ("Bag", 100), ("Sandal", 100), ("Shirt", 100)
+    for name, n in kinds:
+        is_odd = y == FASHION_CLASSES.index(name)
+        cases[f"{n} of {name}"] = partial(with_new_kind, X, is_odd, 5000, 2000, n)
+    for change in (
+        "shifted by 0.15",
+        "1.2 times as wide",
+        "missing in 2%",
+        "wild in 1%",
+        "one row 20 times",
     ):
-        cases[f"{n} of {name}"] = X, y == FASHION_CLASSES.index(name), 5000, 2000, n
-    print(f"\nShare of 20 draws with p < 0.05: {', '.join(TESTS)}")
-    for title, (rows, *sizes) in cases.items():
-        draws = [split(np.random.default_rng(seed), *sizes) for seed in range(20)]
-        found = [
-            np.mean([test(rows[a], rows[b]) < 0.05 for a, b in draws])
-            for test in TESTS.values()
-        ]
-        print(f"  {title:<30}", *(f"{share:6.0%}" for share in found))
+        cases[change] = partial(with_change, X, change)
+    print(f"\nShare of {N_DRAWS} draws with p < 0.05: {', '.join(TESTS)}")
+    for title, draw in cases.items():
+        draws = (draw(np.random.default_rng(seed)) for seed in range(N_DRAWS))
+        found = [[test(*sets) < 0.05 for test in TESTS.values()] for sets in draws]
+        print(f"  {title:<30}", *(f"{share:6.1%}" for share in np.mean(found, axis=0)))
 
 
 @case
@@ -124,24 +167,31 @@ def drift_regions(data):
 
 @case
 def drift_false_alarms(data):
-    _, vectors, _ = glosses(data)
-    rng = np.random.default_rng(0)
-    counts = np.where(vectors[:, 0] > 0, rng.geometric(0.3, len(vectors)), 1)
-    sets = {"distinct rows": vectors, "repeated rows": vectors.repeat(counts, axis=0)}
+    """Split 1,500 random rows of each set two to one, and the weather by its days."""
+    vectors = sentence_vectors(data.table("banking77")["text"].tolist())
+    weather = data.table("weather")
+    sets = {"tickets": vectors, "repeated tickets": None}
+    sets |= {name: data.table(name) for name in ("credit_data", "ames")}
+    sets["weather, by days"] = weather.loc[:, "temp":"visib"]
     for title, X in sets.items():
-        X = X[rng.permutation(len(X))[:3200]]
-        Z = tsne("cosine").fit_transform(X)  # which knows of no split
         alarms = []
         for seed in range(200):
-            order = np.random.default_rng(seed).permutation(len(X))
-            study = embedding_study(
-                Z[order], X[order], "cosine", Annotations(), Scoring(n_jobs=-1)
-            ).as_kind(DriftStudy, n_old=2200)
-            changes = study.region_changes().change
-            alarms.append([study.drift().p_value < 0.05, (changes != "same").any()])
-        print(f"\n200 random splits of {title}")
-        target("p under 0.05", np.mean(alarms, axis=0)[0], at_most=0.08)
-        target("some region flagged", np.mean(alarms, axis=0)[1], at_most=0.1)
+            rng, groups = np.random.default_rng(seed), None
+            if X is None:  # each set repeats its own rows, as retries do
+                old, new = np.split(rng.choice(vectors, 500, replace=False), [333])
+                old, new = (s.repeat(rng.geometric(0.3, len(s)), 0) for s in (old, new))
+            elif title.startswith("weather"):
+                days = (100 * weather["month"] + weather["day"]).to_numpy()
+                chosen = np.split(rng.choice(np.unique(days), 45, replace=False), [30])
+                old, new = (X[np.isin(days, own)] for own in chosen)
+                groups = [days[np.isin(days, own)] for own in chosen]
+            else:
+                rows = np.split(rng.choice(len(X), 1500, replace=False), [1000])
+                old, new = (X.take(own, axis=0) for own in rows)
+            report = drift_report(old, new, groups=groups, n_jobs=-1)
+            alarms.append(report.p_value < 0.05)
+        # Two standard errors above 5%.
+        target(f"{title}: p under 0.05 in 200 splits", np.mean(alarms), at_most=0.08)
 
 
 @case

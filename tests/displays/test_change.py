@@ -119,11 +119,11 @@ def test_a_table_is_tested_by_its_own_columns_but_for_its_times():
     display = DriftDisplay.from_estimator(model, old, new, data=data)
     assert display.report == drift_report(old, new)
     assert sorted(display.report.columns["column"]) == ["a", "b", "income", "plan"]
-    for words in ("columns: income\n", "left out, as times: at"):
+    for words in ("columns: income\n", "left out as times or counters: at"):
         assert words in display.caption_.get_text()
     assert (
         "at" in display.to_frame()
-        and "Left out as times: at." in display.methods_text()
+        and "as times or counters: at." in display.methods_text()
     )
     told = [f.text for f in display._study.change_findings() if f.kind == "column"]
     assert told[0] == "`income` is missing in 20.0% of the new rows, against 0.0%."
