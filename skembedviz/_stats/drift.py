@@ -12,7 +12,7 @@ import scipy.sparse as sp
 
 from .._neighbors import NeighborGraph
 from .._utils import Array, run_blocks
-from .drift_columns import LOCATION, ColumnTests, share_changed, unchanged
+from .drift_columns import LOCATION, ColumnTests, are_missing, share_changed, unchanged
 from .splits import (
     LEVEL,
     N_BATCHES,
@@ -293,6 +293,10 @@ class DriftTest:
         lines = self._statistics(near, tests)
         table = tests.table(lines.pop("by_column"))
         floods = self._floods(counts, lines["flood"])
+        # Rows that differed only in a column that went missing are no flood.
+        for name in table["column"][table["change"] == "missing"]:
+            is_known = ~are_missing(columns[name][floods["row"]])
+            floods = {key: each[is_known] for key, each in floods.items()}
         weights = np.array([WEIGHTS[name] for name in lines])
         p_value = combined_p_value(np.array(list(lines.values())), weights)
         if p_value < LEVEL:

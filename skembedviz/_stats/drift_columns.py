@@ -35,6 +35,13 @@ CLEAR = 3.5  # standard errors, which the best of some 200 sets seldom reaches b
 MARGIN = 2  # standard errors, by which a size is lowered to be a bound
 
 
+def are_missing(values: Array) -> Array:
+    """Tell which labels are None, or which numbers are not finite."""
+    if values.dtype == object:
+        return np.array([label is None for label in values], dtype=bool)
+    return ~np.isfinite(values)
+
+
 def _number_bins(values: Array) -> tuple[Array, Array]:
     """Return the bin of each number, and the normal score of each bin."""
     is_known = np.isfinite(values)
@@ -224,11 +231,9 @@ def _number_change(values: Array, is_new: Array, test: int) -> tuple[str, str]:
 
 def _change(values: Array, is_new: Array, test: int) -> tuple[str, str]:
     """Return the kind of change that a test found, and the rest of a sentence on it."""
-    has_labels = values.dtype == object
     if test == MISSING:
-        is_missing = np.equal(values, None) if has_labels else ~np.isfinite(values)  # type: ignore[call-overload]
-        return "missing", f"is missing in {_shares(is_missing, is_new)}"
-    if has_labels:
+        return "missing", f"is missing in {_shares(are_missing(values), is_new)}"
+    if values.dtype == object:
         return "categories", _category_change(values, is_new)
     return _number_change(values, is_new, test)
 
