@@ -12,8 +12,10 @@ from .annotations import (
 )
 from .columns import (
     CLASSES,
+    CLUSTER,
     LABEL_AGREEMENT,
     NOVELTY,
+    PARENT_REGION,
     RECALL,
     REGION,
     REPORT,
@@ -33,7 +35,13 @@ from .drift import DriftStudy
 from .features import Features, unusual_values
 from .fitting import added_study, embedding_study, estimator_study
 from .frames import Grouping, group_frame, grouping_by, row_frame
-from .groups import finer_counts, finer_names, named_groups, region_statements
+from .groups import (
+    finer_counts,
+    finer_names,
+    named_groups,
+    region_classes,
+    region_statements,
+)
 from .maps import RowNeighbors
 from .methods import methods_statements
 from .scoring import Scoring
@@ -44,21 +52,22 @@ from .statements import (
     score_statements,
     trustworthiness_statement,
 )
-from .study import ROWS_PER_TEXT_REGION, Arrows, Settings, Study
+from .study import Arrows, Settings, Study
 from .targets import EPOCH, OTHER_ROWS, Classes, Target, Values, read_target
 from .texts import StopWords, Tokenizer, excerpt, read_stop_words, read_texts
 
 __all__ = [
     "CLASSES",
+    "CLUSTER",
     "EPOCH",
     "LABEL_AGREEMENT",
     "NOVELTY",
     "N_SHARED",
     "OTHER_ROWS",
+    "PARENT_REGION",
     "RECALL",
     "REGION",
     "REPORT",
-    "ROWS_PER_TEXT_REGION",
     "SUGGESTED_Y",
     "AddedStudy",
     "Annotations",
@@ -107,6 +116,7 @@ __all__ = [
     "read_stop_words",
     "read_target",
     "read_texts",
+    "region_classes",
     "region_statements",
     "row_frame",
     "score_statements",

@@ -13,10 +13,10 @@ from typing import Any, Literal, NamedTuple, cast
 import numpy as np
 
 from .._stats import RowScores
-from .._utils import Array
+from .._utils import Array, format_count
 from .annotations import UserColumn
 from .drift import DriftStudy
-from .groups import named_groups, region_labels, region_statements
+from .groups import named_groups, region_classes, region_labels, region_statements
 from .maps import row_scores
 from .statements import Statement, approximation_statements, novelty_statement
 from .study import Study
@@ -200,7 +200,29 @@ def _region(study: Study) -> Computed:
 
 
 def _region_name(study: Study) -> Computed:
-    return Computed(named_groups(study, "region").classes())
+    return Computed(region_classes(study))
+
+
+def _parent_region(study: Study) -> Computed:
+    labels = named_groups(study, "parent_region").labels
+    n_parents = int(labels.max()) + 1
+    shown = Statement(
+        "parent_regions",
+        f"the regions are drawn in {format_count(n_parents, 'larger part')}",
+        "Each name stands for one or several regions. Zoom in for theirs.",
+        {"n_parents": n_parents},
+    )
+    return Computed(labels, None, [*region_statements(study), shown])
+
+
+def _parent_name(study: Study) -> Computed:
+    return Computed(named_groups(study, "parent_region").classes())
+
+
+def _has_two_levels(study: Study) -> bool:
+    """Tell whether there are topics, which a table has at both their levels."""
+    owner = study.owner_of("region")
+    return owner.texts is not None and owner.has_regions()
 
 
 def _cluster(study: Study) -> Computed:
@@ -278,6 +300,14 @@ REGION = ComputedColumn(
     _region,
     at_hand=_when(Study.has_regions, _region),
 )
+PARENT_REGION = ComputedColumn(
+    "parent_region",
+    ColumnType.GROUP,
+    "One or several regions that lie together, on the map and in the input.",
+    _parent_region,
+    at_hand=_when(_has_two_levels, _parent_region),
+    is_standard=False,
+)
 CLUSTER = ComputedColumn(
     "cluster",
     ColumnType.GROUP,
@@ -350,6 +380,15 @@ COLUMNS = (
         _region_name,
         at_hand=_when(Study.has_regions, _region_name),
         is_standard=False,  # a page shows the regions by their names
+    ),
+    PARENT_REGION,
+    ComputedColumn(
+        "parent_name",
+        ColumnType.CATEGORY,
+        "The name of a row's parent region.",
+        _parent_name,
+        at_hand=_when(_has_two_levels, _parent_name),
+        is_standard=False,
     ),
     CLUSTER,
     NOVELTY,

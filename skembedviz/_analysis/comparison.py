@@ -36,7 +36,7 @@ class PanelStudy(Study):
         return self.first.with_settings(self.settings)
 
     def owner_of(self, grouping: str) -> Study:
-        return self._first if grouping == "region" else self
+        return self if grouping == "cluster" else self._first
 
 
 def with_regions_of(study: Study, first: Study | None) -> Study:

@@ -12,11 +12,12 @@ from ..metrics import DriftReport
 from .groups import named_groups
 from .significance import q_values
 from .statements import Statement
-from .study import TEXT_REGIONS, Study
+from .study import Study
 from .targets import Classes
 
 CHANGES = ["new", "grew", "same", "shrank", "gone"]
 UNKNOWN = "cannot tell"
+MAX_REGIONS = 30
 ROWS_PER_REGION = 50  # with fewer, a change in a region's share is seldom significant
 SIGNIFICANT = 0.05
 LEAST_RATIO = 1.25  # for where one region grows much, all others shrink a little
@@ -104,7 +105,7 @@ class DriftStudy(Study):
 
     def _region_count(self) -> int | str:
         if self.settings.n_regions == "auto":
-            return min(TEXT_REGIONS, max(self.n_samples // ROWS_PER_REGION, 1))
+            return min(MAX_REGIONS, max(self.n_samples // ROWS_PER_REGION, 1))
         return self.settings.n_regions
 
     def drift(self) -> DriftReport:

@@ -12,11 +12,12 @@ from .cache import ByIdentity
 from .features import Effect
 from .names import Descriptors, Name, coverage, name_groups
 from .statements import Statement, gap_statements
-from .study import Study
+from .study import MAX_NAMED_REGIONS, Study
 from .targets import Classes
 
 SMALL_EFFECT = 0.2  # Cohen's small effect; a smaller one sets nothing apart
 CHILDREN = 4  # regions to a parent
+NAMED_PARENTS = 30  # at most, where a figure names them: about as many as fit
 FINER = 3  # times as many topics at each further level
 ROWS_PER_TOPIC = 15  # at the finest level, on average
 
@@ -103,7 +104,9 @@ def named_clusters(study: Study) -> NamedGroups:
 
 def parent_regions(study: Study) -> NamedGroups:
     """Return the coarser cut of the tree that the regions lie in."""
-    count = -(-(int(study.regions().labels.max()) + 1) // CHILDREN)
+    count = -(-study.n_regions // CHILDREN)
+    if study.texts is not None and study.n_regions > MAX_NAMED_REGIONS:
+        count = min(study.n_regions // 2, NAMED_PARENTS)
 
     def find() -> NamedGroups:
         labels = study.map.tree(study.components).labels(count)
@@ -117,7 +120,7 @@ def finer_counts(study: Study) -> list[int]:
     if study.texts is None or study.owner_of("region") is not study:
         return []
     most = min(MAX_REGIONS, len(study.map.drawn_rows) // ROWS_PER_TOPIC)
-    counts = [int(study.regions().labels.max()) + 1]
+    counts = [study.n_regions]
     while 2 * counts[-1] <= most:
         counts.append(min(FINER * counts[-1], most))
     return counts[1:]
@@ -209,6 +212,7 @@ def describe_named(study: Study, groups: NamedGroups, by: str) -> "DataFrame":
     if by == "region" and study.owner_of("region") is study:
         coarse = parent_regions(study)
         parents = coarse.parents_of(groups.labels)[present]
+        frame["parent_region"] = parents
         frame["parent"] = [coarse.names[parent].text for parent in parents]
     return frame
 
@@ -256,12 +260,14 @@ def _user_names(study: Study) -> dict[int, str]:
 
 
 def named_groups(study: Study, grouping: str) -> NamedGroups:
-    """Return the clusters or the regions. Those of one name share a number."""
+    """Return the groups of one of our columns. Regions of one name share a number."""
     if (owner := study.owner_of(grouping)) is not study:
         labels, names = named_groups(owner, grouping)
         return NamedGroups(study.from_owner(labels), names)
     if grouping == "cluster":
         return named_clusters(study)
+    if grouping == "parent_region":
+        return parent_regions(study)
     found = found_regions(study)
     given = _user_names(study)
     if not given:
@@ -295,6 +301,11 @@ def region_statements(study: Study) -> list[Statement]:
         {"n_regions": n_regions},
     )
     return [count, *gap_statements(study.regions().report)]
+
+
+def region_classes(study: Study) -> Classes:
+    """Return the regions under their names."""
+    return named_groups(study, "region").classes()
 
 
 def finer_names(study: Study, count: int) -> Classes:

@@ -59,8 +59,7 @@ from .statements import (
 from .targets import Classes, Target, read_target
 from .texts import StopWords, Tokenizer, excerpt, is_raw_text, read_texts
 
-TEXT_REGIONS = 30  # asked for where there are texts, so that an even blob has topics
-ROWS_PER_TEXT_REGION = 25
+MAX_NAMED_REGIONS = 40  # past which a figure of topics names their parents
 MEDOID_ROWS = 300  # of a group, among which the most typical one is sought
 N_CHECKED_POINTS = 1000
 
@@ -348,7 +347,7 @@ class Study:
     @property
     def default_column(self) -> str:
         """The name of our column that colors the map, unless another is asked for."""
-        return "region" if self.has_topics else "y"
+        return self.named_level if self.has_topics else "y"
 
     # The map and its scores
 
@@ -556,7 +555,7 @@ class Study:
     # Regions, clusters and labels
 
     def owner_of(self, grouping: str) -> "Study":
-        """Return the study that finds each "region" or "cluster" of these rows."""
+        """Return the study that finds the groups of this column for these rows."""
         return self
 
     def from_owner(self, labels: Array) -> Array:
@@ -564,9 +563,20 @@ class Study:
         return labels
 
     def _region_count(self) -> int | str:
-        if self.settings.n_regions == "auto" and self.texts is not None:
-            return min(TEXT_REGIONS, max(self.n_samples // ROWS_PER_TEXT_REGION, 1))
         return self.settings.n_regions
+
+    @property
+    def n_regions(self) -> int:
+        """How many regions were found."""
+        return int(self.owner_of("region").regions().labels.max()) + 1
+
+    @property
+    def named_level(self) -> str:
+        """The column whose names fit a figure: "region", or else "parent_region"."""
+        settings = self.settings
+        is_chosen = settings.n_regions != "auto" or settings.region_names is not None
+        are_many = self.texts is not None and self.n_regions > MAX_NAMED_REGIONS
+        return "parent_region" if are_many and not is_chosen else "region"
 
     def has_regions(self) -> bool:
         """Tell whether ``regions`` have been found."""

@@ -15,7 +15,6 @@ from sklearn.base import BaseEstimator
 from .._analysis import (
     N_SHARED,
     REGION,
-    ROWS_PER_TEXT_REGION,
     Comparison,
     Scoring,
     with_regions_of,
@@ -49,6 +48,7 @@ from .embedding import EmbeddingDisplay
 from .inputs import Inputs, check_before_fit, look_up
 
 PANEL_TOPICS = 12  # whose names fit in one key
+ROWS_PER_TOPIC = 25  # at least, on average
 Job: TypeAlias = tuple[BaseEstimator, Inputs, Scoring]
 
 
@@ -350,7 +350,7 @@ class EmbeddingComparisonDisplay:
         _, first, scoring = next(iter(jobs.values()))
         has_texts = first.annotations.texts is not None
         if shares_regions and has_texts and options.n_regions == "auto":
-            count = min(PANEL_TOPICS, max(n_rows(first.X) // ROWS_PER_TEXT_REGION, 1))
+            count = min(PANEL_TOPICS, max(n_rows(first.X) // ROWS_PER_TOPIC, 1))
             options = options.updated(
                 n_regions=count, region_names=options.region_names
             )

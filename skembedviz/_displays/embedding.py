@@ -574,6 +574,7 @@ class EmbeddingDisplay(MapDisplay):
             - "region", "cluster": the patches of the map, or the parts of it that lie
               apart in the input too, each under its name. The undecided parts of a
               cluster are shades of its color.
+            - "parent_region": a coarser cut, in which the regions lie.
             - "trustworthiness", "continuity", "recall", "novelty" or
               "label_agreement": each row's own score, on a fixed scale.
             - "suggested_y": the label that a row's input neighbors have most.
@@ -584,8 +585,8 @@ class EmbeddingDisplay(MapDisplay):
             Which values are drawn on top. "auto" is the worst of a score, the
             highest of a column that is mostly zero, and otherwise "random".
         n_regions : int or "auto", default="auto"
-            How many regions to find. With texts "auto" is 30, or one for each
-            25 rows if that is fewer; otherwise it follows the map's density. The
+            How many regions to find; "auto" lets the data choose. Of over 40 topics
+            that it chose, the figure names the parents, and the regions on a zoom. The
             clusters do not depend on it.
         loadings : int, default=0
             How many features get an arrow, those that move a row most. The reducer
@@ -865,7 +866,7 @@ class EmbeddingDisplay(MapDisplay):
             other rows; for a word, that of having it. Texts add "typical_text", and
             regions their "cohesion" and the "cluster" of that row. Our own names add
             "coverage", the share of the rows that the name is true of. A region's
-            "parent" names the group that holds it when there are a quarter as many.
+            "parent_region" holds it in a coarser cut, and "parent" is the name of that.
         """
         names = [] if columns is None else as_names(columns)
         return group_frame(self._view().study, self._grouping(by), names)
@@ -892,7 +893,8 @@ class EmbeddingDisplay(MapDisplay):
             "label" if ``display_labels`` is set; "text"; "trustworthiness",
             "continuity" and "recall", NaN for rows that were not scored; whichever
             of "region", "region_name", "cluster", "novelty", "label_agreement" and
-            "suggested_y" have been computed; and the columns of ``data``. Where
+            "suggested_y" have been computed, and with texts "parent_region" and
+            "parent_name"; and the columns of ``data``. Where
             ``data`` or ``X`` has one of those names, ours is "map_<name>".
         """
         names = None if columns is None else as_names(columns)

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .._analysis import (
+    PARENT_REGION,
     REGION,
     AddedStudy,
     Classes,
@@ -195,7 +196,8 @@ class MapDisplay:
         if not (isinstance(by, str) and by == "auto"):
             return grouping_by(study, by)
         scene = self._scene(self._options.updated(highlight=None))
-        if not isinstance(scene.groups, Classes):
+        # The lines of the regions tell of their parents too.
+        if not isinstance(scene.groups, Classes) or scene.named_column is PARENT_REGION:
             return grouping_by(study, REGION)
         column = scene.named_column
         if isinstance(column, ComputedColumn):

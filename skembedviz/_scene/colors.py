@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
 
 from .._analysis import (
+    CLUSTER,
     REGION,
     Classes,
     ColumnType,
@@ -23,6 +24,7 @@ from .._analysis import (
     find_column,
     free_name,
     named_groups,
+    region_classes,
 )
 from .._utils import Array
 from .class_colors import ClassColors, PlainColor, ShadedColors
@@ -58,6 +60,7 @@ class ChosenColors(NamedTuple):
     coloring: Coloring
     y_coloring: Coloring
     groups: Target
+    named_column: ComputedColumn | UserColumn  # which those groups are
     statements: Sequence[Statement] = ()
 
 
@@ -131,7 +134,7 @@ def _group_colors(
     palette = contrasting_colors(owner.points(), labels, len(groups.classes))
     of_y, coloring = color_both(study.target, groups, palette, options)
     report = study.regions().report
-    if column is not REGION and report and report.max_clusters != report.n_clusters:
+    if column is CLUSTER and report and report.max_clusters != report.n_clusters:
         parts = cast(Array, report.max_cluster_labels)
         coloring = ShadedColors(cast(ClassColors, coloring), parts)
     return of_y, coloring
@@ -188,9 +191,10 @@ def computed_colors(
         else:
             groups = computed.values
             coloring = _category_colors(column, computed.values, options)
+    named = Y if groups is study.target else column
     if column.study_class is DriftStudy:  # a change is told by the region that it is in
-        groups = named_groups(study, "region").classes()
-    return ChosenColors(column, name, coloring, of_y, groups, statements)
+        groups, named = region_classes(study), REGION
+    return ChosenColors(column, name, coloring, of_y, groups, named, statements)
 
 
 def _users_colors(
@@ -205,7 +209,8 @@ def _users_colors(
     if groups is values and column.name:  # a number has its name on the colorbar
         statements.append(Statement("colored_by", f"colored by {column.name}"))
     name = column.name or "value"
-    return ChosenColors(column, name, coloring, of_y, groups, statements)
+    named: ComputedColumn | UserColumn = column if groups is values else Y
+    return ChosenColors(column, name, coloring, of_y, groups, named, statements)
 
 
 def _label_colors(study: Study, options: MapOptions) -> ChosenColors:
@@ -214,15 +219,16 @@ def _label_colors(study: Study, options: MapOptions) -> ChosenColors:
         options = options.updated(colors=["white"])
     coloring = color_target(study.target, study.n_samples, options)
     name = free_name(Y.name, study.taken_names)
-    return ChosenColors(Y, name, coloring, coloring, study.target)
+    return ChosenColors(Y, name, coloring, coloring, study.target, Y)
 
 
 def choose_colors(
     study: Study, options: MapOptions, is_facet: bool = False
 ) -> ChosenColors:
     """Return what ``color_by`` asks for, or raise if it cannot be shown."""
-    default = columns_of(type(study))[study.default_column]
-    key = default if options.has_default_colors else options.color_by
+    key = options.color_by
+    if options.has_default_colors:
+        key = columns_of(type(study))[study.default_column]
     column = find_column(study, key, "columns" if is_facet else "color_by")
     if column is Y:
         chosen = _label_colors(study, options)
@@ -232,6 +238,8 @@ def choose_colors(
         chosen = computed_colors(study, column, column.compute(study), options)
     if chosen.groups is None and study.has_topics and not (column is Y or is_facet):
         # The topics stay named under other colors, as the classes of y would.
-        chosen = chosen._replace(groups=named_groups(study, "region").classes())
+        level = columns_of(type(study))[study.named_level]
+        topics = named_groups(study, level.name).classes()
+        chosen = chosen._replace(groups=topics, named_column=level)
     check_named(chosen.groups, options)
     return chosen

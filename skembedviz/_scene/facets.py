@@ -41,6 +41,7 @@ def _scene(study: Study, options: MapOptions, is_listed: bool = True) -> Scene:
         target=study.target,
         groups=coloring.target,
         column=chosen.column,
+        named_column=chosen.column,
         color_name=chosen.name,
         coloring=coloring,
         y_coloring=chosen.y_coloring,
@@ -52,7 +53,7 @@ def _scene(study: Study, options: MapOptions, is_listed: bool = True) -> Scene:
     )
     if options.highlight is None:
         return scene
-    return with_highlight(scene, highlighted_rows(scene, options.highlight))
+    return with_highlight(scene, highlighted_rows(study, scene, options.highlight))
 
 
 def _check_count(count: int) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._analysis import (
+    PARENT_REGION,
     REGION,
     Classes,
     Study,
@@ -17,6 +18,7 @@ from .._analysis import (
     finer_names,
     group_gap_statements,
     known_scores,
+    region_classes,
 )
 from .._utils import (
     Array,
@@ -51,7 +53,7 @@ def _of_classes(wanted: list[Any], candidates: list[Target]) -> Array:
     )
 
 
-def highlighted_rows(scene: Scene, given: Any) -> Array:
+def highlighted_rows(study: Study, scene: Scene, given: Any) -> Array:
     """Return the mask that ``highlight`` is, or that of the classes that it names."""
     if isinstance(given, set | frozenset):
         given = list(given)
@@ -62,7 +64,9 @@ def highlighted_rows(scene: Scene, given: Any) -> Array:
     if is_long and all(isinstance(value, bool) for value in values):
         check_same_length(len(scene.points), "the map", highlight=len(values))
         return np.array(values)
-    return _of_classes(values, [scene.groups, scene.target])
+    # A number is that of a region, as in ``describe``, whichever level is named.
+    regions = [region_classes(study)] if scene.named_column is PARENT_REGION else []
+    return _of_classes(values, [*regions, scene.groups, scene.target])
 
 
 def with_highlight(scene: Scene, mask: Array) -> Scene:
@@ -94,9 +98,14 @@ def scene_edges(study: Study, groups: Target, options: MapOptions) -> Edges | No
     return find_edges(report, groups, study.points())
 
 
-def finer_levels(study: Study) -> dict[int, Callable[[], Classes]]:
-    """Return, by its number of topics, a function that finds each finer level."""
-    return {n: partial(finer_names, study, n) for n in finer_counts(study)}
+def finer_levels(study: Study, named: Any) -> dict[int, Callable[[], Classes]]:
+    """Return, by its number of topics, a function that finds each level below one."""
+    if named is not REGION and named is not PARENT_REGION:
+        return {}
+    levels: dict[int, Callable[[], Classes]] = {}
+    if named is PARENT_REGION:
+        levels[study.n_regions] = partial(region_classes, study)
+    return levels | {n: partial(finer_names, study, n) for n in finer_counts(study)}
 
 
 def map_scene(view: View, base: Scene | None = None, is_panel: bool = False) -> Scene:
@@ -115,6 +124,7 @@ def map_scene(view: View, base: Scene | None = None, is_panel: bool = False) -> 
         target=study.target,
         groups=chosen.groups,
         column=chosen.column,
+        named_column=chosen.named_column,
         color_name=chosen.name,
         coloring=chosen.coloring,
         y_coloring=chosen.y_coloring,
@@ -142,10 +152,8 @@ def map_scene(view: View, base: Scene | None = None, is_panel: bool = False) -> 
         scene, caption=map_caption(study, fit_time, shown, is_panel)
     )
     if options.highlight is not None:
-        return with_highlight(scene, highlighted_rows(scene, options.highlight))
-    if scene.named_column is REGION:
-        return dataclasses.replace(scene, finer=finer_levels(study))
-    return scene
+        return with_highlight(scene, highlighted_rows(study, scene, options.highlight))
+    return dataclasses.replace(scene, finer=finer_levels(study, scene.named_column))
 
 
 def with_layers(scene: Scene, added: Sequence[View], below: Sequence[Scene]) -> Scene:

@@ -211,7 +211,9 @@ def page_scene(
         prefix = "" if scene.base is None else f"{name}: "
         captions += [prefix + one_line(statements)] if statements else []
         about += [dataclasses.replace(s, text=prefix + s.text) for s in statements]
-    levels = finer_levels(studies[0]) if is_small and "topics" in sets[0].roles else {}
+    levels = {}
+    if is_small and (topics := sets[0].roles.get("topics")):
+        levels = finer_levels(studies[0], sets[0].columns[topics].computed)
     return PageScene(
         sets=sets,
         caption=" — ".join(captions),

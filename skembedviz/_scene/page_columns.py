@@ -10,6 +10,7 @@ import numpy as np
 
 from .._analysis import (
     LABEL_AGREEMENT,
+    PARENT_REGION,
     REGION,
     SUGGESTED_Y,
     Classes,
@@ -139,14 +140,16 @@ def _add_our_columns(
     has_grounds = study.map.matrix is not None or study.texts is not None
     columns = columns_of(type(study)).values()
     for column in sorted(columns, key=lambda c: c.dtype is not ColumnType.GROUP):
-        if column is not Y and (column.is_standard or column is rows.scene.column):
+        is_shown = column in (rows.scene.column, rows.scene.named_column)
+        if column is not Y and (column.is_standard or is_shown):
             title = titles.of(column)
             add_computed(study, rows, column, title, is_small and has_grounds)
             if title in rows.columns and column in ROLES:
                 rows.roles[ROLES[column]] = title
     has_topics = study.texts is not None or isinstance(study, DriftStudy)
-    if has_topics and titles.of(REGION) in rows.columns:
-        rows.roles["topics"] = titles.of(REGION)
+    level = PARENT_REGION if rows.scene.named_column is PARENT_REGION else REGION
+    if has_topics and titles.of(level) in rows.columns:
+        rows.roles["topics"] = titles.of(level)
 
 
 def _add_users_columns(study: Study, rows: RowSet, titles: PageTitles) -> None:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._analysis import (
-    REGION,
     REPORT,
     Arrows,
     Classes,
@@ -56,10 +55,10 @@ class Scene:
     groups : Classes, Values or None
         The classes that are named on the map: those that the colors show, or else
         the target.
-    column : ComputedColumn or UserColumn
-        What the colors show.
+    column, named_column : ComputedColumn or UserColumn
+        What the colors show, and what the ``groups`` are.
     color_name : str
-        What that is called.
+        What the first of those is called.
     coloring, y_coloring : Coloring
         The colors on show, and those of ``y``.
     caption : sequence of Statement
@@ -92,6 +91,7 @@ class Scene:
     target: Target
     groups: Target
     column: ComputedColumn | UserColumn
+    named_column: ComputedColumn | UserColumn
     color_name: str
     coloring: Coloring
     y_coloring: Coloring
@@ -122,13 +122,6 @@ class Scene:
         """Whether the colors are those of the regions or of the clusters."""
         column = self.column
         return isinstance(column, ComputedColumn) and column.dtype is ColumnType.GROUP
-
-    @property
-    def named_column(self) -> ComputedColumn | UserColumn:
-        """The column that the ``groups`` are."""
-        if self.groups is self.target:
-            return Y
-        return self.column if self.groups is self.coloring.target else REGION
 
     def with_coloring(self, coloring: Coloring, **changes: Any) -> "Scene":
         """Return this scene with other colors for the column on show."""

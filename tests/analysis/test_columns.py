@@ -97,7 +97,9 @@ def test_a_complete_frame_has_what_the_inputs_allow():
     bare = EmbeddingDisplay(X[:, :2]).to_frame(complete=True)
     assert list(bare)[2:] == ["region", "region_name"]
     whole = EmbeddingDisplay.from_estimator(PCA(2), X, Y).to_frame(complete=True)
-    assert list(whole)[2:] == NAMES[: NAMES.index("input_density")]
+    assert list(whole)[2:] == [
+        n for n in NAMES[: NAMES.index("input_density")] if "parent" not in n
+    ]
 
 
 def test_statements_are_the_caption_with_its_figures(tmp_path):
