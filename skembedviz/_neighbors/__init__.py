@@ -3,6 +3,7 @@
 from .euclidean import EuclideanSpace, squared_norms
 from .graph import (
     N_FITTED_NEIGHBORS,
+    Distinct,
     FittedNeighbors,
     NeighborGraph,
     NeighborSearch,
@@ -38,6 +39,7 @@ __all__ = [
     "METRICS",
     "N_FITTED_NEIGHBORS",
     "TIE",
+    "Distinct",
     "EuclideanSpace",
     "FittedNeighbors",
     "Metric",

@@ -31,7 +31,6 @@ from .quality import (
 from .regions import MAX_REGIONS, RegionTree, check_n_regions
 from .row_scores import (
     AGREEMENT_NEIGHBORS,
-    NOVELTY_NEIGHBORS,
     Agreement,
     Novelty,
     RowScores,
@@ -48,7 +47,6 @@ __all__ = [
     "MAX_REGIONS",
     "MIN_DRIFT_ROWS",
     "MIN_GAP_ROWS",
-    "NOVELTY_NEIGHBORS",
     "TOO_FEW_FOR_DRIFT",
     "Agreement",
     "InputNeighbors",

@@ -1,36 +1,185 @@
-"""Rows that are copies of each other, or nearly."""
+"""Rows that are copies of each other, or nearly.
+
+``NeighborGraph.distinct`` knows the rows that differ only by rounding. A *stack* is a
+wider notion: rows that have only each other near, and lie far closer together than
+neighbors usually do. Left as they are, stacks fill each other's lists of neighbors,
+so that the usual distance between rows would be that within a stack.
+"""
 
 import warnings
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.stats import false_discovery_control
 
-from .._neighbors import Metric, NeighborGraph, Space, in_own_units, lacks_direction
-from .._utils import Array, Matrix, format_share, slices
+from .._neighbors import (
+    Distinct,
+    Metric,
+    NeighborGraph,
+    Space,
+    in_own_units,
+    lacks_direction,
+)
+from .._utils import Array, Matrix, dense, format_share, slices
 
 DUPLICATE_NEIGHBORS = 10
 USUAL_RANK = 5  # a nearer neighbor may itself be a near copy
 FAR_CLOSER = 0.2  # of the usual distance to that neighbor
+# The same for a stack too large for a list of neighbors, lest a tight cluster be one.
+FAR_CLOSER_IF_LARGE = 0.05
 CHANCE_PAIRS = 0.2  # that rows of few dimensions may have so close by chance
+FALSE_STACKS = 0.001  # the false discovery rate of the stacks within a list
+MIN_DISTINCT = 30  # rows, among which a distance can be usual
+ROUNDING = 1e-14  # of a correlation
+
+
+def _lengths(values: Array, space: Space) -> Array:
+    """Return what is in proportion to the distances, from the values of a space."""
+    return np.sqrt(values) if space.is_squared else np.abs(values)
+
+
+def _nearest_lengths(graph: NeighborGraph) -> Array:
+    return _lengths(graph.found.distances[:, :DUPLICATE_NEIGHBORS], graph.index.space)
+
+
+def _reach_within_stack(lengths: Array) -> Array:
+    """Return how far each row's list goes before it leaps, or else to its end.
+
+    Among random rows of d dimensions, ``(r[j] / r[j + 1]) ** (j * d)`` is uniform, for
+    the distance ``r[j]`` to the j-th neighbor. That gives each leap a p-value.
+    """
+    n, k = lengths.shape
+    leaps = np.diff(np.log(np.maximum(lengths, 1e-300)), axis=1)
+    surprises = leaps * np.arange(1, k)
+    dimension = np.log(2) / max(np.median(surprises), 1e-9)
+    is_wide = leaps >= -np.log(FAR_CLOSER)
+    rows = np.flatnonzero(is_wide.any(axis=1))
+    ranks = (surprises[rows] * is_wide[rows]).argmax(axis=1)
+    p_values = np.ones(n)
+    p_values[rows] = np.minimum((k - 1) * np.exp(-dimension * surprises[rows, ranks]), 1)
+    is_leap = false_discovery_control(p_values)[rows] <= FALSE_STACKS
+    reach = lengths[:, -1].copy()
+    reach[rows[is_leap]] = lengths[rows[is_leap], ranks[is_leap]]
+    return reach
+
+
+def _closed_sets(graph: NeighborGraph) -> Array:
+    """Return the first row of each row's set: rows that have only each other near."""
+    lengths = _nearest_lengths(graph)
+    neighbors = graph.found.indices[:, :DUPLICATE_NEIGHBORS]
+    reach = _reach_within_stack(lengths)
+    # A row that only looks at a stack from afar is no part of it.
+    is_near = (lengths <= reach[:, None]) & (FAR_CLOSER * lengths <= reach[neighbors])
+    starts = np.append(0, np.cumsum(is_near.sum(axis=1)))
+    links = sp.csr_matrix(
+        (np.ones(starts[-1]), neighbors[is_near], starts), shape=(len(graph),) * 2
+    )
+    sets = connected_components(links, directed=False)[1]
+    return np.unique(sets, return_index=True)[1][sets]
+
+
+def _extents(space: Space, first: Array) -> Array:
+    """Return how far each row is from the farthest row whose ``first`` it is."""
+    members = np.flatnonzero(first != np.arange(len(first)))
+    members = members[np.argsort(first[members], kind="stable")]
+    heads, owners = np.unique(first[members], return_inverse=True)
+    extents = np.zeros(len(first))
+    values = space.pairs(heads, owners, members)
+    np.maximum.at(extents, first[members], _lengths(values, space))
+    return extents
+
+
+def _without_stacks(graph: NeighborGraph) -> Distinct:
+    """Return the graph of the first row of each stack, and of all other rows."""
+    each = np.arange(len(graph))
+    if len(graph) <= MIN_DISTINCT:
+        return Distinct(graph, each)
+    first = _closed_sets(graph)
+    sizes = np.bincount(first)
+    # The first rows of the sets that may be stacks. The bulk of the data is none.
+    heads = np.flatnonzero((sizes > 1) & (2 * sizes <= len(graph)))
+
+    def collapsed(heads: Array) -> Distinct:
+        originals = np.where(np.isin(first, heads), first, each)
+        kept, places = np.unique(originals, return_inverse=True)
+        return Distinct(graph.among(kept, graph.k), places)
+
+    extents = _extents(graph.index.space, np.where(np.isin(first, heads), first, each))
+    while len(heads):
+        if len(graph) - (sizes[heads] - 1).sum() < MIN_DISTINCT:
+            heads = np.delete(heads, extents[heads].argmax())
+            continue
+        thinned, places = collapsed(heads)
+        usual = np.median(_nearest_lengths(thinned)[:, USUAL_RANK - 1])
+        is_large = sizes[heads] > DUPLICATE_NEIGHBORS
+        shares = np.where(is_large, FAR_CLOSER_IF_LARGE, FAR_CLOSER)
+        is_stack = extents[heads] <= shares * usual
+        if is_stack.all():
+            return Distinct(thinned, places)
+        # Where most rows are in sets that are no stacks, theirs is the usual distance,
+        # and the other sets must be held against that.
+        n_ordinary = sizes[heads[~is_stack]].sum()
+        heads = heads[is_stack]
+        if n_ordinary <= sizes[heads].sum() and len(heads) >= MIN_DISTINCT:
+            break
+    return collapsed(heads)
+
+
+def without_near_copies(graph: NeighborGraph) -> Distinct:
+    """Return the graph of the first row of each set of copies, or of near copies."""
+    graph, places = graph.distinct
+    while True:  # again, for a stack may be one of stacks
+        thinned, new_places = _without_stacks(graph)
+        if thinned is graph:
+            return Distinct(graph, places)
+        graph, places = thinned, new_places[places]
+
+
+def _automatic_limits(distinct: NeighborGraph) -> Array:
+    """Return for each row the length below which another is far too close to it."""
+    if distinct.k < 2:
+        return np.zeros(len(distinct))
+    lengths = _nearest_lengths(distinct)
+    own = lengths[:, lengths.shape[1] // 2 - 1]
+    usual, wide = np.median(own), np.median(lengths[:, -1])
+    # Within a share s of that distance lie s**dimension times as many rows.
+    spread = np.log2(wide / usual)  # one over the dimension
+    by_chance = (CHANCE_PAIRS / (USUAL_RANK * len(distinct))) ** spread
+    # Within a tight cluster, what is usual is less.
+    return np.minimum(own, usual) * min(FAR_CLOSER, by_chance)
 
 
 def _in_metric_units(values: Array, space: Space, metric: Metric) -> Array:
     return in_own_units(values if space.is_squared else values**2, space, metric)
 
 
-def _automatic_limit(distinct: NeighborGraph) -> float:
-    """Return the value of the graph's space below which a pair is far too close."""
-    if distinct.k < 2:
-        return 0.0
-    power = 2 if distinct.index.space.is_squared else 1
-    lengths = np.abs(distinct.found.distances) ** (1 / power)
-    outer = min(distinct.k, 2 * USUAL_RANK)
-    usual, wide = np.median(lengths[:, [outer // 2 - 1, outer - 1]], axis=0)
-    # Within a share s of that distance lie s**dimension times as many rows.
-    spread = np.log2(wide / usual)  # one over the dimension
-    by_chance = (CHANCE_PAIRS / (USUAL_RANK * len(distinct))) ** spread
-    return float((usual * min(FAR_CLOSER, by_chance)) ** power)
+def _remeasured(
+    values: Array, graph: NeighborGraph, first: Array, others: Matrix, second: Array
+) -> Array:
+    """Return the values of some pairs, without the rounding of scikit-learn's metrics.
+
+    Two of those expand a square, which cancels just where rows are near copies.
+    """
+    if graph.search.metric == "correlation":
+        return np.where(values > ROUNDING, values, 0.0)
+    if graph.search.metric != "nan_euclidean":
+        return values
+    exact = np.empty(len(values))
+    for part in slices(len(values), 4096):
+        differences = dense(graph.X[first[part]]).astype(float) - others[second[part]]
+        mean_squares = np.nanmean(np.square(differences), axis=1)
+        exact[part] = np.sqrt(mean_squares * graph.X.shape[1])
+    return exact
+
+
+def _warn_of_lost_digits(X: Matrix) -> None:
+    if X.dtype.kind in "iu" and max(int(X.max()), -int(X.min())) > 2**53:
+        warnings.warn(
+            "The rows have integers beyond 2**53, whose last digits are lost in a "
+            "distance. Rows that differ only in those are taken for copies.",
+            stacklevel=4,
+        )
 
 
 def _among_own(graph: NeighborGraph) -> tuple[Array, Array, Array]:
@@ -83,9 +232,18 @@ def find_duplicates(
         (first, second, values), recall = _among_own(graph), graph.found.recall
     else:
         first, second, values, recall = _with_others(graph, others)
+    partners = graph.X if others is None else others
+    _warn_of_lost_digits(partners)
+    values = _remeasured(values, graph, first, partners, second)
     distances = _in_metric_units(values, graph.index.space, graph.search.metric)
     if tolerance is None:
-        is_close = values <= _automatic_limit(graph.distinct.graph)
+        distinct, places = without_near_copies(graph)
+        stacks = np.full(graph.X.shape[0], -1)
+        stacks[graph.order] = places
+        limits = _automatic_limits(distinct)[stacks[first]]
+        is_close = _lengths(values, graph.index.space) <= limits
+        if others is None:
+            is_close |= stacks[first] == stacks[second]
     else:
         is_close = distances <= tolerance
     if recall < 1:

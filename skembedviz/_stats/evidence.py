@@ -1,4 +1,10 @@
-"""The evidence on a gap: how two groups touch, and whether the density dips there."""
+"""What the tests of a gap share: the rows that they read, and their one statistic.
+
+Where rows fall at random with an even density, the volumes that hold k rows and m rows
+are independent gamma variables, in any dimension. So the ratio of two densities has an
+F distribution. ``saddles.py`` takes those volumes to be balls, and ``dips.py`` takes
+them to be slices across an axis.
+"""
 
 import math
 from functools import cached_property
@@ -6,98 +12,138 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.csgraph import dijkstra
-from scipy.special import xlogy
+from numpy.typing import ArrayLike
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.special import fdtrc
 
-from .._neighbors import (
-    EuclideanSpace,
-    NeighborGraph,
-    Space,
-    landmark_axes,
-    squared_norms,
-)
-from .._utils import Array, dense, median
+from .._neighbors import EuclideanSpace, NeighborGraph, Space, landmark_axes
+from .._utils import Array, dense, run_blocks, slices
+from .duplicates import without_near_copies
 
+LEVEL = 0.05  # the chance that data with no gap is told of one
+# A fall in density that chance is expected to make more often than this, anywhere in
+# the data, is no hint of a gap. The count is an upper bound, and so exceeds 1 here.
+HINT = 4
+
+# These bound the cost.
 MAX_EVIDENCE = 10_000  # rows, of a larger input
-MIN_GAP_ROWS = 100  # distinct rows; among fewer, no dip can stand out from chance
-GAP_NEIGHBORS = 15  # input neighbors by which a row ties its group to others
-SADDLE_SIZES = (3, 7, GAP_NEIGHBORS)  # of the neighborhoods by which density is told
-WILD = 30  # times as far from its neighbors as nine rows in ten are
-N_LANDMARKS = 500
+MAX_SCALE = 256  # rows in the largest ball
 MAX_AXES = 50
+N_LANDMARKS = 500
+GAP_NEIGHBORS = 15  # by which a row is linked to others
 
-SHRINKAGE = 0.1
-N_FOLDS = 5
-OTHER_FOLDS = 1 - np.eye(N_FOLDS)
-MIN_VARIANCE = 1e-14  # as a share of the squared distance between the two sides
-# The axis is cut into bins, of which 20 lead from one side's median to the other's.
-EDGES = np.arange(-9, 30) / 20
-PEAK_BINS = 6
-STARTS, WIDTHS = np.transpose(  # of the valleys that are tried, in bins
-    [
-        (start, width)
-        for width in (4, 6, 10, 14)
-        for start in range(PEAK_BINS, len(EDGES) - PEAK_BINS - width)
-    ]
-)
-MIN_VALLEY_ROWS = 4  # to lay a tube around
-TUBE_SHARE = 0.6  # of the valley's rows, that lie in the tube
+MIN_GAP_ROWS = 100  # distinct rows; among fewer, hardly a gap can stand out from chance
+MAX_BALL_SHARE = 1 / 12  # of the rows; a larger ball reaches around bends and edges
+WILD = 30  # times as far from its neighbors as nine rows in ten are
 
 
-def principal_axes(space: Space, is_squared: bool) -> Array:
-    """Return coordinates whose Euclidean distances follow those of any ``space``.
+class Gap(NamedTuple):
+    """The evidence for a gap. The fields may be arrays, for many gaps."""
 
-    The landmarks are the first rows, which are shuffled.
+    # How many as clear are expected by chance, over all places and scales. That bounds
+    # the p-value (Bonferroni).
+    by_chance: float
+    depth: float  # the share by which the density falls
+
+
+NO_GAP = Gap(math.inf, 0.0)
+
+
+def chance_of_thinning(ratio: ArrayLike, k: ArrayLike, m: ArrayLike) -> Array:
+    """Return how often ``k`` rows lie ``ratio`` times as thin as ``m`` others do."""
+    return np.asarray(fdtrc(2 * np.asarray(k), 2 * np.asarray(m), ratio))
+
+
+def link_shares(counts: Array, sizes: Array) -> Array:
+    """Return the links between each two groups, over what two well-mixed ones have.
+
+    ``counts`` holds how many lead from each group to each.
     """
-    if isinstance(space, EuclideanSpace) and space.X.shape[1] <= MAX_AXES:
-        points = dense(space.rows(slice(None)))
-        points -= np.median(points, axis=0)
-        return points / (np.abs(points).max() or 1)
-    landmarks = np.arange(min(len(space), N_LANDMARKS))
-    return landmark_axes(space, is_squared, landmarks, MAX_AXES)
+    inside = counts.diagonal()
+    between = counts + counts.T
+    both = sizes[:, None] + sizes
+    crossing = 2 * np.outer(sizes, sizes) / np.maximum(both * (both - 1), 1)
+    expected = crossing * (between + inside[:, None] + inside)
+    return np.minimum(between / np.where(expected > 0, expected, np.inf), 1)
 
 
-def _log_distances(graph: NeighborGraph, is_squared: bool) -> Array:
-    distances = graph.found.distances[:, :GAP_NEIGHBORS]
-    distances = distances - min(distances.min(), 0)  # a function may give any number
-    return np.log(np.maximum(distances, 1e-300)) / (2 if is_squared else 1)
+def _sorted_block(
+    rows: slice, space: Space, ranks: Array, starts: Array
+) -> tuple[Array, Array]:
+    """Return the values from some rows to those of these ranks, and to each part.
+
+    The rows of a part stand together in ``space``, from its place in ``starts`` on.
+    """
+    own = np.arange(rows.start, rows.stop)
+    values = space.block(own, slice(None))
+    values[np.arange(len(own)), own] = np.inf
+    to_parts = np.minimum.reduceat(values, starts, axis=1)
+    values.partition(ranks[-1] - 1)
+    return np.sort(values[:, : ranks[-1]])[:, ranks - 1], to_parts
 
 
-class Contact(NamedTuple):
-    """Where two sides touch."""
-
-    place: Array  # of their best link, among the ``points`` of the evidence
-    rows: Array  # that have a link across
-    n_links: int
-    width: int  # how many of those rows the side with fewer of them has
-    dimension: float  # that the rows of the two sides fill, close up
-    # By how many standard errors the rows lie thinner on the best link than is usual in
-    # the sparser side, for each of ``SADDLE_SIZES``.
-    saddles: Array
+def _bridges(to_parts: Array, parts: Array) -> tuple[Array, Array]:
+    """Return the ends and the values of the shortest links that connect all parts."""
+    members = [np.flatnonzero(parts == part) for part in range(to_parts.shape[1])]
+    nearest = np.array([rows[to_parts[rows].argmin(axis=0)] for rows in members])
+    values = np.take_along_axis(to_parts, nearest, axis=0)
+    # Ranks in place of the values, of which SciPy would take a zero for no link.
+    ranks = 1 + values.argsort(axis=None).argsort().reshape(values.shape)
+    a, b = minimum_spanning_tree(ranks).nonzero()
+    return np.array([nearest[a, b], nearest[b, a]]), values[a, b]
 
 
 class Evidence:
-    """Distinct input rows, their neighbors, and coordinates for any metric.
+    """The distinct rows of a sample of the input, and how densely they lie.
+
+    Copies are no further evidence: they would make chance clumps look real.
 
     Attributes
     ----------
     rows : ndarray
         Their positions in ``X``. All other arrays are in this order.
-    neighbors, log_distances : ndarray of shape (n_rows, GAP_NEIGHBORS)
-        The nearest to each, and the logarithm of how far they are.
+    sample, originals : ndarray
+        The positions in ``X`` of the sample with its copies, and which of the distinct
+        rows each one is.
+    neighbors, lengths : ndarray of shape (n_rows, GAP_NEIGHBORS)
+        The nearest to each row, and how far they are.
+    ranks, radii : ndarray of shapes (n_ranks,) and (n_rows, n_ranks)
+        Rising counts, and the radius of the ball around each row that holds so many.
+    scales : ndarray
+        The counts of rows over which a density is read: 1, 2, 4 and so on.
+    bridges, bridge_lengths : ndarray of shapes (2, n_bridges) and (n_bridges,)
+        The shortest further links that leave no part of the rows unconnected.
     """
 
-    def __init__(self, graph: NeighborGraph) -> None:
+    def __init__(
+        self, graph: NeighborGraph, sample: Array, originals: Array, n_jobs: int | None
+    ) -> None:
+        self.graph, self.sample, self.originals = graph, sample, originals
+        self.rows = graph.order
+        n = len(graph)
         self.is_squared = (
             graph.index.space.is_squared or graph.index.metric == "hamming"
         )
-        radii = _log_distances(graph, self.is_squared)[:, -1]
-        # A wild value, such as 99999 for "unknown", would drown every spread it is in.
-        is_tame = radii <= np.quantile(radii, 0.9) + np.log(WILD)
-        self.graph = graph.among(np.flatnonzero(is_tame), GAP_NEIGHBORS)
-        self.rows = self.graph.order
-        self.neighbors = self.graph.found.indices[:, :GAP_NEIGHBORS]
-        self.log_distances = _log_distances(self.graph, self.is_squared)
+        self.neighbors = graph.found.indices[:, :GAP_NEIGHBORS]
+        values = graph.found.distances[:, :GAP_NEIGHBORS]
+        self._least = min(values.min(), 0)  # a function may give any number
+        self.lengths = self._lengths(values)
+        largest = min(MAX_SCALE, MAX_BALL_SHARE * n)
+        self.scales = 2 ** np.arange(int(math.log2(largest)) + 1)
+        # Counts between two ranks are interpolated. Those past the last, at which even
+        # the largest ball is clearly thin, need not be known.
+        ranks = np.sqrt(2) ** np.arange(2 * math.log2(4 * MAX_SCALE) + 1)
+        self.ranks = np.unique(ranks.round().astype(int).clip(max=n - 1))
+
+        starts = np.arange(0, self.neighbors.size + 1, GAP_NEIGHBORS)
+        is_link = np.ones(self.neighbors.size, dtype=bool)
+        links = sp.csr_matrix((is_link, self.neighbors.ravel(), starts), shape=(n, n))
+        self.links = links + links.T
+        parts = connected_components(self.links, directed=False)[1]
+        radii, to_parts = self._search_all_pairs(parts, n_jobs)
+        self.radii = self._lengths(radii)
+        self.bridges, bridge_values = _bridges(to_parts, parts)
+        self.bridge_lengths = self._lengths(bridge_values)
 
     @classmethod
     def of(cls, graph: NeighborGraph) -> "Evidence | None":
@@ -105,244 +151,90 @@ class Evidence:
         if len(graph) > MAX_EVIDENCE:
             sample = graph.index.among(np.arange(MAX_EVIDENCE))
             graph = NeighborGraph(sample, graph.search, GAP_NEIGHBORS)
-        # Copies are no further evidence, and would use up all of a row's links.
-        distinct = graph.distinct.graph
-        return cls(distinct) if len(distinct) >= MIN_GAP_ROWS else None
+        distinct, originals = without_near_copies(graph)
+        if len(distinct) < MIN_GAP_ROWS:  # so few stacks are better called clusters
+            distinct, originals = graph.distinct
+        if len(distinct) < MIN_GAP_ROWS:
+            return None
+        return cls(distinct, graph.order, originals, graph.search.n_jobs)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def _lengths(self, values: Array) -> Array:
+        """Return what is in proportion to the distances, and never zero."""
+        values = np.maximum(values - self._least, 1e-300)
+        return np.sqrt(values) if self.is_squared else values
+
+    def _search_all_pairs(self, parts: Array, n_jobs: int | None) -> list[Array]:
+        """Return ``_sorted_block`` of all rows."""
+        order = np.argsort(parts, kind="stable")
+        starts = np.unique(parts[order], return_index=True)[1]
+        space = self.graph.index.space.among(order)
+        space.prepare(allow_float32=False)
+        shared = space, self.ranks, starts
+        found = run_blocks(_sorted_block, slices(len(self), 128), *shared, n_jobs=n_jobs)
+        return [np.vstack(each)[order.argsort()] for each in zip(*found, strict=True)]
+
+    @cached_property
+    def is_tame(self) -> Array:
+        """Whether each row has no wild value, such as 99999 for "unknown"."""
+        radii = self.lengths[:, -1]
+        return radii <= WILD * np.quantile(radii, 0.9)
 
     @cached_property
     def points(self) -> Array:
-        """The rows, in at most ``MAX_AXES`` Euclidean coordinates."""
-        return principal_axes(self.graph.index.space, self.is_squared)
+        """The rows in at most ``MAX_AXES`` coordinates that follow their distances.
 
-    @cached_property
-    def _spreads(self) -> Array:
-        """For each row, one over the dimension (Levina and Bickel, 2004)."""
-        ranks = np.arange(5, GAP_NEIGHBORS)  # the very nearest see only noise
-        expected = np.mean(
-            [np.sum(1 / np.arange(rank, GAP_NEIGHBORS)) for rank in ranks]
-        )
-        logs = self.log_distances
-        return (logs[:, -1:] - logs[:, ranks - 1]).mean(axis=1) / expected
-
-    @cached_property
-    def _radii(self) -> Array:
-        """For each of ``SADDLE_SIZES``, the logarithm of each row's radius."""
-        return self.log_distances[:, np.array(SADDLE_SIZES) - 1].T.copy()
-
-    @cached_property
-    def _arrivals(self) -> tuple[Array, Array]:
-        """The numbers of all links by the row they end at; where each row's start."""
-        ends = self.neighbors.ravel()
-        counts = np.bincount(ends, minlength=len(self.rows))
-        return np.argsort(ends, kind="stable"), np.append(0, np.cumsum(counts))
-
-    def _links_of(self, rows: Array) -> Array:
-        """Return the numbers of the links that start or end at these rows."""
-        numbers, starts = self._arrivals
-        counts = starts[rows + 1] - starts[rows]
-        shifts = (starts[rows + 1] - np.cumsum(counts)).repeat(counts)
-        arriving = numbers[np.arange(len(shifts)) + shifts]
-        return np.append(
-            rows[:, None] * GAP_NEIGHBORS + np.arange(GAP_NEIGHBORS), arriving
-        )
-
-    def count_links(self, groups: Array, n_groups: int, by_rank: bool = False) -> Array:
-        """Return how many links join each two groups, or stay in one.
-
-        ``by_rank`` weighs each by how short it is, and how dense its two ends are.
+        A wild row would drown every spread, so it is put at the edge of the others.
         """
-        weights = np.ones(self.neighbors.shape)
-        if by_rank:
-            radii = self.log_distances[:, GAP_NEIGHBORS // 2]
-            wider = np.maximum(radii[:, None], radii[self.neighbors])
-            weights = np.exp(np.median(radii) - wider) / np.arange(1, GAP_NEIGHBORS + 1)
+        space = self.graph.index.space
+        tame = np.flatnonzero(self.is_tame)
+        if isinstance(space, EuclideanSpace) and space.X.shape[1] <= MAX_AXES:
+            points = dense(space.rows(slice(None)))
+        else:  # the first rows are a random sample
+            points = landmark_axes(space, self.is_squared, tame[:N_LANDMARKS], MAX_AXES)
+        points = points.clip(points[tame].min(axis=0), points[tame].max(axis=0))
+        points -= np.median(points, axis=0)
+        return points / (np.abs(points).max() or 1)
+
+    @cached_property
+    def point_unit(self) -> float:
+        """How long a length of 1 usually is among the ``points``."""
+        steps = self.points - self.points[self.neighbors[:, -1]]
+        return float(np.median(np.linalg.norm(steps, axis=1) / self.lengths[:, -1]))
+
+    @cached_property
+    def contrast(self) -> float:
+        """How far a row's neighbors usually are, as a share of how far any row is."""
+        values = self.graph.index.space.within(np.arange(MIN_GAP_ROWS)[None])
+        return float(np.median(self.lengths[:, -1]) / np.median(self._lengths(values)))
+
+    def n_places(self, k: ArrayLike) -> Array:
+        """Return over how many places and scales a thin spot of ``k`` rows is sought.
+
+        Each scale gets an equal share of the error rate, for its n / k disjoint places,
+        as in the multiscale test of Dümbgen and Walther (2008).
+        """
+        return len(self.scales) * len(self) / np.asarray(k)
+
+    def count_within(self, radii: Array, radius: Array) -> Array:
+        """Return how many rows lie within each ``radius``, by some lines of ``radii``.
+
+        Those at that very distance, of which a lattice has many, do not count.
+        """
+        radius = radius[..., None] * (1 - 1e-9)
+        inner = np.concatenate([0 * radii[..., :1], radii[..., :-1]], axis=-1)
+        filled = (radius - inner).clip(0, radii - inner) / (radii - inner + 1e-300)
+        filled[radii <= radius] = 1
+        return filled @ np.diff(self.ranks, prepend=0)
+
+    def is_near(self, lengths: Array, rows: Array) -> Array:
+        """Tell whether a ball like that of each row, so far away, would touch it."""
+        return lengths <= 2 * self.lengths[rows, -1]
+
+    def count_links(self, groups: Array, n_groups: int, weights: Array | None = None) -> Array:
+        """Return how many links lead from each group to each; they count from 0."""
         pairs = groups[:, None] * n_groups + groups[self.neighbors]
-        counts = np.bincount(pairs.ravel(), weights.ravel(), n_groups**2)
-        counts = counts.reshape(n_groups, n_groups)
-        return counts + counts.T - np.diag(counts.diagonal())
-
-    def cross_section(self, side: Array, contact: Contact) -> float:
-        """Return how many links a side is across, on the way from a contact inward.
-
-        The way is along its links, so that a bend does not matter.
-        """
-        n = len(side)
-        place = np.full(len(self.rows), -1, dtype=np.int32)
-        place[side] = np.arange(n)
-        listed = place[self.neighbors[side]]
-        starts, slots = np.nonzero(listed >= 0)
-        ends = listed[starts, slots]
-        lengths = self.log_distances[side[starts], slots]
-        lengths = np.exp(lengths - lengths.max(initial=-700)) + 1e-300
-        links = sp.csr_array((lengths, (starts.astype(np.int32), ends)), shape=(n, n))
-        touching = np.flatnonzero(np.isin(side, contact.rows))
-        depths = dijkstra(links, directed=False, indices=touching, min_only=True)
-        ranks = np.argsort(np.argsort(depths, kind="stable"))
-        opened = np.bincount(np.minimum(ranks[starts], ranks[ends]), minlength=n)
-        closed = np.bincount(np.maximum(ranks[starts], ranks[ends]), minlength=n)
-        return float(np.median(np.cumsum(opened - closed)))
-
-    def contact(self, first: Array, second: Array) -> Contact:
-        """Return where two linked sets of rows touch."""
-        smaller, larger = sorted((first, second), key=len)
-        is_larger = np.zeros(len(self.rows), dtype=bool)
-        is_larger[larger] = True
-        starts, slots = np.divmod(self._links_of(smaller), GAP_NEIGHBORS)
-        ends = self.neighbors[starts, slots]
-        crosses = is_larger[starts] | is_larger[ends]
-        starts, slots, ends = np.array([starts, slots, ends])[:, crosses]
-        touching = np.unique(np.append(starts, ends))
-        n_larger = np.count_nonzero(is_larger[touching])
-
-        spread = (self._spreads[first].mean() + self._spreads[second].mean()) / 2
-        dimension = 1 / max(spread, 1 / MAX_AXES)
-        radii = self._radii
-        reach = np.maximum(radii[:, starts], radii[:, ends])
-        reach = np.maximum(reach, self.log_distances[starts, slots])
-        usual = np.maximum(median(radii[:, first]), median(radii[:, second]))
-        best = reach[1].argmin()
-        return Contact(
-            place=(self.points[starts[best]] + self.points[ends[best]]) / 2,
-            rows=touching,
-            n_links=len(starts),
-            width=int(min(n_larger, len(touching) - n_larger)),
-            dimension=float(dimension),
-            saddles=np.sqrt(SADDLE_SIZES) * dimension * (reach.min(axis=1) - usual),
-        )
-
-
-def link_shares(counts: Array, sizes: Array) -> Array:
-    """Return the links between each two groups, over what two well-mixed ones have."""
-    both = sizes[:, None] + sizes
-    crossing = 2 * np.outer(sizes, sizes) / np.maximum(both * (both - 1), 1)
-    expected = crossing * (counts + counts.diagonal()[:, None] + counts.diagonal())
-    return np.minimum(counts / np.where(expected > 0, expected, np.inf), 1)
-
-
-def _without_each_fold(rows: Array) -> tuple[Array, Array, Array]:
-    """Return the count, mean and scatter matrix of the rows, less each fold in turn.
-
-    Row ``i`` is in fold ``i % N_FOLDS``. Each result has one entry for each fold.
-    """
-    n, d = rows.shape
-    center = np.ones(n) @ rows / n  # faster than a mean over narrow rows
-    # Rows of zeros fill the folds to one length. With a column of ones for the real
-    # rows, the products hold their sums and their count as well.
-    padded = np.zeros((N_FOLDS * math.ceil(n / N_FOLDS), d + 1))
-    np.subtract(rows, center, out=padded[:n, :d])
-    padded[:n, d] = 1
-    folds = padded.reshape(-1, N_FOLDS, d + 1).swapaxes(0, 1)
-    products = folds.swapaxes(1, 2) @ folds
-    others = (OTHER_FOLDS @ products.reshape(N_FOLDS, -1)).reshape(products.shape)
-    counts, sums = others[:, d, d], others[:, d, :d]
-    shifts = sums / counts[:, None]
-    scatters = others[:, :d, :d] - sums[:, :, None] * shifts[:, None]
-    return counts, center + shifts, scatters
-
-
-def _discriminants(scatters: Array, counts: Array, differences: Array) -> Array:
-    """Return Fisher's axis for each fold, under a shrunken covariance.
-
-    ``scatters`` and ``counts`` are of both sides together, and ``differences`` lead
-    from the mean of one side to that of the other.
-    """
-    d = differences.shape[1]
-    shrinkage = np.maximum(SHRINKAGE, d / (counts + d))
-    # Where each side is one point, the scatter is rounding alone and has no shape.
-    least = MIN_VARIANCE * counts * squared_norms(differences)
-    spheres = np.maximum(np.trace(scatters, axis1=1, axis2=2) / d, least)
-    shrunken = (1 - shrinkage)[:, None, None] * scatters
-    ridges = np.where(spheres > 0, shrinkage * spheres, 1)
-    shrunken.reshape(N_FOLDS, -1)[:, :: d + 1] += ridges[:, None]  # the diagonals
-    return np.linalg.solve(shrunken, differences[:, :, None])[:, :, 0]
-
-
-def _along_the_axis(A: Array, B: Array) -> Array:
-    """Place the rows on the axis that best parts ``A`` (at 0) from ``B`` (at 1).
-
-    Each fold of the rows is placed on an axis fitted to the others. An axis fitted to
-    the very rows that it shows would make a gap out of any noise.
-    """
-    a_counts, a_means, a_scatters = _without_each_fold(A)
-    b_counts, b_means, b_scatters = _without_each_fold(B)
-    differences = b_means - a_means
-    axes = _discriminants(a_scatters + b_scatters, a_counts + b_counts, differences)
-    starts, lengths = (a_means * axes).sum(axis=1), (differences * axes).sum(axis=1)
-    lengths[lengths == 0] = 1
-
-    def placed(rows: Array) -> Array:
-        each = np.arange(len(rows))
-        folds = each % N_FOLDS
-        return ((rows @ axes.T)[each, folds] - starts[folds]) / lengths[folds]
-
-    first, second = placed(A), placed(B)
-    start = median(first)
-    end = median(second)
-    if end > start:
-        return (np.concatenate([first, second]) - start) / (end - start)
-    return np.full(len(A) + len(B), 0.5)
-
-
-def _valleys(places: Array) -> tuple[Array, Array]:
-    """Return how sure and how deep each valley is, against the lower of its peaks.
-
-    The first is in standard errors: the root of the deviance from an even count.
-    """
-    below = np.sort(places).searchsorted(EDGES)
-    peaks = below[PEAK_BINS:] - below[:-PEAK_BINS]
-    left = np.maximum.accumulate(peaks)[STARTS - PEAK_BINS]
-    right = np.maximum.accumulate(peaks[::-1])[::-1][STARTS + WIDTHS]
-    in_peak = np.minimum(left, right)
-    in_valley = below[STARTS + WIDTHS] - below[STARTS]
-    per_bin = np.maximum(in_valley + in_peak, 1) / (WIDTHS + PEAK_BINS)
-    deviance = 2 * xlogy(in_valley, in_valley / (per_bin * WIDTHS))
-    deviance += 2 * xlogy(in_peak, in_peak / (per_bin * PEAK_BINS))
-    depths = 1 - (in_valley / WIDTHS) / (np.maximum(in_peak, 1) / PEAK_BINS)
-    errors = np.sqrt(np.maximum(deviance, 0)) * (depths > 0) * (in_peak > 0)
-    return errors, depths * (errors > 0)
-
-
-class Dip(NamedTuple):
-    """The surest dip between the two sides of some ``points``."""
-
-    errors: float  # by how many standard errors it is more than chance
-    depth: float  # as a share of the lower peak
-    points: Array
-    places: Array  # of the points, on the axis
-    valley: int  # which of those that were tried
-
-    @property
-    def in_valley(self) -> Array:
-        """Whether each of the points lies in the dip."""
-        start = STARTS[self.valley]
-        stop = start + WIDTHS[self.valley]
-        return (self.places >= EDGES[start]) & (self.places < EDGES[stop])
-
-    def in_a_tube(self) -> tuple[float, float]:
-        """Return the errors and the depth in a tube along the axis, around the valley.
-
-        Sides that are only bent, or only wider than their link, have no dip there. The
-        tube is narrow in the two directions in which the points spread most.
-        """
-        in_valley = self.in_valley
-        if in_valley.sum() < MIN_VALLEY_ROWS:
-            return self.errors, self.depth
-        along = self.places - self.places.mean()
-        across = self.points - self.points.mean(axis=0)
-        across -= np.outer(along, along @ across / (along @ along))
-        across = across @ np.linalg.eigh(across.T @ across)[1][:, -2:]
-        offsets = squared_norms(across - np.median(across[in_valley], axis=0))
-        is_inside = offsets <= np.quantile(offsets[in_valley], TUBE_SHARE)
-        errors, depths = _valleys(self.places[is_inside])
-        return float(errors[self.valley]), float(depths[self.valley])
-
-
-def find_dip(first: Array, second: Array) -> Dip:
-    """Return the dip between two sets of points; there is none among too few."""
-    points = np.vstack([first, second])
-    places = np.full(len(points), 0.5)
-    if min(len(first), len(second)) >= N_FOLDS:
-        places = _along_the_axis(first, second)
-    errors, depths = _valleys(places)
-    surest = int(errors.argmax())
-    return Dip(float(errors[surest]), float(depths[surest]), points, places, surest)
+        flat = None if weights is None else weights.ravel()
+        return np.bincount(pairs.ravel(), flat, n_groups**2).reshape(n_groups, -1)

@@ -13,25 +13,31 @@ from .._utils import (
     Matrix,
     dense,
     is_sparse,
-    largest_first,
     make_rng,
     run_blocks,
     sample_groups,
     single_threaded_blas,
     slices,
 )
-from .evidence import GAP_NEIGHBORS, MAX_EVIDENCE, Evidence, find_dip, link_shares
-from .verdicts import Clusters, cluster_fields, find_clusters
+from .evidence import (
+    GAP_NEIGHBORS,
+    HINT,
+    LEVEL,
+    MAX_EVIDENCE,
+    Evidence,
+    link_shares,
+)
+from .row_scores import count_votes
+from .saddles import find_saddles
+from .verdicts import Clusters, GapTable, cluster_fields, find_clusters
 
 VERDICTS = np.array(["joined", "undecided", "apart"])
-DEPTH_ROWS = 150  # of each side
-MIN_ERRORS = 2  # of a dip whose depth is worth stating
+STRAYS = 0.2  # share of a group that may lie elsewhere, as wrong labels do
 COLUMN_ROWS = 150  # of each side, on which a column is tried
 FEW_VALUES = 25
 MIN_REPEATS = 3  # rows of a side for each of its values
-MAX_OVERLAP = 0.2  # share of each side that may have the other's values
-MIXED = 0.2  # links, from which two sides have no gap
 
+MIXED = 0.2  # links, from which two sides have no gap
 MAX_GROUPS = 200
 
 
@@ -65,7 +71,7 @@ def _column_behind(evidence: Evidence, first: Array, second: Array) -> int | Non
         return None
     levels = np.unique(values[np.concatenate(sides)])
     shares = [(values[side, None] == levels).mean(axis=0) for side in sides]
-    if np.minimum(*shares).sum() > MAX_OVERLAP:
+    if np.minimum(*shares).sum() > STRAYS:
         return None
     rows = X[np.concatenate(sides)]
     is_kept = np.arange(X.shape[1]) != column
@@ -87,9 +93,12 @@ def _column_behind(evidence: Evidence, first: Array, second: Array) -> int | Non
     return column if crossing >= MIXED * 2 * is_second.var() else None
 
 
-def _depth(evidence: Evidence, first: Array, second: Array) -> float:
-    dip = find_dip(*(evidence.points[side[:DEPTH_ROWS]] for side in (first, second)))
-    return dip.depth if dip.errors >= MIN_ERRORS else 0.0
+def tally(first: Array, second: Array, n_first: int | None = None) -> Array:
+    """Return how many rows have each two numbers; rows with a -1 do not count."""
+    counts = np.zeros((n_first or first.max() + 1, second.max() + 1), dtype=int)
+    are_known = (first >= 0) & (second >= 0)
+    np.add.at(counts, (first[are_known], second[are_known]), 1)
+    return counts
 
 
 def gap_table(
@@ -98,26 +107,32 @@ def gap_table(
     clusters: Clusters | None,
     pairs: Array,
     names: Sequence[str] | None,
+    lies_in: Array | None = None,
 ) -> dict[str, Array]:
     """Return a line for each of some ``pairs`` of groups, which are numbered from 0.
 
-    ``groups`` and ``clusters`` are those of each row of ``X``. Two groups are apart if
-    they share no cluster. Without evidence every gap is undecided.
+    ``groups`` and ``clusters`` are those of each row of ``X``. Two groups have the least
+    gap of any two clusters that they lie in: by default, those of their rows. Without
+    evidence every gap is undecided.
     """
     first, second = pairs.reshape(-1, 2).T
     verdicts = np.ones(len(first), dtype=int)
-    depths = np.full(len(first), np.nan)
-    links = np.full(len(first), np.nan)
+    depths, p_values, links = np.full((3, len(first)), np.nan)
     columns = np.full(len(first), None)
     if evidence is not None and clusters is not None:
         n_groups = groups.max() + 1
+        if lies_in is None:
+            lies_in = tally(groups, clusters.most) > 0
+        by_chance, depths = (
+            each[first, second] for each in clusters.gaps.between(lies_in)
+        )
+        verdicts = (by_chance <= HINT).astype(int) + (by_chance <= LEVEL)
+        p_values = np.minimum(by_chance, 1)
         own = groups[evidence.rows]
-        sides = [np.flatnonzero(own == group) for group in range(n_groups)]
-        sizes = np.bincount(own, minlength=n_groups)
-        links = link_shares(evidence.count_links(own, n_groups), sizes)[first, second]
-        parted = _are_parted(groups, clusters.sure) + _are_parted(groups, clusters.most)
-        verdicts = parted[first, second]
+        counts = evidence.count_links(own, n_groups)
+        links = link_shares(counts, np.bincount(own, minlength=n_groups))[first, second]
         most = clusters.most[evidence.rows]
+        shares = tally(own, most, n_groups)
 
         @cache
         def column_between(a: int, b: int) -> str | None:
@@ -128,26 +143,20 @@ def gap_table(
                 return None
             return f"x{found}" if names is None else names[found]
 
-        for line, (a, b) in enumerate(zip(first, second, strict=True)):
-            depths[line] = _depth(evidence, sides[a], sides[b])
-            if verdicts[line] and sizes[a] and sizes[b]:
-                parts = (int(np.bincount(most[sides[g]]).argmax()) for g in (a, b))
-                columns[line] = column_between(*sorted(parts))
+        for line in np.flatnonzero(verdicts):
+            sides = shares[[first[line], second[line]]]
+            if sides.any(axis=1).all():
+                columns[line] = column_between(*sorted(sides.argmax(axis=1)))
     return {
         "first": first,
         "second": second,
         "depth": depths,
+        "p_value": p_values,
         "verdict": VERDICTS[verdicts],
+        "direct": (verdicts > 0) | (links > 0),
         "links": links,
         "column": columns,
     }
-
-
-def _are_parted(groups: Array, clusters: Array) -> Array:
-    """Return 1 for each two groups that have no cluster in common, and else 0."""
-    has = np.zeros((groups.max() + 1, clusters.max() + 1))
-    has[groups[groups >= 0], clusters[groups >= 0]] = 1
-    return (has @ has.T == 0).astype(int)
 
 
 def _squares_by_group(rows: slice, space: Any, starts: Array) -> Array:
@@ -190,16 +199,48 @@ def _distances_and_spreads(
     return distances, spreads
 
 
-def _clusters_of_rows(evidence: Evidence, codes: Array, n_groups: int) -> Clusters:
-    own = codes[evidence.rows]
-    found = find_clusters(evidence, own, n_groups, are_given=True)
-    # A group that has no row in the evidence, such as one of copies, cannot be judged.
-    is_unseen = np.bincount(own, minlength=n_groups) == 0
-    found.sure[is_unseen] = found.sure[np.bincount(own).argmax()]
-    of_rows = np.full((2, len(codes)), -1)
-    for labels, clusters in zip(of_rows, found, strict=True):
-        labels[codes >= 0] = largest_first(clusters[codes[codes >= 0]])
-    return Clusters(*of_rows)
+def _hosts(evidence: Evidence, own: Array) -> Array:
+    """Return the group that each row lies in: its ``own``, unless it is a stray.
+
+    Else a few wrong labels would hide a gap, and a label that is scattered over all the
+    data would join everything.
+    """
+    votes = own[evidence.neighbors]
+    suggested = count_votes(own, votes, np.bincount(own)[own] - 1)[1]
+    is_near = evidence.is_near(evidence.lengths[:, 0], evidence.neighbors[:, 0])
+    return np.where(is_near, suggested, own)
+
+
+def _clusters_of_groups(evidence: Evidence, codes: Array) -> tuple[Clusters, Array]:
+    """Return the clusters of the rows, and in which of its ``most`` each group lies."""
+    n_groups = codes.max() + 1
+    hosts = _hosts(evidence, codes[evidence.rows])
+    # Copies count here, so that a group of nothing else lies with its originals.
+    hosted = tally(codes[evidence.sample], hosts[evidence.originals], n_groups)
+    hosted = np.pad(hosted, [(0, 0), (0, n_groups - hosted.shape[1])])
+    is_scattered = 2 * hosted.diagonal() < hosted.sum(axis=1)
+    homes = np.where(is_scattered, hosted.argmax(axis=1), np.arange(n_groups))
+
+    present, units = np.unique(hosts, return_inverse=True)
+    saddles = find_saddles(evidence)
+    counts = tally(units, saddles.parts)
+    holds = counts >= STRAYS * counts.max(axis=1, keepdims=True)
+    sure, most, gaps = find_clusters(evidence, units, saddles, holds)
+
+    # A group with no row in the sample cannot be judged. It is undecided beside the
+    # largest cluster, and so no surer of any other gap.
+    unseen = np.setdiff1d(homes, present)
+    unit_of = np.zeros(n_groups, dtype=np.intp)
+    unit_of[np.append(present, unseen)] = np.arange(len(present) + len(unseen))
+    sure = np.append(sure, np.full(len(unseen), sure[np.bincount(units).argmax()]))
+    most = np.append(most, most.max() + 1 + np.arange(len(unseen)))
+    gaps = GapTable(
+        np.pad(gaps.by_chance, (0, len(unseen)), constant_values=HINT),
+        np.pad(gaps.depths, (0, len(unseen)), constant_values=np.nan),
+    )
+    clusters = Clusters(sure, most, gaps).of(np.append(unit_of[homes], -1)[codes])
+    at_home = tally(codes, clusters.most) > 0
+    return clusters, at_home | ((hosted > 0) & is_scattered[:, None]) @ at_home
 
 
 def measure_gaps(
@@ -230,9 +271,10 @@ def measure_gaps(
     pairs = np.transpose(np.triu_indices(len(groups), 1))
     with single_threaded_blas():
         evidence = Evidence.of(graph)
+        lies_in = None
         if evidence is not None and clusters is None:
-            clusters = _clusters_of_rows(evidence, codes, len(groups))
-        gaps = gap_table(evidence, codes, clusters, pairs, names)
+            clusters, lies_in = _clusters_of_groups(evidence, codes)
+        gaps = gap_table(evidence, codes, clusters, pairs, names, lies_in)
     distances, spreads = _distances_and_spreads(graph, codes, len(groups))
     gaps["distance"] = distances[gaps["first"], gaps["second"]]
     if len({type(group) for group in groups}) == 1 and np.isscalar(groups[0]):

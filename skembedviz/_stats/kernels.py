@@ -1,4 +1,4 @@
-"""The compiled loops over a tile of distance ratios.
+"""The compiled loops: over a tile of distance ratios, and over the links of a graph.
 
 Ratios are compared by their bits, which rise with a float that is not negative. Unlike
 floats, those can be compared in any order, which lets the compiler use vectors.
@@ -70,3 +70,34 @@ def bin_tile(tile: Array, mean: float, shift: int, first: int, counts: Array) ->
             if bits > 0:
                 counts[np.uint64((bits >> shift) - first)] += 1
     return squares
+
+
+@kernel()
+def grow_spanning_tree(
+    ends: Array, parents: Array, sizes: Array, offsets: Array, merges: Array
+) -> None:
+    """Run Kruskal's algorithm on the ``ends`` of some links, the shortest first.
+
+    ``parents``, ``sizes`` and ``offsets`` start as each row's own number, 1 and 0. Each
+    line of ``merges`` gets a link of the tree, the roots of its larger and its smaller
+    side, and their sizes. ``offsets`` becomes the place of each row in an order in
+    which every side stands together, and starts with its root.
+    """
+    n_merges = 0
+    for link in range(len(ends)):
+        a, b = ends[link]
+        while parents[a] != a:
+            a = parents[a]
+        while parents[b] != b:
+            b = parents[b]
+        if a == b:
+            continue
+        if sizes[a] < sizes[b]:
+            a, b = b, a
+        line = merges[n_merges]
+        line[0], line[1], line[2], line[3], line[4] = link, a, b, sizes[a], sizes[b]
+        parents[b], offsets[b] = a, sizes[a]
+        sizes[a] += sizes[b]
+        n_merges += 1
+    for merge in range(n_merges - 1, -1, -1):
+        offsets[merges[merge, 2]] += offsets[merges[merge, 1]]

@@ -32,8 +32,9 @@ from .._utils import (
     times_power_of_two,
 )
 from .evidence import MAX_EVIDENCE, Evidence
-from .gaps import gap_table
-from .islands import are_adjacent, find_islands, find_patches, halve_largest
+from .gaps import gap_table, tally
+from .saddles import find_saddles
+from .islands import MIN_ROWS, are_adjacent, find_islands, find_patches, halve_largest
 from .verdicts import Clusters, cluster_fields, find_clusters
 
 # By the input alone, all that is nondescript would be one region over most of the map.
@@ -205,12 +206,32 @@ def _touching(evidence: Evidence, labels: Array) -> Array:
     regions = labels[evidence.rows]
     n_regions = labels.max() + 1
     is_linked = evidence.count_links(regions, n_regions) > 0
+    is_linked |= is_linked.T
     centers = _means(evidence.points, regions, n_regions)
     distances = cdist(centers, centers)
     lengths = np.where(is_linked, 1, 2 + distances / (distances.max() or 1))
     is_judged = np.bincount(regions, minlength=n_regions) > 0
     tree = minimum_spanning_tree(lengths * np.outer(is_judged, is_judged)).toarray()
     return np.argwhere(np.triu(is_linked | (tree + tree.T > 0), 1))
+
+
+def _split_patches(evidence: Evidence, patches: Array, parts: Array) -> Array:
+    """Return the leaf of each row of the evidence, from 0.
+
+    That is its patch, unless the map has put it with rows from which a saddle parts it,
+    or it stands for a far stack of copies. On a border, where a row has neighbors on
+    both sides, the map is the better judge.
+    """
+    usual = most_common(patches, parts)[patches]
+    is_astray = (parts[evidence.neighbors] != usual[:, None]).all(axis=1)
+    n_copies = np.bincount(evidence.originals)
+    is_near = evidence.is_near(evidence.lengths[:, 0], evidence.neighbors[:, 0])
+    # A lone outlier is no group, and stays in its patch.
+    is_astray &= is_near
+    leaves = np.where(is_astray, patches.max() + 1 + parts, patches)
+    stacks = np.flatnonzero(~is_near & (n_copies >= MIN_ROWS))
+    leaves[stacks] = leaves.max() + 1 + np.arange(len(stacks))
+    return np.unique(leaves, return_inverse=True)[1]
 
 
 class RegionTree:
@@ -241,7 +262,6 @@ class RegionTree:
         self.nearest = np.arange(len(points))  # landmark, to each row
         if len(self.landmarks) < len(points):
             self.nearest = self._nearest_of(self.points[self.landmarks], self.points)
-        self.patches = find_patches(self.points[self.landmarks], self.n_threads)
         with single_threaded_blas():
             self.evidence = None if graph is None else Evidence.of(graph)
             self._grow()
@@ -255,34 +275,46 @@ class RegionTree:
         of_rows[self.drawn] = largest_first(labels[self.nearest])
         return of_rows
 
+    def _judge(self, evidence: Evidence, patches: Array) -> tuple[Array, Array, Clusters]:
+        """Return the leaf of each landmark, each leaf's center and its clusters."""
+        saddles = find_saddles(evidence)
+        on_map = self.drawn.searchsorted(evidence.rows)
+        units = _split_patches(evidence, patches[self.nearest[on_map]], saddles.parts)
+        holds = tally(units, saddles.parts)
+        holds = holds == holds.max(axis=1, keepdims=True)
+        clusters = find_clusters(evidence, units, saddles, holds)
+        # An empty row goes with the nearest other on the map.
+        leaves = units[self._nearest_of(self.points[on_map], self.points)]
+        leaves[self.drawn.searchsorted(evidence.sample)] = units[evidence.originals]
+        return leaves, _means(evidence.points, units, len(holds)), clusters
+
     def _grow(self) -> None:
-        patches = self.patches
-        n = patches.max() + 1
-        places = self.points[self.landmarks]
-        centers = spots = _means(places, patches, n)
-        clusters = Clusters(np.zeros(n, dtype=int), np.zeros(n, dtype=int))
-        self.clusters = None
-        if (evidence := self.evidence) is not None:
-            on_map = self.drawn.searchsorted(evidence.rows)
-            own = patches[self.nearest[on_map]]
-            # A patch of nothing but copies or empty rows goes with the nearest other.
-            stand_ins = own[self._nearest_of(self.points[on_map], spots)]
-            stand_ins[own] = own
-            clusters = Clusters(
-                *(c[stand_ins] for c in find_clusters(evidence, own, n))
-            )
-            centers = _means(evidence.points, own, n)[stand_ins]
-            self.clusters = Clusters(*(self._of_rows(c[patches]) for c in clusters))
-        islands = most_common(patches, find_islands(places, self.n_threads))
-        self.root = grow_tree(centers, spots, np.bincount(patches), islands, clusters)
+        patches = find_patches(self.points[self.landmarks], self.n_threads)
+        if self.evidence is None:
+            self.leaves, centers = patches[self.nearest], None
+            n = patches.max() + 1
+            sure = most = np.zeros(n, dtype=int)
+            self.clusters = None
+        else:
+            self.leaves, centers, clusters = self._judge(self.evidence, patches)
+            sure, most, n = clusters.sure, clusters.most, len(centers)
+            self.clusters = clusters.of(self._of_all_rows(self.leaves))
+        spots = _means(self.points, self.leaves, n)
+        islands = find_islands(self.points[self.landmarks], self.n_threads)
+        islands = most_common(self.leaves, islands[self.nearest])
+        self.root = grow_tree(spots if centers is None else centers, spots, np.bincount(self.leaves), islands, Clusters(sure, most, None))
+
+    def _of_all_rows(self, labels):
+        of_rows = np.full(self.n_samples, -1)
+        of_rows[self.drawn] = labels
+        return of_rows
 
     def labels(self, n_regions: int | str) -> Array:
         """Return the region of each row, largest first; -1 without coordinates."""
         if isinstance(n_regions, str):
-            return self._of_rows(cut_at_islands(self.root)[self.patches])
-        regions = cut_into(self.root, n_regions)[self.patches]
-        places = self.points[self.landmarks]
-        return self._of_rows(halve_largest(places, regions, n_regions))
+            return self._of_all_rows(largest_first(cut_at_islands(self.root)[self.leaves]))
+        regions = cut_into(self.root, n_regions)[self.leaves]
+        return self._of_all_rows(largest_first(halve_largest(self.points, regions, n_regions)))
 
     def cohesion(self, labels: Array) -> Array:
         """Return, by region, the share of its rows' input neighbors that lie in it."""

@@ -6,10 +6,9 @@ import numpy as np
 
 from .._neighbors import NeighborGraph, Neighbors, are_among, true_distances
 from .._utils import Array, Matrix, slices
+from .duplicates import without_near_copies
 
 AGREEMENT_NEIGHBORS = 30
-
-
 NOVELTY_NEIGHBORS = 3
 NOVELTY_QUANTILE = 0.99  # share of the known rows whose novelty is at most 1
 
@@ -41,7 +40,7 @@ class Agreement(NamedTuple):
     suggested: Array  # the code of the class with the most votes; -1 without a label
 
 
-def _count_votes(own: Array, votes: Array, n_peers: Array) -> tuple[Array, Array]:
+def count_votes(own: Array, votes: Array, n_peers: Array) -> tuple[Array, Array]:
     """Return the agreement of some rows, and the class that most votes are for.
 
     ``votes`` holds the classes of each row's neighbors, the nearest first, and
@@ -75,7 +74,7 @@ def label_agreement(graph: NeighborGraph, codes: Array) -> Agreement:
     for part in slices(len(voters), 1024):
         rows = voters.order[part]
         votes = own[voters.found.indices[part, :AGREEMENT_NEIGHBORS]]
-        scores[rows], suggested[rows] = _count_votes(own[part], votes, n_peers[part])
+        scores[rows], suggested[rows] = count_votes(own[part], votes, n_peers[part])
     return Agreement(RowScores(scores, voters.found.recall), suggested)
 
 
@@ -84,7 +83,7 @@ class Novelty:
 
     def __init__(self, graph: NeighborGraph) -> None:
         self.graph = graph
-        self.distinct, self.places = graph.distinct
+        self.distinct, self.places = without_near_copies(graph)
         self.k = min(NOVELTY_NEIGHBORS, self.distinct.k)
         if self.k == 0:
             raise ValueError(

@@ -1,175 +1,109 @@
 """The verdict on one gap, and the clusters that the verdicts on many leave apart.
 
-There are two kinds of evidence. A *saddle* is a best link between the sides on which
-the density is lower than within them, as in ToMATo (Chazal and others, 2013). It
-follows any shape, but needs few dimensions. A *dip* is a low count of rows along a
-straight axis. It works in any dimension, but a bend makes one too.
+Two sides are *apart* if a saddle or a dip between them is significant, after allowing
+for all places and scales at which one was sought. They are *joined* if nothing hints at
+a gap, they touch, and a deep gap is ruled out. All else is *undecided*.
 
-The thresholds were chosen on the shapes ``TUNING`` of the benchmarks and on some real
-tables. They are far above ordinary significance, for sides end where the rows happen to
-be few.
+Small units of rows are merged, the most tightly linked first. So a gap comes up late,
+when both its sides are whole and have the most to show.
 """
 
-import math
-from collections.abc import Iterator
-from enum import IntEnum
-from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._neighbors import squared_norms
-from .._utils import Array, median
-from .evidence import Contact, Dip, Evidence, find_dip, link_shares
-
-FEW_ROWS = 30  # in a group of the user's, among which a gap can go unseen
-EVENNESS = 0.8  # at 0 one large set eats the others bit by bit; at 1 all grow in step
-FEW_ARRIVALS = 1.5  # links that reach each of those rows from any other
-STRAY = 0.8  # share of a row's neighbors on the other side
-
-
-class Verdict(IntEnum):
-    """What the input says of a gap."""
-
-    JOINED = 0
-    UNDECIDED = 1
-    APART = 2
-
-
-class Thresholds(NamedTuple):
-    """The least evidence for a verdict."""
-
-    verdict: Verdict
-    narrow_saddle: float  # standard errors; along a curve, chance leaves long stretches
-    broad_saddle: float
-    most_links: float  # for a dip to count
-    errors: float  # of a dip, among 1,000 rows
-    thinning: float  # the logarithm of how much thinner the rows lie in the dip
-    tube_depth: float
-
-
-THRESHOLDS = (
-    Thresholds(Verdict.APART, 4.45, 3.0, 0.13, 4.4, 0.6, 0.75),
-    Thresholds(Verdict.UNDECIDED, 2.6, 2.4, 0.2, 3.7, 0.5, 0.35),
+from .._utils import Array, largest_first, median
+from .dips import find_dip
+from .evidence import (
+    GAP_NEIGHBORS,
+    HINT,
+    LEVEL,
+    NO_GAP,
+    Evidence,
+    Gap,
+    chance_of_thinning,
+    link_shares,
 )
+from .saddles import Saddles
+
+FDR = 1
+MUT = 1
+DEEP = 0.75  # the fall in density that "joined" rules out
+WELL_MIXED = 0.5  # links, at which two sides lie within each other and hide no dip
+# Where neighbors are farther than this share of the distance to any row, as among
+# sparse texts, each ball holds about as many rows and a few axes show little.
+LOW_CONTRAST = 0.75
 
 
-BROAD = 30  # rows in a contact, from which a saddle is more than one empty spot
+class GapTable(NamedTuple):
+    """The gap between each two of some groups, as square arrays."""
+
+    by_chance: Array
+    depths: Array
+
+    @classmethod
+    def of_groups_alone(cls, n_groups: int) -> "GapTable":
+        """Return a table in which each group has no gap from itself."""
+        shape = n_groups, n_groups
+        return cls(np.full(shape, NO_GAP.by_chance), np.full(shape, NO_GAP.depth))
+
+    def record(self, first: Array, second: Array, gap: Gap) -> None:
+        """Set the gap between all groups of one mask and all of another."""
+        for table, value in zip(self, gap, strict=True):
+            table[np.ix_(first, second)] = table[np.ix_(second, first)] = value
+
+    def between(self, holds: Array) -> "GapTable":
+        """Return the table of other groups, of which each ``holds`` some of these.
+
+        Two of those are as far apart as the least apart that they hold. One that holds
+        none has no evidence for a gap.
+        """
+        table = self
+        for _ in range(2):  # the lines, and then the columns
+            by_chance, depths = (np.zeros((len(holds), len(each.T))) for each in table)
+            by_chance[:], columns = np.inf, np.arange(by_chance.shape[1])
+            for group in np.flatnonzero(holds.any(axis=1)):
+                own = np.flatnonzero(holds[group])
+                weakest = own[table.by_chance[own].argmax(axis=0)], columns
+                by_chance[group], depths[group] = (each[weakest] for each in table)
+            table = GapTable(by_chance.T, depths.T)
+        return table
 
 
-NECK_BY_CHANCE = 55  # over the width of a contact: how far chance may narrow it
-
-
-MIN_DEPTH = 0.4
-
-
-MIN_TUBE_ERRORS = 0.5  # as a share of those of the whole dip
-
-
-MANY_DIMENSIONS = 3.2  # from which the distances to neighbors hardly tell the density
-
-
-MIN_SIDE = 10  # rows; a smaller side is at most undecided
-
-
-WELL_MIXED = 0.5  # links, from which nothing is tried
-
-
-MIN_SADDLE = 1.0  # in few dimensions, without which no dip is sought
-
-
-SIDE_SIZES = (30, 100, 330, 1100)  # of the rows nearest to a contact, on each side
-
-
-def _dips(
-    evidence: Evidence, first: Array, second: Array, contact: Contact
-) -> Iterator[tuple[Dip, float]]:
-    """Yield the dip among ever more rows around the contact, and its thinning."""
-    points = evidence.points
-    radii = evidence.log_distances[:, -1]
-    by_distance = [
-        side[np.argsort(squared_norms(points[side] - contact.place), kind="stable")]
-        for side in (first, second)
-    ]
-    for size in SIDE_SIZES:
-        sides = [np.sort(side[:size]) for side in by_distance]
-        dip = find_dip(points[sides[0]], points[sides[1]])
-        if dip.depth >= MIN_DEPTH:
-            in_valley = np.concatenate(sides)[dip.in_valley]
-            # Where none is left, the saddle tells a gap from the lanes of a lattice.
-            thinning = contact.saddles[0]
-            if len(in_valley):
-                usual = max(median(radii[side]) for side in sides)
-                thinning = contact.dimension * (median(radii[in_valley]) - usual)
-            yield dip, float(thinning)
-        # A small side is lost among far more rows of the other.
-        if size >= min(max(len(first), len(second)), 2 * min(len(first), len(second))):
-            return
-
-
-def _is_a_neck(
-    evidence: Evidence, sides: tuple[Array, Array], contact: Contact
-) -> bool:
-    """Tell whether a contact is narrower than both its sides, by more than chance."""
-    least = contact.n_links * (1 + NECK_BY_CHANCE / contact.width)
-    return all(evidence.cross_section(side, contact) >= least for side in sides)
-
-
-def _dips_in_a_tube(dip: Dip, thresholds: Thresholds) -> bool:
-    errors, depth = dip.in_a_tube()
-    return depth >= thresholds.tube_depth and errors >= MIN_TUBE_ERRORS * dip.errors
-
-
-def judge(evidence: Evidence, first: Array, second: Array, links: float) -> Verdict:
-    """Return the verdict on two linked sets of rows, which share so many ``links``."""
-    if links > WELL_MIXED:
-        return Verdict.JOINED
-    contact = evidence.contact(first, second)
-    if min(len(first), len(second)) < MIN_SIDE:
-        is_far = contact.saddles.max() >= THRESHOLDS[0].narrow_saddle
-        return Verdict.UNDECIDED if is_far else Verdict.JOINED
-    verdict = Verdict.JOINED
-    for thresholds in THRESHOLDS:
-        is_broad = contact.width >= BROAD
-        least = thresholds.broad_saddle if is_broad else thresholds.narrow_saddle
-        if contact.saddles.max() >= least:
-            verdict = max(verdict, thresholds.verdict)
-    if contact.dimension < MANY_DIMENSIONS and contact.saddles.max() < MIN_SADDLE:
-        return verdict
-    candidates = [
-        t for t in THRESHOLDS if t.verdict > verdict and links <= t.most_links
-    ]
-    # Among more rows there are more places for chance to make a dip.
-    allowance = 0.3 * math.log(len(evidence.rows) / 1000)
-    is_a_neck = cache(partial(_is_a_neck, evidence, (first, second), contact))
-    for dip, thinning in _dips(evidence, first, second, contact) if candidates else ():
-        for thresholds in candidates:
-            if (
-                thresholds.verdict <= verdict
-                or dip.errors < thresholds.errors + allowance
-            ):
-                continue
-            # Any of three things shows that the dip is not just that of a bend.
-            if thinning >= thresholds.thinning or (
-                contact.dimension >= MANY_DIMENSIONS
-                and (_dips_in_a_tube(dip, thresholds) or is_a_neck())
-            ):
-                verdict = thresholds.verdict
-        if verdict == candidates[0].verdict:
-            break
-    return verdict
+def _along_paths(n_groups: int, ends: Array, gaps: list[Gap]) -> GapTable:
+    """Return for each two groups the clearest gap on the best path between them."""
+    table = GapTable.of_groups_alone(n_groups)
+    sets = np.arange(n_groups)
+    for link in np.argsort([-gap.by_chance for gap in gaps], kind="stable"):
+        a, b = sets[ends[link]]
+        if a != b:
+            table.record(sets == a, sets == b, gaps[link])
+            sets[sets == b] = a
+    return table
 
 
 class Clusters(NamedTuple):
-    """The cluster of each group; and the same, were every undecided gap real."""
+    """The cluster of each row or unit; and the same, were every undecided gap real."""
 
     sure: Array
     most: Array
+    gaps: GapTable  # between those of ``most``
+
+    def of(self, units: Array) -> "Clusters":
+        """Return those of some rows, by their units; largest first, and -1 for -1."""
+        sure, most = np.full((2, len(units)), -1)
+        has_unit = units >= 0
+        sure[has_unit] = largest_first(self.sure[units[has_unit]])
+        most[has_unit] = largest_first(self.most[units[has_unit]])
+        before = np.zeros(most.max() + 1, dtype=np.intp)
+        before[most[has_unit]] = self.most[units[has_unit]]
+        kept = np.ix_(before, before)
+        return Clusters(sure, most, GapTable(*(each[kept] for each in self.gaps)))
 
 
 def cluster_fields(of_rows: Clusters | None) -> dict[str, Any]:
     """Return the four fields that a report has on the clusters of its rows."""
-    sure, most = of_rows or (None, None)
+    sure, most = (None, None) if of_rows is None else of_rows[:2]
     return {
         "n_clusters": None if sure is None else int(sure.max()) + 1,
         "cluster_labels": sure,
@@ -178,105 +112,154 @@ def cluster_fields(of_rows: Clusters | None) -> dict[str, Any]:
     }
 
 
-def _judge_given(evidence: Evidence, sides: Array) -> Verdict:
-    """Return the verdict on two sets of the user's groups: 0 and 1, where 2 is neither.
+class _Border(NamedTuple):
+    """The links between two sides."""
 
-    A few wrong labels must not hide a gap, so a row that lies among the other side
-    counts as one of that. And a small group means something, so it may be undecided.
-    """
-    crosses = (sides[evidence.neighbors] == 1 - sides[:, None]) & (sides[:, None] < 2)
-    arrivals = np.bincount(evidence.neighbors[crosses], minlength=len(sides))
-    smaller = sides == np.bincount(sides, minlength=3)[:2].argmin()
-    n_arriving = smaller[evidence.neighbors[~smaller]].sum()
-    is_aloof = n_arriving / FEW_ARRIVALS < smaller.sum() < FEW_ROWS
-    is_stray = (crosses.mean(axis=1) >= STRAY) & (arrivals > 0)
-    sides = np.where(is_stray, 1 - sides, sides)
-    first = np.flatnonzero(sides == 0)
-    second = np.flatnonzero(sides == 1)
-    sizes = np.array([len(first), len(second)])
-    links = link_shares(evidence.count_links(sides, 3)[:2, :2], sizes)[0, 1]
-    if sizes.min() == 0:  # one lies scattered within the other
-        verdict = Verdict.JOINED
-    else:
-        verdict = judge(evidence, first, second, links) if links else Verdict.APART
-    return max(verdict, Verdict.UNDECIDED) if is_aloof else verdict
+    starts: Array
+    ranks: Array  # from 0, of each link in the list of the row that it starts at
+    ends: Array
 
 
 class _Merger:
-    """Sets of groups, of which the two that are most tightly linked are judged next.
+    """Sets of units, and what is known of the gap between each two of them."""
 
-    So a gap comes up late, when both its sides are whole and have the most to show.
-    """
-
-    def __init__(
-        self, evidence: Evidence, groups: Array, n_groups: int, are_given: bool
-    ) -> None:
-        self.evidence = evidence
-        self.groups = groups
-        self.are_given = are_given
-        self.sets = np.arange(n_groups)
-        self.sizes = np.bincount(groups, minlength=n_groups)
-        self.counts = evidence.count_links(groups, n_groups)
-        self.weights = evidence.count_links(groups, n_groups, by_rank=True)
+    def __init__(self, evidence: Evidence, units: Array, saddles: GapTable) -> None:
+        self.evidence, self.saddles = evidence, saddles
+        self.sizes = np.bincount(units)
+        n_units = len(self.sizes)
+        self.sets = np.arange(n_units)  # of each unit
+        self.own = units.copy()  # the set of each row
+        self.counts = evidence.count_links(units, n_units)
+        # Short links between dense rows weigh most, so that borders end up in valleys.
+        radii = evidence.lengths[:, GAP_NEIGHBORS // 2]
+        weights = np.median(radii) / np.maximum(radii[:, None], radii[evidence.neighbors])
+        weights = evidence.count_links(units, n_units, weights / np.arange(1, GAP_NEIGHBORS + 1))
+        weights[tuple(units[evidence.bridges])] += 1e-9
+        self.weights = weights + weights.T
         np.fill_diagonal(self.weights, 0)
-        self.ties = np.array([self._ties_of(a) for a in range(n_groups)])
-        # Of two sets as they are now; "joined" also where they have not been judged.
-        self.verdicts = np.zeros((n_groups, n_groups), dtype=int)
+        self.ties = self.weights / np.outer(self.sizes, self.sizes)
+        self.judged: dict[tuple[int, int], Gap] = {}  # of two sets as they are now
+        self.gaps = GapTable.of_groups_alone(n_units)  # that the merges reached across
 
-    def _ties_of(self, a: int) -> Array:
-        """Return how tightly one set is linked to each, for their sizes."""
-        smaller = np.minimum(self.sizes[a], self.sizes).clip(1)
-        larger = np.maximum(self.sizes[a], self.sizes).clip(1)
-        return self.weights[a] / (smaller * larger**EVENNESS)
+    def _border(self, sides: Array) -> _Border:
+        rows = np.flatnonzero(sides >= 0)
+        neighbors = self.evidence.neighbors[rows]
+        at, ranks = np.nonzero(sides[neighbors] == 1 - sides[rows, None])
+        return _Border(rows[at], ranks, neighbors[at, ranks])
 
-    def _judge(self, a: int, b: int) -> Verdict:
-        own = self.sets[self.groups]
+    def _doubt(self, sides: Array, border: _Border, links: float) -> Gap:
+        """Return ``NO_GAP`` on evidence that two sides are joined, and else a doubt."""
+        evidence = self.evidence
+        sizes = np.bincount(sides + 1)[1:]
+        lengths = evidence.lengths[border.starts, border.ranks]
+        if sizes.min() == 1:  # a lone row has no density, and need only lie near
+            is_near = evidence.is_near(lengths, border.ends).any()
+            return NO_GAP if is_near else Gap(HINT, 1.0)
+        # A small side lists other rows for want of its own, however far those are.
+        if not np.any(border.ranks < sizes[sides[border.starts]] - 1):
+            return Gap(HINT, 1.0)
+        if links >= WELL_MIXED:
+            return NO_GAP
+        radii = evidence.lengths[:, -1]
+        reach = np.maximum(radii[border.starts], radii[border.ends]).min(keepdims=True)
+        usual = np.array([median(evidence.radii[sides == side].T) for side in (0, 1)])
+        ratio = evidence.count_within(usual, reach).min() / GAP_NEIGHBORS
+        # The chance of a best link as dense as this, were the gap deep.
+        p_value = 1 - chance_of_thinning((1 - DEEP) * ratio, GAP_NEIGHBORS, sizes.min())
+        if p_value <= LEVEL and evidence.contrast <= LOW_CONTRAST:
+            return NO_GAP
+        return Gap(HINT, 1 - 1 / max(float(ratio), 1))
+
+    def _judge(self, a: int, b: int) -> Gap:
+        """Return the clearest evidence for a gap between two sets, or a doubt."""
+        pairs = np.ix_(self.sets == a, self.sets == b)
+        by_chance = self.saddles.by_chance[pairs]
+        weakest = by_chance.argmax()
+        gap = Gap(by_chance.flat[weakest], self.saddles.depths[pairs].flat[weakest])
+        if gap.by_chance <= LEVEL:
+            return gap
         pair = np.array([a, b])
         links = link_shares(self.counts[np.ix_(pair, pair)], self.sizes[pair])[0, 1]
-        if self.are_given and (
-            links <= WELL_MIXED or self.sizes[pair].min() < FEW_ROWS
-        ):
-            return _judge_given(
-                self.evidence, np.select([own == a, own == b], [0, 1], 2)
-            )
-        sides = np.flatnonzero(own == a), np.flatnonzero(own == b)
-        return judge(self.evidence, *sides, links)
+        sides = np.where(self.own == a, 0, np.where(self.own == b, 1, -1))
+        border = self._border(sides)
+        if links < WELL_MIXED:
+            bridges = self.evidence.bridges
+            bridges = bridges[:, sides[bridges[0]] * 2 + sides[bridges[1]] * 2 == 2]
+            ev = self.evidence
+            keep = np.ones(len(border.starts), bool)
+            if MUT == 1:
+                keep = ev.lengths[border.starts, border.ranks] <= ev.lengths[border.ends, -1]
+            elif MUT and len(keep):
+                keep = border.ranks < MUT
+            if not keep.any(): keep[:] = True
+            touching = np.concatenate([border.starts[keep], border.ends[keep], *bridges])
+            gap = min(gap, find_dip(self.evidence, sides, touching))
+        return gap if gap.by_chance <= HINT else self._doubt(sides, border, links)
 
-    def _join(self, kept: int, gone: int) -> None:
-        self.sets[self.sets == gone] = kept
+    def _join(self, kept: int, gone: int, gap: Gap) -> None:
+        if gap != NO_GAP:
+            self.gaps.record(self.sets == kept, self.sets == gone, gap)
+        self.sets[self.sets == gone] = self.own[self.own == gone] = kept
         self.sizes[kept] += self.sizes[gone]
-        inside = self.counts[[kept, gone, kept], [kept, gone, gone]].sum()
         for table in (self.counts, self.weights):
             table[kept] += table[gone]
-            table[:, kept] = table[kept]
+            table[:, kept] += table[:, gone]
             table[gone] = table[:, gone] = 0
-        self.counts[kept, kept] = inside
         self.weights[kept, kept] = 0
         for each in (kept, gone):
-            self.ties[each] = self.ties[:, each] = self._ties_of(each)
-        self.verdicts[kept] = self.verdicts[:, kept] = Verdict.JOINED
+            ties = self.weights[each] / (self.sizes[each] * self.sizes)
+            self.ties[each] = self.ties[:, each] = ties
+        self.judged = {
+            pair: gap for pair, gap in self.judged.items() if not {kept, gone} & {*pair}
+        }
 
-    def join_up_to(self, most: Verdict) -> Array:
-        """Join across all gaps of at ``most`` this verdict; return each group's set."""
+    def join_above(self, by_chance: float) -> Array:
+        """Join across each gap that chance makes more often; return each unit's set."""
+        for a, b in self.judged:
+            ties = self.weights[a, b] / (self.sizes[a] * self.sizes[b])
+            self.ties[a, b] = self.ties[b, a] = ties
         while True:
-            ties = self.ties * (self.verdicts <= most)
-            a, b = divmod(int(ties.argmax()), len(ties))
-            if ties[a, b] == 0:
-                return self.sets.copy()
-            verdict = self.verdicts[a, b] or self._judge(a, b)
-            if verdict <= most:
-                self._join(a, b)
-            else:
-                self.verdicts[a, b] = self.verdicts[b, a] = verdict
+            a, b = sorted(divmod(int(self.ties.argmax()), len(self.ties)))
+            if self.ties[a, b] == 0:
+                return np.unique(self.sets, return_inverse=True)[1]
+            gap = self.judged.get((a, b)) or self._judge(a, b)
+            if gap.by_chance > by_chance:
+                self._join(a, b, gap)
+            else:  # until one of them grows
+                self.judged[a, b] = gap
+                self.ties[a, b] = self.ties[b, a] = 0
+
+    def bridging_gaps(self):
+        sets=np.arange(len(self.sets)); out=[]
+        for (a,b),gap in sorted(self.judged.items(),key=lambda x:-x[1].by_chance):
+            if sets[a]!=sets[b]: sets[sets==sets[b]]=sets[a]; out.append(gap)
+        return out
+
+    def all_gaps(self) -> GapTable:
+        """Return the gap between each two units, once no more are to be joined."""
+        names, sets = np.unique(self.sets, return_inverse=True)
+        ends = names.searchsorted(list(self.judged))
+        apart = _along_paths(len(names), ends, list(self.judged.values()))
+        pairs, is_within = np.ix_(sets, sets), sets[:, None] == sets
+        tables = zip(self.gaps, apart, strict=True)
+        return GapTable(*(np.where(is_within, own, far[pairs]) for own, far in tables))
 
 
 def find_clusters(
-    evidence: Evidence, groups: Array, n_groups: int, *, are_given: bool = False
+    evidence: Evidence, units: Array, saddles: Saddles, holds: Array
 ) -> Clusters:
-    """Join the ``groups`` of the evidence's rows. What nothing links stays apart.
+    """Return the clusters of the ``units`` of the evidence's rows, which count from 0.
 
-    ``are_given`` tells the user's own groups from the patches of a map.
+    ``holds`` tells for each unit which parts of the ``saddles`` it lies in.
     """
-    merger = _Merger(evidence, groups, n_groups, are_given)
-    most = merger.join_up_to(Verdict.JOINED)
-    return Clusters(merger.join_up_to(Verdict.UNDECIDED), most)
+    gaps = list(map(Gap, saddles.by_chance, saddles.depths))
+    of_parts = _along_paths(holds.shape[1], saddles.ends, gaps)
+    merger = _Merger(evidence, units, of_parts.between(holds))
+    most = merger.join_above(HINT)
+    clearest = np.sort([gap.by_chance for gap in merger.bridging_gaps()])
+    holds = clearest <= LEVEL * np.arange(1, len(clearest) + 1)
+    n_hold = np.flatnonzero(holds).max(initial=0) + 1 if FDR else 1
+    sure = merger.join_above(min(LEVEL * n_hold, FDR or 1))
+    firsts = np.unique(most, return_index=True)[1]
+    kept = np.ix_(firsts, firsts)
+    return Clusters(sure, most, GapTable(*(each[kept] for each in merger.all_gaps())))

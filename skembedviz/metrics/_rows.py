@@ -12,7 +12,6 @@ from .._neighbors import (
 from .._stats import (
     AGREEMENT_NEIGHBORS,
     DUPLICATE_NEIGHBORS,
-    NOVELTY_NEIGHBORS,
     Novelty,
     find_duplicates,
     label_agreement,
@@ -106,8 +105,8 @@ def novelty_scores(
 
     A row's novelty is its mean distance to the 3 nearest rows of ``X``, over the 99th
     percentile of the same among the rows of ``X``, each left out. Above 1 it is unlike
-    any of them, as 1% of ordinary rows are. Copies in ``X`` count once, also if they
-    differ by rounding. Under the cosine, rows of ``X`` that are all zero do not count.
+    any of them, as 1% of ordinary rows are. Copies and near copies in ``X`` count once.
+    Under the cosine, rows of ``X`` that are all zero do not count.
 
     Parameters
     ----------
@@ -148,7 +147,7 @@ def novelty_scores(
         check_same_columns(X, X_new)
     X = check_metric_input(X, metric)
     new = None if X_new is None else check_new_rows(X_new, X, metric)
-    novelty = Novelty(NeighborGraph.of(X, search, NOVELTY_NEIGHBORS))
+    novelty = Novelty(NeighborGraph.of(X, search, DUPLICATE_NEIGHBORS))
     warn_of_hubs_in(novelty.distinct)
     return (novelty.of_own_rows() if new is None else novelty.of(new)).values
 
@@ -178,7 +177,8 @@ def duplicate_pairs(
         and pairs within a set are left out.
     tolerance : float or "auto", default="auto"
         The largest distance of a pair. "auto" is a fifth of the usual distance to the
-        fifth neighbor in ``X``, or less where rows come that close by chance.
+        fifth neighbor in ``X``, with each stack of near copies counted once. It is less
+        within a tight cluster, and where rows come that close by chance.
     metric : str or callable, default="euclidean"
         The metric of ``X``, as in :func:`quality_report`.
     neighbors : {"auto", "exact", "approximate"}, default="auto"
@@ -202,7 +202,8 @@ def duplicate_pairs(
     Warns
     -----
     UserWarning
-        If an approximate search missed neighbors; it says how many it found.
+        If an approximate search missed neighbors; it says how many it found. And if
+        the rows hold integers too large for a distance to keep their last digits.
 
     Examples
     --------
