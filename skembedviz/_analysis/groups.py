@@ -15,6 +15,7 @@ from .statements import Statement, gap_statements
 from .study import Study
 from .targets import Classes
 
+SMALL_EFFECT = 0.2  # Cohen's small effect; a smaller one sets nothing apart
 CHILDREN = 4  # regions to a parent
 FINER = 3  # times as many topics at each further level
 ROWS_PER_TOPIC = 15  # at the finest level, on average
@@ -63,7 +64,12 @@ def found_regions(study: Study) -> NamedGroups:
     labels = study.regions().labels
 
     def find() -> NamedGroups:
-        return NamedGroups(labels, name_groups(study.descriptors(), labels, "region"))
+        finer = None
+        if study.texts is not None:
+            count = min(FINER * (int(labels.max()) + 1), MAX_REGIONS)
+            finer = study.map.tree(study.components).labels(count)
+        names = name_groups(study.descriptors(), labels, "region", subgroups=finer)
+        return NamedGroups(labels, names)
 
     return _once(study, "region", find)
 
@@ -71,14 +77,18 @@ def found_regions(study: Study) -> NamedGroups:
 def _made_of_regions(study: Study, labels: Array, noun: str) -> NamedGroups:
     """Name some groups, by their largest regions where they are too mixed."""
     parts: list[list[Name]] = [[] for _ in range(labels.max() + 1)]
+    finer = None
     if study.texts is not None and study.owner_of("region") is study:
         regions = found_regions(study)
+        finer = regions.labels
         parents = NamedGroups(labels, [Name("")] * len(parts)).parents_of(
             regions.labels
         )
         for name, parent in zip(regions.names, parents, strict=True):
             parts[parent].append(name)
-    return NamedGroups(labels, name_groups(study.descriptors(), labels, noun, parts))
+    return NamedGroups(
+        labels, name_groups(study.descriptors(), labels, noun, parts, finer)
+    )
 
 
 def named_clusters(study: Study) -> NamedGroups:
@@ -133,6 +143,7 @@ def _is_the_class(effect: Effect, name: str) -> bool:
 
 
 def _listed(effects: list[Effect]) -> str:
+    effects = [effect for effect in effects if abs(effect.size) >= SMALL_EFFECT][:3]
     separator = "; " if any(effect.shares for effect in effects) else ", "
     return separator.join(effect.in_full() for effect in effects)
 
@@ -166,7 +177,7 @@ def describe_classes(
     columns: dict[str, Any] = {
         "name": [groups.names[code] for code in present],
         "size": groups.counts[present],
-        "sets_apart": [_listed(own[:3]) for own in effects],
+        "sets_apart": [_listed(own) for own in effects],
         "effect_sizes": [{e.feature: e.size for e in own} for own in effects],
         "typical_row": [typical[code] for code in present],
     }
