@@ -16,14 +16,6 @@ from sklearn.datasets import load_wine, make_blobs
 from sklearn.preprocessing import normalize, scale
 
 from skembedviz._neighbors import NeighborGraph, NeighborSearch
-from skembedviz._stats.evidence import (
-    EDGES,
-    PEAK_BINS,
-    STARTS,
-    WIDTHS,
-    Evidence,
-    _valleys,
-)
 from skembedviz.metrics import gap_report
 from tests.benchmarks import shapes
 

@@ -24,7 +24,7 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 from sklearn.preprocessing import normalize
 
 from skembedviz import FastTSNE
-from skembedviz._stats.evidence import N_FOLDS, SHRINKAGE, _along_the_axis
+from skembedviz._stats.dips import N_FOLDS, _along_the_axis
 from skembedviz._stats.islands import are_adjacent
 from skembedviz.metrics import region_report
 from tests.benchmarks import shapes
