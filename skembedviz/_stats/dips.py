@@ -5,16 +5,13 @@ one direction in which two sides differ. Along it, the rows are counted in windo
 1, 2, 4 and more rows between the sides, and in the middle half of each side.
 """
 
-import math
-
 import numpy as np
 
 from .._neighbors import squared_norms
 from .._utils import Array, median
-from .evidence import HINT, NO_GAP, Evidence, Gap, chance_of_thinning
+from .evidence import DEEP, HINT, LEVEL, NO_GAP, SHALLOW, Evidence, Gap, chance_of_thinning
 
 N_FOLDS = 5
-OTHER_FOLDS = 1 - np.eye(N_FOLDS)
 MIN_VARIANCE = 1e-14  # as a share of the squared distance between the two sides
 # Only rows within so many links of the other side count. Farther on, the data may bend
 # away from the axis, and its rows would pile up there as if it had a peak.
@@ -22,8 +19,6 @@ DEPTH_IN_LINKS = 3
 # Times as many links must cross the middle of each side as cross the dip. The lanes of
 # a lattice are empty too, and so is a slight bend, but as many links run across those.
 NECK = 1.5
-TOL = 1.11
-SHRINK = 0.1
 
 
 def _without_each_fold(rows: Array) -> tuple[Array, Array, Array]:
@@ -31,19 +26,15 @@ def _without_each_fold(rows: Array) -> tuple[Array, Array, Array]:
 
     Row ``i`` is in fold ``i % N_FOLDS``. Each result has one entry for each fold.
     """
-    n, d = rows.shape
-    center = np.ones(n) @ rows / n  # faster than a mean over narrow rows
-    # Rows of zeros fill the folds to one length. With a column of ones for the real
-    # rows, the products hold their sums and their count as well.
-    padded = np.zeros((N_FOLDS * math.ceil(n / N_FOLDS), d + 1))
-    np.subtract(rows, center, out=padded[:n, :d])
-    padded[:n, d] = 1
-    folds = padded.reshape(-1, N_FOLDS, d + 1).swapaxes(0, 1)
-    products = folds.swapaxes(1, 2) @ folds
-    others = (OTHER_FOLDS @ products.reshape(N_FOLDS, -1)).reshape(products.shape)
-    counts, sums = others[:, d, d], others[:, d, :d]
+    center = rows.mean(axis=0)
+    # With a column of ones, the products hold the sums and the count as well.
+    padded = np.column_stack([rows - center, np.ones(len(rows))])
+    folds = (padded[fold::N_FOLDS] for fold in range(N_FOLDS))
+    products = np.array([fold.T @ fold for fold in folds])
+    others = products.sum(axis=0) - products
+    counts, sums = others[:, -1, -1], others[:, -1, :-1]
     shifts = sums / counts[:, None]
-    scatters = others[:, :d, :d] - sums[:, :, None] * shifts[:, None]
+    scatters = others[:, :-1, :-1] - sums[:, :, None] * shifts[:, None]
     return counts, center + shifts, scatters
 
 
@@ -54,7 +45,7 @@ def _discriminants(scatters: Array, counts: Array, differences: Array) -> Array:
     from the mean of one side to that of the other.
     """
     d = differences.shape[1]
-    shrinkage = np.maximum(SHRINK, d / (counts + d))
+    shrinkage = d / (counts + d)
     # Where each side is one point, the scatter is rounding alone and has no shape.
     least = MIN_VARIANCE * counts * squared_norms(differences)
     spheres = np.maximum(np.trace(scatters, axis1=1, axis2=2) / d, least)
@@ -121,7 +112,7 @@ def emptiest_windows(places: Array, n_first: int) -> tuple[Array, Array, Array, 
     starts = np.array([(between[k:] - between[:-k]).argmax() for k in sizes])
     lows, highs = between[starts], between[starts + sizes]
     ratios = ((highs - lows) / sizes)[:, None] / spacings
-    p_values = chance_of_thinning(ratios / TOL, sizes[:, None], in_peaks).max(axis=1)
+    p_values = chance_of_thinning((1 - SHALLOW) * ratios, sizes[:, None], in_peaks).max(axis=1)
     return sizes, (lows + highs) / 2, ratios.min(axis=1), p_values
 
 
@@ -150,6 +141,8 @@ def find_dip(evidence: Evidence, sides: Array, touching: Array) -> Gap:
     best = by_chance.argmin()
     if by_chance[best] > HINT:
         return NO_GAP
-    if not _is_a_neck(evidence, np.append(first, second), places, middles[best]):
-        return NO_GAP
-    return Gap(float(by_chance[best]), float(1 - 1 / ratios[best]))
+    depth = float(1 - 1 / ratios[best])
+    if _is_a_neck(evidence, np.append(first, second), places, middles[best]):
+        return float(by_chance[best]), depth
+    # An empty band that neighbors reach across is no gap, but it leaves a doubt.
+    return (HINT, depth) if by_chance[best] <= LEVEL and depth >= DEEP else NO_GAP

@@ -8,7 +8,6 @@ them to be slices across an axis.
 
 import math
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -20,33 +19,34 @@ from .._neighbors import EuclideanSpace, NeighborGraph, Space, landmark_axes
 from .._utils import Array, dense, run_blocks, slices
 from .duplicates import without_near_copies
 
-LEVEL = 0.05  # the chance that data with no gap is told of one
+LEVEL = 0.05  # the false discovery rate of the gaps that are called apart
 # A fall in density that chance is expected to make more often than this, anywhere in
 # the data, is no hint of a gap. The count is an upper bound, and so exceeds 1 here.
 HINT = 4
+# The null hypothesis allows the density to fall by this share, for a ball or a slice
+# also holds fewer rows where it lies near an edge or a bend.
+SHALLOW = 0.15
+DEEP = 0.75  # the fall in density that "joined" rules out
+MAX_BALL_SHARE = 1 / 12  # of the rows; a larger ball reaches around bends and edges
+
+MIN_GAP_ROWS = 100  # distinct rows; among fewer, hardly a gap can stand out from chance
+MIN_SIDE = 4  # rows; fewer have no quartiles, and so no density to compare
+WILD = 30  # times as far from its neighbors as nine rows in ten are
 
 # These bound the cost.
 MAX_EVIDENCE = 10_000  # rows, of a larger input
+GAP_NEIGHBORS = 15  # by which a row is linked to others
 MAX_SCALE = 256  # rows in the largest ball
+MAX_PAIRS = 20_000_000  # distances from which the large balls are measured
 MAX_AXES = 50
 N_LANDMARKS = 500
-GAP_NEIGHBORS = 15  # by which a row is linked to others
 
-MIN_GAP_ROWS = 100  # distinct rows; among fewer, hardly a gap can stand out from chance
-MAX_BALL_SHARE = 1 / 12  # of the rows; a larger ball reaches around bends and edges
-WILD = 30  # times as far from its neighbors as nine rows in ten are
-
-
-class Gap(NamedTuple):
-    """The evidence for a gap. The fields may be arrays, for many gaps."""
-
-    # How many as clear are expected by chance, over all places and scales. That bounds
-    # the p-value (Bonferroni).
-    by_chance: float
-    depth: float  # the share by which the density falls
-
-
-NO_GAP = Gap(math.inf, 0.0)
+# The evidence for a gap. "by_chance" is how many as clear are expected by chance, over
+# all places and scales, which bounds the p-value (Bonferroni). "depth" is the share by
+# which the density falls.
+GAP = np.dtype([("by_chance", float), ("depth", float)])
+Gap = tuple[float, float]
+NO_GAP = (math.inf, 0.0)
 
 
 def chance_of_thinning(ratio: ArrayLike, k: ArrayLike, m: ArrayLike) -> Array:
@@ -67,16 +67,15 @@ def link_shares(counts: Array, sizes: Array) -> Array:
     return np.minimum(between / np.where(expected > 0, expected, np.inf), 1)
 
 
-def _sorted_block(
-    rows: slice, space: Space, ranks: Array, starts: Array
+def _ranked_block(
+    rows: Array, space: Space, ranks: Array, starts: Array
 ) -> tuple[Array, Array]:
     """Return the values from some rows to those of these ranks, and to each part.
 
     The rows of a part stand together in ``space``, from its place in ``starts`` on.
     """
-    own = np.arange(rows.start, rows.stop)
-    values = space.block(own, slice(None))
-    values[np.arange(len(own)), own] = np.inf
+    values = space.block(rows, slice(None))
+    values[np.arange(len(rows)), rows] = np.inf
     to_parts = np.minimum.reduceat(values, starts, axis=1)
     values.partition(ranks[-1] - 1)
     return np.sort(values[:, : ranks[-1]])[:, ranks - 1], to_parts
@@ -109,10 +108,14 @@ class Evidence:
         The nearest to each row, and how far they are.
     ranks, radii : ndarray of shapes (n_ranks,) and (n_rows, n_ranks)
         Rising counts, and the radius of the ball around each row that holds so many.
+    links : sparse matrix of shape (n_rows, n_rows)
+        Whether either of two rows lists the other.
     scales : ndarray
         The counts of rows over which a density is read: 1, 2, 4 and so on.
     bridges, bridge_lengths : ndarray of shapes (2, n_bridges) and (n_bridges,)
         The shortest further links that leave no part of the rows unconnected.
+    is_projected : bool
+        Whether the ``points`` only approximate the distances.
     """
 
     def __init__(
@@ -121,8 +124,10 @@ class Evidence:
         self.graph, self.sample, self.originals = graph, sample, originals
         self.rows = graph.order
         n = len(graph)
-        self.is_squared = (
-            graph.index.space.is_squared or graph.index.metric == "hamming"
+        space = graph.index.space
+        self.is_squared = space.is_squared or graph.index.metric == "hamming"
+        self.is_projected = (
+            not isinstance(space, EuclideanSpace) or space.X.shape[1] > MAX_AXES
         )
         self.neighbors = graph.found.indices[:, :GAP_NEIGHBORS]
         values = graph.found.distances[:, :GAP_NEIGHBORS]
@@ -139,11 +144,7 @@ class Evidence:
         is_link = np.ones(self.neighbors.size, dtype=bool)
         links = sp.csr_matrix((is_link, self.neighbors.ravel(), starts), shape=(n, n))
         self.links = links + links.T
-        parts = connected_components(self.links, directed=False)[1]
-        radii, to_parts = self._search_all_pairs(parts, n_jobs)
-        self.radii = self._lengths(radii)
-        self.bridges, bridge_values = _bridges(to_parts, parts)
-        self.bridge_lengths = self._lengths(bridge_values)
+        self._measure_balls(n_jobs)
 
     @classmethod
     def of(cls, graph: NeighborGraph) -> "Evidence | None":
@@ -166,15 +167,35 @@ class Evidence:
         values = np.maximum(values - self._least, 1e-300)
         return np.sqrt(values) if self.is_squared else values
 
-    def _search_all_pairs(self, parts: Array, n_jobs: int | None) -> list[Array]:
-        """Return ``_sorted_block`` of all rows."""
+    def _measure_balls(self, n_jobs: int | None) -> None:
+        """Set the radii and the bridges, by one search from each of the centers.
+
+        A ball that holds many rows is much the same around rows that are neighbors. So
+        where not all rows can be centers, a row takes the radii that its own list does
+        not reach from the nearest center on that list.
+        """
+        each = np.arange(len(self))
+        listed = np.column_stack([each, self.neighbors])
+        # The first rows are a random sample. A row that lists none is a center too.
+        nearest = listed[each, (listed < MAX_PAIRS / len(self)).argmax(axis=1)]
+        centers, center_of = np.unique(nearest, return_inverse=True)
+
+        parts = connected_components(self.links, directed=False)[1]
         order = np.argsort(parts, kind="stable")
         starts = np.unique(parts[order], return_index=True)[1]
         space = self.graph.index.space.among(order)
         space.prepare(allow_float32=False)
+        places = order.argsort()[centers]
+        blocks = [places[part] for part in slices(len(places), 128)]
         shared = space, self.ranks, starts
-        found = run_blocks(_sorted_block, slices(len(self), 128), *shared, n_jobs=n_jobs)
-        return [np.vstack(each)[order.argsort()] for each in zip(*found, strict=True)]
+        found = run_blocks(_ranked_block, blocks, *shared, n_jobs=n_jobs)
+        values, to_parts = map(np.vstack, zip(*found, strict=True))
+
+        self.radii = np.maximum(self._lengths(values)[center_of], self.lengths[:, -1:])
+        is_listed = self.ranks <= GAP_NEIGHBORS
+        self.radii[:, is_listed] = self.lengths[:, self.ranks[is_listed] - 1]
+        ends, values = _bridges(to_parts, parts[centers])
+        self.bridges, self.bridge_lengths = centers[ends], self._lengths(values)
 
     @cached_property
     def is_tame(self) -> Array:
@@ -190,10 +211,11 @@ class Evidence:
         """
         space = self.graph.index.space
         tame = np.flatnonzero(self.is_tame)
-        if isinstance(space, EuclideanSpace) and space.X.shape[1] <= MAX_AXES:
-            points = dense(space.rows(slice(None)))
-        else:  # the first rows are a random sample
+        if self.is_projected:  # the first rows are a random sample
             points = landmark_axes(space, self.is_squared, tame[:N_LANDMARKS], MAX_AXES)
+        else:
+            assert isinstance(space, EuclideanSpace)
+            points = dense(space.rows(slice(None)))
         points = points.clip(points[tame].min(axis=0), points[tame].max(axis=0))
         points -= np.median(points, axis=0)
         return points / (np.abs(points).max() or 1)

@@ -21,7 +21,6 @@ from .._utils import (
 )
 from .evidence import (
     GAP_NEIGHBORS,
-    HINT,
     LEVEL,
     MAX_EVIDENCE,
     Evidence,
@@ -29,14 +28,13 @@ from .evidence import (
 )
 from .row_scores import count_votes
 from .saddles import find_saddles
-from .verdicts import Clusters, GapTable, cluster_fields, find_clusters
+from .verdicts import Clusters, cluster_fields, find_clusters, weakest_gaps
 
 VERDICTS = np.array(["joined", "undecided", "apart"])
 STRAYS = 0.2  # share of a group that may lie elsewhere, as wrong labels do
 COLUMN_ROWS = 150  # of each side, on which a column is tried
 FEW_VALUES = 25
 MIN_REPEATS = 3  # rows of a side for each of its values
-
 MIXED = 0.2  # links, from which two sides have no gap
 MAX_GROUPS = 200
 
@@ -123,11 +121,9 @@ def gap_table(
         n_groups = groups.max() + 1
         if lies_in is None:
             lies_in = tally(groups, clusters.most) > 0
-        by_chance, depths = (
-            each[first, second] for each in clusters.gaps.between(lies_in)
-        )
-        verdicts = (by_chance <= HINT).astype(int) + (by_chance <= LEVEL)
-        p_values = np.minimum(by_chance, 1)
+        gaps = weakest_gaps(clusters.gaps, lies_in)[first, second]
+        depths, p_values = gaps["depth"].copy(), np.minimum(gaps["by_chance"], 1)
+        verdicts = np.isfinite(gaps["by_chance"]).astype(int) + (p_values <= LEVEL)
         own = groups[evidence.rows]
         counts = evidence.count_links(own, n_groups)
         links = link_shares(counts, np.bincount(own, minlength=n_groups))[first, second]
@@ -214,7 +210,8 @@ def _hosts(evidence: Evidence, own: Array) -> Array:
 def _clusters_of_groups(evidence: Evidence, codes: Array) -> tuple[Clusters, Array]:
     """Return the clusters of the rows, and in which of its ``most`` each group lies."""
     n_groups = codes.max() + 1
-    hosts = _hosts(evidence, codes[evidence.rows])
+    own = codes[evidence.rows]
+    hosts = _hosts(evidence, own)
     # Copies count here, so that a group of nothing else lies with its originals.
     hosted = tally(codes[evidence.sample], hosts[evidence.originals], n_groups)
     hosted = np.pad(hosted, [(0, 0), (0, n_groups - hosted.shape[1])])
@@ -225,7 +222,8 @@ def _clusters_of_groups(evidence: Evidence, codes: Array) -> tuple[Clusters, Arr
     saddles = find_saddles(evidence)
     counts = tally(units, saddles.parts)
     holds = counts >= STRAYS * counts.max(axis=1, keepdims=True)
-    sure, most, gaps = find_clusters(evidence, units, saddles, holds)
+    given = np.where(np.isin(own, present), present.searchsorted(own), units)
+    sure, most, gaps = find_clusters(evidence, units, saddles, holds, given)
 
     # A group with no row in the sample cannot be judged. It is undecided beside the
     # largest cluster, and so no surer of any other gap.
@@ -234,11 +232,9 @@ def _clusters_of_groups(evidence: Evidence, codes: Array) -> tuple[Clusters, Arr
     unit_of[np.append(present, unseen)] = np.arange(len(present) + len(unseen))
     sure = np.append(sure, np.full(len(unseen), sure[np.bincount(units).argmax()]))
     most = np.append(most, most.max() + 1 + np.arange(len(unseen)))
-    gaps = GapTable(
-        np.pad(gaps.by_chance, (0, len(unseen)), constant_values=HINT),
-        np.pad(gaps.depths, (0, len(unseen)), constant_values=np.nan),
-    )
-    clusters = Clusters(sure, most, gaps).of(np.append(unit_of[homes], -1)[codes])
+    padded = np.full((most.max() + 1,) * 2, np.array((1, np.nan), gaps.dtype))
+    padded[: len(gaps), : len(gaps)] = gaps
+    clusters = Clusters(sure, most, padded).of(np.append(unit_of[homes], -1)[codes])
     at_home = tally(codes, clusters.most) > 0
     return clusters, at_home | ((hosted > 0) & is_scattered[:, None]) @ at_home
 

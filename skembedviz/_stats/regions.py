@@ -35,7 +35,7 @@ from .evidence import MAX_EVIDENCE, Evidence
 from .gaps import gap_table, tally
 from .saddles import find_saddles
 from .islands import MIN_ROWS, are_adjacent, find_islands, find_patches, halve_largest
-from .verdicts import Clusters, cluster_fields, find_clusters
+from .verdicts import Clusters, cluster_fields, find_clusters, no_gaps
 
 # By the input alone, all that is nondescript would be one region over most of the map.
 MAP_WEIGHT = 0.2
@@ -242,6 +242,8 @@ class RegionTree:
 
     Attributes
     ----------
+    leaves : ndarray
+        The leaf of the tree that each drawn row is in: a patch, or a part of one.
     clusters : Clusters or None
         Those of each row, largest first; -1 without coordinates.
     """
@@ -270,51 +272,50 @@ class RegionTree:
         return KDTree(known).query(points, workers=self.n_threads)[1]
 
     def _of_rows(self, labels: Array) -> Array:
-        """Return the labels of the landmarks for all rows, largest first."""
-        of_rows = np.full(self.n_samples, -1)
-        of_rows[self.drawn] = largest_first(labels[self.nearest])
-        return of_rows
-
-    def _judge(self, evidence: Evidence, patches: Array) -> tuple[Array, Array, Clusters]:
-        """Return the leaf of each landmark, each leaf's center and its clusters."""
-        saddles = find_saddles(evidence)
-        on_map = self.drawn.searchsorted(evidence.rows)
-        units = _split_patches(evidence, patches[self.nearest[on_map]], saddles.parts)
-        holds = tally(units, saddles.parts)
-        holds = holds == holds.max(axis=1, keepdims=True)
-        clusters = find_clusters(evidence, units, saddles, holds)
-        # An empty row goes with the nearest other on the map.
-        leaves = units[self._nearest_of(self.points[on_map], self.points)]
-        leaves[self.drawn.searchsorted(evidence.sample)] = units[evidence.originals]
-        return leaves, _means(evidence.points, units, len(holds)), clusters
-
-    def _grow(self) -> None:
-        patches = find_patches(self.points[self.landmarks], self.n_threads)
-        if self.evidence is None:
-            self.leaves, centers = patches[self.nearest], None
-            n = patches.max() + 1
-            sure = most = np.zeros(n, dtype=int)
-            self.clusters = None
-        else:
-            self.leaves, centers, clusters = self._judge(self.evidence, patches)
-            sure, most, n = clusters.sure, clusters.most, len(centers)
-            self.clusters = clusters.of(self._of_all_rows(self.leaves))
-        spots = _means(self.points, self.leaves, n)
-        islands = find_islands(self.points[self.landmarks], self.n_threads)
-        islands = most_common(self.leaves, islands[self.nearest])
-        self.root = grow_tree(spots if centers is None else centers, spots, np.bincount(self.leaves), islands, Clusters(sure, most, None))
-
-    def _of_all_rows(self, labels):
+        """Return the labels of the drawn rows for all rows, with -1 for the others."""
         of_rows = np.full(self.n_samples, -1)
         of_rows[self.drawn] = labels
         return of_rows
 
+    def _judge(self, evidence: Evidence, patches: Array) -> tuple[Array, Clusters]:
+        """Set the leaves, and return each one's center in the input and its clusters."""
+        saddles = find_saddles(evidence)
+        on_map = self.drawn.searchsorted(evidence.rows)
+        units = _split_patches(evidence, patches[on_map], saddles.parts)
+        counts = tally(units, saddles.parts)
+        holds = counts == counts.max(axis=1, keepdims=True)
+        # A row that is not in the evidence goes with the nearest on the map that is.
+        nearest = self._nearest_of(self.points[on_map], self.points[self.landmarks])
+        self.leaves = units[nearest][self.nearest]
+        self.leaves[self.drawn.searchsorted(evidence.sample)] = units[evidence.originals]
+        centers = _means(evidence.points, units, len(holds))
+        return centers, find_clusters(evidence, units, saddles, holds)
+
+    def _grow(self) -> None:
+        places = self.points[self.landmarks]
+        self.leaves = find_patches(places, self.n_threads)[self.nearest]
+        self.clusters = None
+        if self.evidence is None:
+            centers = _means(self.points, self.leaves, self.leaves.max() + 1)
+            one = np.zeros(len(centers), dtype=int)
+            clusters = Clusters(one, one, no_gaps(1, 1))
+        else:
+            centers, clusters = self._judge(self.evidence, self.leaves)
+            self.clusters = clusters.of(self._of_rows(self.leaves))
+        spots = _means(self.points, self.leaves, len(centers))
+        islands = find_islands(places, self.n_threads)[self.nearest]
+        islands = most_common(self.leaves, islands)
+        sizes = np.bincount(self.leaves)
+        self.root = grow_tree(centers, spots, sizes, islands, clusters)
+
     def labels(self, n_regions: int | str) -> Array:
         """Return the region of each row, largest first; -1 without coordinates."""
         if isinstance(n_regions, str):
-            return self._of_all_rows(largest_first(cut_at_islands(self.root)[self.leaves]))
-        regions = cut_into(self.root, n_regions)[self.leaves]
-        return self._of_all_rows(largest_first(halve_largest(self.points, regions, n_regions)))
+            regions = cut_at_islands(self.root)[self.leaves]
+        else:
+            regions = cut_into(self.root, n_regions)[self.leaves]
+            regions = halve_largest(self.points, regions, n_regions)
+        return self._of_rows(largest_first(regions))
 
     def cohesion(self, labels: Array) -> Array:
         """Return, by region, the share of its rows' input neighbors that lie in it."""

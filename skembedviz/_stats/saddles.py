@@ -17,14 +17,19 @@ from scipy.special import ndtri
 
 from .._neighbors import squared_norms
 from .._utils import Array
-from .evidence import GAP_NEIGHBORS, HINT, LEVEL, Evidence, chance_of_thinning
+from .evidence import (
+    GAP,
+    GAP_NEIGHBORS,
+    HINT,
+    LEVEL,
+    MIN_SIDE,
+    SHALLOW,
+    Evidence,
+    chance_of_thinning,
+)
 from .kernels import grow_spanning_tree
 
-# The null hypothesis allows the density to fall by this share, for a ball also holds
-# fewer rows where it lies near an edge, or away from a bend.
-SHALLOW = 0.15
-BRANCH = 0.05
-SIDE_ROWS = 64  # that stand for a side
+SIDE_ROWS = 64  # that stand for a side, which bounds the cost
 
 
 class Saddles(NamedTuple):
@@ -32,8 +37,7 @@ class Saddles(NamedTuple):
 
     parts: Array  # of each row, from 0
     ends: Array  # of shape (n_gaps, 2): two parts. The gaps make a tree of those.
-    by_chance: Array
-    depths: Array
+    gaps: Array  # of the type GAP
 
 
 class _Tree:
@@ -45,7 +49,8 @@ class _Tree:
         cores = evidence.radii[:, evidence.ranks.searchsorted(k)]
         cores = np.maximum(cores[ends[:, 0]], cores[ends[:, 1]])
         reach = np.maximum(lengths, cores)
-        order = np.argsort(reach, kind="stable")
+        # The earlier link wins a tie. Nudging is several times faster than a stable sort.
+        order = np.argsort(reach * np.linspace(1, 1 + 1e-9, len(reach)))
         merges = np.zeros((n - 1, 5), dtype=np.intp)
         offsets = np.zeros(n, dtype=np.intp)
         grow_spanning_tree(ends[order], np.arange(n), offsets + 1, offsets, merges)
@@ -54,8 +59,10 @@ class _Tree:
         self.is_empty = lengths[links] > cores[links] * (1 + 1e-9)
         self.order = offsets.argsort()
         self.starts, self.sizes = offsets[merges[:, 1:3]], merges[:, 3:]
-        self.by_chance, self.depths = np.full(n - 1, np.inf), np.zeros(n - 1)
-        self._test(np.flatnonzero(self.sizes[:, 1] > 3))  # too few rows are no peak
+        self.gaps = np.zeros(n - 1, GAP)
+        self.by_chance = self.gaps["by_chance"]
+        self.by_chance[:] = np.inf
+        self._test(np.flatnonzero(self.sizes[:, 1] >= MIN_SIDE))
 
     def _peak_counts(self, links: Array) -> Array:
         """Return how many rows the ball of each link holds on each of its sides.
@@ -102,12 +109,13 @@ class _Tree:
         p_values = np.maximum(p_values, if_empty)
         # The link is the best of all places at which the sides face each other, so each
         # of those is as thin. But a border can go on in many ways, and so a further
-        # place counts only by how far it is below the level (a Peierls bound).
-        for i in np.flatnonzero((p_values < BRANCH) & (by_chance > LEVEL**3)):
+        # place counts only by how far it is below the level (a Peierls argument).
+        # A gap that is already far below the level is spared the search.
+        for i in np.flatnonzero((p_values < LEVEL) & (by_chance > LEVEL**3)):
             width = self._width(links[i], counts[i])
-            by_chance[i] *= (p_values[i] / BRANCH) ** (width - 1)
+            by_chance[i] *= (p_values[i] / LEVEL) ** (width - 1)
         self.by_chance[links] = by_chance
-        self.depths[links] = (1 - k / counts.min(axis=1)).clip(0)
+        self.gaps["depth"][links] = (1 - k / counts.min(axis=1)).clip(0)
 
     def merit(self) -> tuple[int, int, float]:
         """Return how many gaps hold, how many are hinted at, and how clearly."""
@@ -122,7 +130,7 @@ class _Tree:
         kept = sp.csr_matrix((np.ones(len(a)), (a, b)), shape=(len(self.order),) * 2)
         parts = connected_components(kept, directed=False)[1]
         ends = parts[self.ends[is_cut]]
-        return Saddles(parts, ends, self.by_chance[is_cut], self.depths[is_cut])
+        return Saddles(parts, ends, self.gaps[is_cut])
 
 
 def find_saddles(evidence: Evidence) -> Saddles:
@@ -131,5 +139,6 @@ def find_saddles(evidence: Evidence) -> Saddles:
     ends = np.hstack([[starts, evidence.neighbors.ravel()], evidence.bridges]).T
     lengths = np.append(evidence.lengths, evidence.bridge_lengths)
     order = np.argsort(lengths, kind="stable")  # which settles the ties of the reach
-    trees = (_Tree(evidence, ends[order], lengths[order], k) for k in evidence.scales)
+    ends, lengths = ends[order], lengths[order]
+    trees = (_Tree(evidence, ends, lengths, k) for k in evidence.scales)
     return max(trees, key=_Tree.merit).saddles()

@@ -15,9 +15,12 @@ import numpy as np
 from .._utils import Array, largest_first, median
 from .dips import find_dip
 from .evidence import (
+    DEEP,
+    GAP,
     GAP_NEIGHBORS,
     HINT,
     LEVEL,
+    MIN_SIDE,
     NO_GAP,
     Evidence,
     Gap,
@@ -26,60 +29,63 @@ from .evidence import (
 )
 from .saddles import Saddles
 
-FDR = 1
-MUT = 1
-DEEP = 0.75  # the fall in density that "joined" rules out
 WELL_MIXED = 0.5  # links, at which two sides lie within each other and hide no dip
 # Where neighbors are farther than this share of the distance to any row, as among
-# sparse texts, each ball holds about as many rows and a few axes show little.
+# sparse texts, each ball holds about as many rows and a projection shows little.
 LOW_CONTRAST = 0.75
 
 
-class GapTable(NamedTuple):
-    """The gap between each two of some groups, as square arrays."""
-
-    by_chance: Array
-    depths: Array
-
-    @classmethod
-    def of_groups_alone(cls, n_groups: int) -> "GapTable":
-        """Return a table in which each group has no gap from itself."""
-        shape = n_groups, n_groups
-        return cls(np.full(shape, NO_GAP.by_chance), np.full(shape, NO_GAP.depth))
-
-    def record(self, first: Array, second: Array, gap: Gap) -> None:
-        """Set the gap between all groups of one mask and all of another."""
-        for table, value in zip(self, gap, strict=True):
-            table[np.ix_(first, second)] = table[np.ix_(second, first)] = value
-
-    def between(self, holds: Array) -> "GapTable":
-        """Return the table of other groups, of which each ``holds`` some of these.
-
-        Two of those are as far apart as the least apart that they hold. One that holds
-        none has no evidence for a gap.
-        """
-        table = self
-        for _ in range(2):  # the lines, and then the columns
-            by_chance, depths = (np.zeros((len(holds), len(each.T))) for each in table)
-            by_chance[:], columns = np.inf, np.arange(by_chance.shape[1])
-            for group in np.flatnonzero(holds.any(axis=1)):
-                own = np.flatnonzero(holds[group])
-                weakest = own[table.by_chance[own].argmax(axis=0)], columns
-                by_chance[group], depths[group] = (each[weakest] for each in table)
-            table = GapTable(by_chance.T, depths.T)
-        return table
+def no_gaps(*shape: int) -> Array:
+    """Return a table of the type ``GAP`` that is all ``NO_GAP``."""
+    return np.full(shape, np.array(NO_GAP, GAP))
 
 
-def _along_paths(n_groups: int, ends: Array, gaps: list[Gap]) -> GapTable:
-    """Return for each two groups the clearest gap on the best path between them."""
-    table = GapTable.of_groups_alone(n_groups)
-    sets = np.arange(n_groups)
-    for link in np.argsort([-gap.by_chance for gap in gaps], kind="stable"):
+def _record(table: Array, first: Array, second: Array, gap: Gap) -> None:
+    """Set the gap between all groups of one mask and all of another."""
+    table[np.ix_(first, second)] = table[np.ix_(second, first)] = gap
+
+
+def weakest_gaps(table: Array, holds: Array) -> Array:
+    """Return the table of other groups, of which each ``holds`` some of a table's.
+
+    Two of those are as far apart as the least apart that they hold. One that holds none
+    has no evidence for a gap.
+    """
+    for _ in range(2):  # the lines, and then the columns
+        lines = no_gaps(len(holds), table.shape[1])
+        for group in np.flatnonzero(holds.any(axis=1)):
+            own = table[holds[group]]
+            lines[group] = own[own["by_chance"].argmax(axis=0), np.arange(own.shape[1])]
+        table = lines.T
+    return table
+
+
+def _along_paths(n_groups: int, ends: Array, gaps: Array) -> tuple[Array, Array]:
+    """Return for each two groups the clearest gap on the best path between them.
+
+    And the gaps of the tree that those paths follow, the clearest first.
+    """
+    table, sets, tree = no_gaps(n_groups, n_groups), np.arange(n_groups), []
+    for link in np.argsort(-gaps["by_chance"], kind="stable"):
         a, b = sets[ends[link]]
         if a != b:
-            table.record(sets == a, sets == b, gaps[link])
+            _record(table, sets == a, sets == b, gaps[link])
             sets[sets == b] = a
-    return table
+            tree.append(link)
+    return table, gaps[tree[::-1]]
+
+
+def adjusted_p_values(by_chance: Array, family: Array) -> Array:
+    """Return the p-values of some gaps, adjusted as by Benjamini and Hochberg (1995).
+
+    ``family`` is the rising ``by_chance`` of the gaps that were found. A gap that
+    chance is expected to make more than once has 1, however many others there are.
+    """
+    family = family[family <= 1]
+    rates = np.append(family / np.arange(1, len(family) + 1), 1)
+    ranks = family.searchsorted(by_chance, side="right")
+    of_later = np.minimum.accumulate(rates[::-1])[::-1][ranks]
+    return np.where(by_chance > 1, 1, np.minimum(by_chance / ranks.clip(1), of_later))
 
 
 class Clusters(NamedTuple):
@@ -87,7 +93,9 @@ class Clusters(NamedTuple):
 
     sure: Array
     most: Array
-    gaps: GapTable  # between those of ``most``
+    # The table between those of ``most``, with adjusted p-values as "by_chance". Each
+    # has ``NO_GAP`` from itself.
+    gaps: Array
 
     def of(self, units: Array) -> "Clusters":
         """Return those of some rows, by their units; largest first, and -1 for -1."""
@@ -97,8 +105,7 @@ class Clusters(NamedTuple):
         most[has_unit] = largest_first(self.most[units[has_unit]])
         before = np.zeros(most.max() + 1, dtype=np.intp)
         before[most[has_unit]] = self.most[units[has_unit]]
-        kept = np.ix_(before, before)
-        return Clusters(sure, most, GapTable(*(each[kept] for each in self.gaps)))
+        return Clusters(sure, most, self.gaps[np.ix_(before, before)])
 
 
 def cluster_fields(of_rows: Clusters | None) -> dict[str, Any]:
@@ -116,15 +123,49 @@ class _Border(NamedTuple):
     """The links between two sides."""
 
     starts: Array
-    ranks: Array  # from 0, of each link in the list of the row that it starts at
     ends: Array
+    lengths: Array
+
+    @classmethod
+    def of(cls, evidence: Evidence, sides: Array) -> "_Border":
+        """Return those of ``sides``, which is 0 or 1 for each row, or else -1."""
+        rows = np.flatnonzero(sides >= 0)
+        neighbors = evidence.neighbors[rows]
+        at, ranks = np.nonzero(sides[neighbors] == 1 - sides[rows, None])
+        return cls(rows[at], neighbors[at, ranks], evidence.lengths[rows[at], ranks])
+
+
+def _doubt(evidence: Evidence, sides: Array, border: _Border, links: float) -> Gap:
+    """Return ``NO_GAP`` on evidence that two sides are joined, and else a doubt."""
+    sizes = np.bincount(sides + 1)[1:]
+    if sizes.min() == 1:
+        touches = evidence.is_near(border.lengths, border.ends)
+    else:
+        # A small side lists other rows for want of its own, however far those are. So
+        # they must lie within twice the radius of the ball that holds its own.
+        n_own = np.minimum(sizes[sides[border.starts]] - 1, GAP_NEIGHBORS)
+        touches = border.lengths <= 2 * evidence.lengths[border.starts, n_own - 1]
+    if not touches.any():
+        return HINT, np.nan
+    if links >= WELL_MIXED or sizes.min() < MIN_SIDE:
+        return NO_GAP
+    radii = evidence.lengths[:, -1]
+    reach = np.maximum(radii[border.starts], radii[border.ends]).min(keepdims=True)
+    usual = np.array([median(evidence.radii[sides == side].T) for side in (0, 1)])
+    ratio = float(evidence.count_within(usual, reach).min()) / GAP_NEIGHBORS
+    # The chance of a best link as dense as this, were the gap deep.
+    p_value = 1 - chance_of_thinning((1 - DEEP) * ratio, GAP_NEIGHBORS, sizes.min())
+    is_blind = evidence.is_projected and evidence.contrast > LOW_CONTRAST
+    return (HINT, 1 - 1 / max(ratio, 1)) if p_value > LEVEL or is_blind else NO_GAP
 
 
 class _Merger:
     """Sets of units, and what is known of the gap between each two of them."""
 
-    def __init__(self, evidence: Evidence, units: Array, saddles: GapTable) -> None:
-        self.evidence, self.saddles = evidence, saddles
+    def __init__(
+        self, evidence: Evidence, units: Array, saddles: Array, given: Array | None
+    ) -> None:
+        self.evidence, self.saddles, self.given = evidence, saddles, given
         self.sizes = np.bincount(units)
         n_units = len(self.sizes)
         self.sets = np.arange(n_units)  # of each unit
@@ -132,73 +173,42 @@ class _Merger:
         self.counts = evidence.count_links(units, n_units)
         # Short links between dense rows weigh most, so that borders end up in valleys.
         radii = evidence.lengths[:, GAP_NEIGHBORS // 2]
-        weights = np.median(radii) / np.maximum(radii[:, None], radii[evidence.neighbors])
-        weights = evidence.count_links(units, n_units, weights / np.arange(1, GAP_NEIGHBORS + 1))
-        weights[tuple(units[evidence.bridges])] += 1e-9
+        wider = np.maximum(radii[:, None], radii[evidence.neighbors])
+        weights = np.median(radii) / wider / np.arange(1, GAP_NEIGHBORS + 1)
+        weights = evidence.count_links(units, n_units, weights)
+        weights[tuple(units[evidence.bridges])] += 1e-9  # so that these come up last
         self.weights = weights + weights.T
         np.fill_diagonal(self.weights, 0)
-        self.ties = self.weights / np.outer(self.sizes, self.sizes)
         self.judged: dict[tuple[int, int], Gap] = {}  # of two sets as they are now
-        self.gaps = GapTable.of_groups_alone(n_units)  # that the merges reached across
+        self.gaps = no_gaps(n_units, n_units)  # that the merges reached across
 
-    def _border(self, sides: Array) -> _Border:
-        rows = np.flatnonzero(sides >= 0)
-        neighbors = self.evidence.neighbors[rows]
-        at, ranks = np.nonzero(sides[neighbors] == 1 - sides[rows, None])
-        return _Border(rows[at], ranks, neighbors[at, ranks])
-
-    def _doubt(self, sides: Array, border: _Border, links: float) -> Gap:
-        """Return ``NO_GAP`` on evidence that two sides are joined, and else a doubt."""
+    def _dip(self, sides: Array, border: _Border, pair: Array) -> Gap:
         evidence = self.evidence
-        sizes = np.bincount(sides + 1)[1:]
-        lengths = evidence.lengths[border.starts, border.ranks]
-        if sizes.min() == 1:  # a lone row has no density, and need only lie near
-            is_near = evidence.is_near(lengths, border.ends).any()
-            return NO_GAP if is_near else Gap(HINT, 1.0)
-        # A small side lists other rows for want of its own, however far those are.
-        if not np.any(border.ranks < sizes[sides[border.starts]] - 1):
-            return Gap(HINT, 1.0)
-        if links >= WELL_MIXED:
-            return NO_GAP
-        radii = evidence.lengths[:, -1]
-        reach = np.maximum(radii[border.starts], radii[border.ends]).min(keepdims=True)
-        usual = np.array([median(evidence.radii[sides == side].T) for side in (0, 1)])
-        ratio = evidence.count_within(usual, reach).min() / GAP_NEIGHBORS
-        # The chance of a best link as dense as this, were the gap deep.
-        p_value = 1 - chance_of_thinning((1 - DEEP) * ratio, GAP_NEIGHBORS, sizes.min())
-        if p_value <= LEVEL and evidence.contrast <= LOW_CONTRAST:
-            return NO_GAP
-        return Gap(HINT, 1 - 1 / max(float(ratio), 1))
+        # In many dimensions, stray rows list far ones that do not list them.
+        is_mutual = border.lengths <= evidence.lengths[border.ends, -1]
+        ends = np.array([border.starts, border.ends])[:, is_mutual | ~is_mutual.any()]
+        bridges = evidence.bridges[:, sides[evidence.bridges].sum(axis=0) == 1]
+        if self.given is not None:  # labels show a band too narrow for the neighbors
+            own = self.sets[self.given]
+            sides = np.where((sides >= 0) & np.isin(own, pair), own == pair[1], sides)
+        return find_dip(evidence, sides, np.append(ends, bridges))
 
     def _judge(self, a: int, b: int) -> Gap:
         """Return the clearest evidence for a gap between two sets, or a doubt."""
-        pairs = np.ix_(self.sets == a, self.sets == b)
-        by_chance = self.saddles.by_chance[pairs]
-        weakest = by_chance.argmax()
-        gap = Gap(by_chance.flat[weakest], self.saddles.depths[pairs].flat[weakest])
-        if gap.by_chance <= LEVEL:
+        evidence = self.evidence
+        saddles = self.saddles[np.ix_(self.sets == a, self.sets == b)]
+        gap = saddles.flat[saddles["by_chance"].argmax()].item()
+        if gap[0] <= LEVEL:
             return gap
         pair = np.array([a, b])
         links = link_shares(self.counts[np.ix_(pair, pair)], self.sizes[pair])[0, 1]
         sides = np.where(self.own == a, 0, np.where(self.own == b, 1, -1))
-        border = self._border(sides)
-        if links < WELL_MIXED:
-            bridges = self.evidence.bridges
-            bridges = bridges[:, sides[bridges[0]] * 2 + sides[bridges[1]] * 2 == 2]
-            ev = self.evidence
-            keep = np.ones(len(border.starts), bool)
-            if MUT == 1:
-                keep = ev.lengths[border.starts, border.ranks] <= ev.lengths[border.ends, -1]
-            elif MUT and len(keep):
-                keep = border.ranks < MUT
-            if not keep.any(): keep[:] = True
-            touching = np.concatenate([border.starts[keep], border.ends[keep], *bridges])
-            gap = min(gap, find_dip(self.evidence, sides, touching))
-        return gap if gap.by_chance <= HINT else self._doubt(sides, border, links)
+        border = _Border.of(evidence, sides)
+        if links < WELL_MIXED or self.given is not None:
+            gap = min(gap, self._dip(sides, border, pair))
+        return gap if gap[0] <= HINT else _doubt(evidence, sides, border, links)
 
-    def _join(self, kept: int, gone: int, gap: Gap) -> None:
-        if gap != NO_GAP:
-            self.gaps.record(self.sets == kept, self.sets == gone, gap)
+    def _join(self, kept: int, gone: int) -> None:
         self.sets[self.sets == gone] = self.own[self.own == gone] = kept
         self.sizes[kept] += self.sizes[gone]
         for table in (self.counts, self.weights):
@@ -206,60 +216,57 @@ class _Merger:
             table[:, kept] += table[:, gone]
             table[gone] = table[:, gone] = 0
         self.weights[kept, kept] = 0
-        for each in (kept, gone):
-            ties = self.weights[each] / (self.sizes[each] * self.sizes)
-            self.ties[each] = self.ties[:, each] = ties
         self.judged = {
             pair: gap for pair, gap in self.judged.items() if not {kept, gone} & {*pair}
         }
 
-    def join_above(self, by_chance: float) -> Array:
-        """Join across each gap that chance makes more often; return each unit's set."""
-        for a, b in self.judged:
-            ties = self.weights[a, b] / (self.sizes[a] * self.sizes[b])
-            self.ties[a, b] = self.ties[b, a] = ties
-        while True:
-            a, b = sorted(divmod(int(self.ties.argmax()), len(self.ties)))
-            if self.ties[a, b] == 0:
-                return np.unique(self.sets, return_inverse=True)[1]
+    def join_above(self, by_chance: float) -> tuple[Array, Array, Array]:
+        """Join across each gap that chance makes more often.
+
+        Return each unit's set, and what ``_along_paths`` tells of the sets.
+        """
+        ties = self.weights / np.outer(self.sizes, self.sizes)
+        while ties.flat[best := int(ties.argmax())] > 0:
+            a, b = sorted(divmod(best, len(ties)))
             gap = self.judged.get((a, b)) or self._judge(a, b)
-            if gap.by_chance > by_chance:
-                self._join(a, b, gap)
-            else:  # until one of them grows
+            if gap[0] <= by_chance:  # until one of them grows
                 self.judged[a, b] = gap
-                self.ties[a, b] = self.ties[b, a] = 0
-
-    def bridging_gaps(self):
-        sets=np.arange(len(self.sets)); out=[]
-        for (a,b),gap in sorted(self.judged.items(),key=lambda x:-x[1].by_chance):
-            if sets[a]!=sets[b]: sets[sets==sets[b]]=sets[a]; out.append(gap)
-        return out
-
-    def all_gaps(self) -> GapTable:
-        """Return the gap between each two units, once no more are to be joined."""
+                ties[a, b] = ties[b, a] = 0
+                continue
+            if gap != NO_GAP:
+                _record(self.gaps, self.sets == a, self.sets == b, gap)
+            self._join(a, b)
+            ties[a] = ties[:, a] = self.weights[a] / (self.sizes[a] * self.sizes)
+            ties[b] = ties[:, b] = 0
         names, sets = np.unique(self.sets, return_inverse=True)
+        gaps = np.array(list(self.judged.values()), GAP)
         ends = names.searchsorted(list(self.judged))
-        apart = _along_paths(len(names), ends, list(self.judged.values()))
-        pairs, is_within = np.ix_(sets, sets), sets[:, None] == sets
-        tables = zip(self.gaps, apart, strict=True)
-        return GapTable(*(np.where(is_within, own, far[pairs]) for own, far in tables))
+        return sets, *_along_paths(len(names), ends, gaps)
 
 
 def find_clusters(
-    evidence: Evidence, units: Array, saddles: Saddles, holds: Array
+    evidence: Evidence,
+    units: Array,
+    saddles: Saddles,
+    holds: Array,
+    given: Array | None = None,
 ) -> Clusters:
     """Return the clusters of the ``units`` of the evidence's rows, which count from 0.
 
-    ``holds`` tells for each unit which parts of the ``saddles`` it lies in.
+    ``holds`` tells for each unit which parts of the ``saddles`` it lies in. Where the
+    units come from the user's labels, ``given`` is each row's unit by its own label.
     """
-    gaps = list(map(Gap, saddles.by_chance, saddles.depths))
-    of_parts = _along_paths(holds.shape[1], saddles.ends, gaps)
-    merger = _Merger(evidence, units, of_parts.between(holds))
-    most = merger.join_above(HINT)
-    clearest = np.sort([gap.by_chance for gap in merger.bridging_gaps()])
-    holds = clearest <= LEVEL * np.arange(1, len(clearest) + 1)
-    n_hold = np.flatnonzero(holds).max(initial=0) + 1 if FDR else 1
-    sure = merger.join_above(min(LEVEL * n_hold, FDR or 1))
+    of_parts = _along_paths(holds.shape[1], saddles.ends, saddles.gaps)[0]
+    merger = _Merger(evidence, units, weakest_gaps(of_parts, holds), given)
+    most, _, found = merger.join_above(HINT)
+    family = found["by_chance"]
+    n_apart = np.count_nonzero(adjusted_p_values(family, family) <= LEVEL)
+    sure, apart, _ = merger.join_above(min(LEVEL * max(n_apart, 1), 1))
+
     firsts = np.unique(most, return_index=True)[1]
-    kept = np.ix_(firsts, firsts)
-    return Clusters(sure, most, GapTable(*(each[kept] for each in merger.all_gaps())))
+    gaps, sets = merger.gaps[np.ix_(firsts, firsts)], sure[firsts]
+    is_apart = sets[:, None] != sets
+    gaps[is_apart] = apart[np.ix_(sets, sets)][is_apart]
+    gaps["by_chance"] = adjusted_p_values(gaps["by_chance"], family)
+    np.fill_diagonal(gaps["by_chance"], np.inf)
+    return Clusters(sure, most, gaps)
