@@ -38,7 +38,6 @@ from .quality import (
 from .regions import MAX_REGIONS, RegionTree, check_n_regions
 from .row_scores import (
     AGREEMENT_NEIGHBORS,
-    NOVELTY_NEIGHBORS,
     Agreement,
     Novelty,
     RowScores,
@@ -56,7 +55,6 @@ __all__ = [
     "MAX_REGIONS",
     "MIN_DRIFT_ROWS",
     "MIN_GAP_ROWS",
-    "NOVELTY_NEIGHBORS",
     "N_SPLITS",
     "TOO_FEW_FOR_DRIFT",
     "Agreement",

@@ -32,9 +32,10 @@ from .._utils import (
     times_power_of_two,
 )
 from .evidence import MAX_EVIDENCE, Evidence
-from .gaps import gap_table
-from .islands import are_adjacent, find_islands, find_patches, halve_largest
-from .verdicts import Clusters, cluster_fields, find_clusters
+from .gaps import gap_table, tally
+from .islands import MIN_ROWS, are_adjacent, find_islands, find_patches, halve_largest
+from .saddles import find_saddles
+from .verdicts import Clusters, cluster_fields, find_clusters, no_gaps
 
 # By the input alone, all that is nondescript would be one region over most of the map.
 MAP_WEIGHT = 0.2
@@ -205,12 +206,32 @@ def _touching(evidence: Evidence, labels: Array) -> Array:
     regions = labels[evidence.rows]
     n_regions = labels.max() + 1
     is_linked = evidence.count_links(regions, n_regions) > 0
+    is_linked |= is_linked.T
     centers = _means(evidence.points, regions, n_regions)
     distances = cdist(centers, centers)
     lengths = np.where(is_linked, 1, 2 + distances / (distances.max() or 1))
     is_judged = np.bincount(regions, minlength=n_regions) > 0
     tree = minimum_spanning_tree(lengths * np.outer(is_judged, is_judged)).toarray()
     return np.argwhere(np.triu(is_linked | (tree + tree.T > 0), 1))
+
+
+def _split_patches(evidence: Evidence, patches: Array, parts: Array) -> Array:
+    """Return the leaf of each row of the evidence, from 0.
+
+    That is its patch, unless the map has put it with rows from which a saddle parts it,
+    or it stands for a far stack of copies. On a border, where a row has neighbors on
+    both sides, the map is the better judge.
+    """
+    usual = most_common(patches, parts)[patches]
+    is_astray = (parts[evidence.neighbors] != usual[:, None]).all(axis=1)
+    n_copies = np.bincount(evidence.originals)
+    is_near = evidence.is_near(evidence.lengths[:, 0], evidence.neighbors[:, 0])
+    # A lone outlier is no group, and stays in its patch.
+    is_astray &= is_near
+    leaves = np.where(is_astray, patches.max() + 1 + parts, patches)
+    stacks = np.flatnonzero(~is_near & (n_copies >= MIN_ROWS))
+    leaves[stacks] = leaves.max() + 1 + np.arange(len(stacks))
+    return np.unique(leaves, return_inverse=True)[1]
 
 
 class RegionTree:
@@ -221,6 +242,8 @@ class RegionTree:
 
     Attributes
     ----------
+    leaves : ndarray
+        The leaf of the tree that each drawn row is in: a patch, or a part of one.
     clusters : Clusters or None
         Those of each row, largest first; -1 without coordinates.
     """
@@ -241,7 +264,6 @@ class RegionTree:
         self.nearest = np.arange(len(points))  # landmark, to each row
         if len(self.landmarks) < len(points):
             self.nearest = self._nearest_of(self.points[self.landmarks], self.points)
-        self.patches = find_patches(self.points[self.landmarks], self.n_threads)
         with single_threaded_blas():
             self.evidence = None if graph is None else Evidence.of(graph)
             self._grow()
@@ -250,39 +272,52 @@ class RegionTree:
         return KDTree(known).query(points, workers=self.n_threads)[1]
 
     def _of_rows(self, labels: Array) -> Array:
-        """Return the labels of the landmarks for all rows, largest first."""
+        """Return the labels of the drawn rows for all rows, with -1 for the others."""
         of_rows = np.full(self.n_samples, -1)
-        of_rows[self.drawn] = largest_first(labels[self.nearest])
+        of_rows[self.drawn] = labels
         return of_rows
 
+    def _judge(self, evidence: Evidence, patches: Array) -> tuple[Array, Clusters]:
+        """Set the leaves, and return each one's center in the input and its clusters."""
+        saddles = find_saddles(evidence)
+        on_map = self.drawn.searchsorted(evidence.rows)
+        units = _split_patches(evidence, patches[on_map], saddles.parts)
+        counts = tally(units, saddles.parts)
+        holds = counts == counts.max(axis=1, keepdims=True)
+        # A row that is not in the evidence goes with the nearest on the map that is.
+        nearest = self._nearest_of(self.points[on_map], self.points[self.landmarks])
+        self.leaves = units[nearest][self.nearest]
+        self.leaves[self.drawn.searchsorted(evidence.sample)] = units[
+            evidence.originals
+        ]
+        centers = _means(evidence.points, units, len(holds))
+        return centers, find_clusters(evidence, units, saddles, holds)
+
     def _grow(self) -> None:
-        patches = self.patches
-        n = patches.max() + 1
         places = self.points[self.landmarks]
-        centers = spots = _means(places, patches, n)
-        clusters = Clusters(np.zeros(n, dtype=int), np.zeros(n, dtype=int))
+        self.leaves = find_patches(places, self.n_threads)[self.nearest]
         self.clusters = None
-        if (evidence := self.evidence) is not None:
-            on_map = self.drawn.searchsorted(evidence.rows)
-            own = patches[self.nearest[on_map]]
-            # A patch of nothing but copies or empty rows goes with the nearest other.
-            stand_ins = own[self._nearest_of(self.points[on_map], spots)]
-            stand_ins[own] = own
-            clusters = Clusters(
-                *(c[stand_ins] for c in find_clusters(evidence, own, n))
-            )
-            centers = _means(evidence.points, own, n)[stand_ins]
-            self.clusters = Clusters(*(self._of_rows(c[patches]) for c in clusters))
-        islands = most_common(patches, find_islands(places, self.n_threads))
-        self.root = grow_tree(centers, spots, np.bincount(patches), islands, clusters)
+        if self.evidence is None:
+            centers = _means(self.points, self.leaves, self.leaves.max() + 1)
+            one = np.zeros(len(centers), dtype=int)
+            clusters = Clusters(one, one, no_gaps(1, 1))
+        else:
+            centers, clusters = self._judge(self.evidence, self.leaves)
+            self.clusters = clusters.of(self._of_rows(self.leaves))
+        spots = _means(self.points, self.leaves, len(centers))
+        islands = find_islands(places, self.n_threads)[self.nearest]
+        islands = most_common(self.leaves, islands)
+        sizes = np.bincount(self.leaves)
+        self.root = grow_tree(centers, spots, sizes, islands, clusters)
 
     def labels(self, n_regions: int | str) -> Array:
         """Return the region of each row, largest first; -1 without coordinates."""
         if isinstance(n_regions, str):
-            return self._of_rows(cut_at_islands(self.root)[self.patches])
-        regions = cut_into(self.root, n_regions)[self.patches]
-        places = self.points[self.landmarks]
-        return self._of_rows(halve_largest(places, regions, n_regions))
+            regions = cut_at_islands(self.root)[self.leaves]
+        else:
+            regions = cut_into(self.root, n_regions)[self.leaves]
+            regions = halve_largest(self.points, regions, n_regions)
+        return self._of_rows(largest_first(regions))
 
     def cohesion(self, labels: Array) -> Array:
         """Return, by region, the share of its rows' input neighbors that lie in it."""
