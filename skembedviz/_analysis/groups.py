@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .._stats import MAX_REGIONS
-from .._utils import Array, format_count, most_common
+from .._utils import Array, format_count, largest_first, most_common
 from .cache import ByIdentity
 from .features import Effect
 from .names import Descriptors, Name, coverage, name_groups
@@ -110,7 +110,12 @@ def parent_regions(study: Study) -> NamedGroups:
         count = min(study.n_regions // 2, NAMED_PARENTS)
 
     def find() -> NamedGroups:
-        labels = study.map.tree(study.components).labels(count)
+        regions = study.regions().labels
+        cut = study.map.tree(study.components).labels(count)
+        # A region that the data chose may reach across that cut, and stays whole.
+        is_drawn, labels = regions >= 0, np.full(len(regions), -1)
+        parents = most_common(regions[is_drawn], cut[is_drawn])
+        labels[is_drawn] = largest_first(parents[regions[is_drawn]])
         return _made_of_regions(study, labels, "part")
 
     return _once(study, "parent", find)

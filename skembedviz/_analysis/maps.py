@@ -286,6 +286,10 @@ class Map:
 
         return self.cache.once(("tree", frozenset(components)), grow)
 
+    def has_tree(self, components: Sequence[int]) -> bool:
+        """Tell whether the ``tree`` has been grown."""
+        return ("tree", frozenset(components)) in self.cache
+
     def has_regions(self, components: Sequence[int], count: int | str) -> bool:
         """Tell whether these regions have been found."""
         return ("regions", frozenset(components), count) in self.cache

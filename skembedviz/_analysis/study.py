@@ -59,6 +59,9 @@ from .statements import (
 from .targets import Classes, Target, read_target
 from .texts import StopWords, Tokenizer, excerpt, is_raw_text, read_texts
 
+ONE_BLOB = 0.8  # share of the rows in one region, past which the map shows no topics
+BLOB_TOPICS = 30  # into which it is then cut
+ROWS_PER_BLOB_TOPIC = 25
 MAX_NAMED_REGIONS = 40  # past which a figure of topics names their parents
 MEDOID_ROWS = 300  # of a group, among which the most typical one is sought
 N_CHECKED_POINTS = 1000
@@ -569,7 +572,17 @@ class Study:
         return labels
 
     def _region_count(self) -> int | str:
+        if self.settings.n_regions == "auto" and self.texts is not None:
+            return self.cache.once(("topic count", *self.components), self._topic_count)
         return self.settings.n_regions
+
+    def _topic_count(self) -> int | str:
+        """Return "auto", or a count if the map is one blob, which has topics too."""
+        labels = self.map.tree(self.components).labels("auto")
+        if np.sum(labels == 0) <= ONE_BLOB * np.sum(labels >= 0):
+            return "auto"
+        count = min(BLOB_TOPICS, self.n_samples // ROWS_PER_BLOB_TOPIC)
+        return max(count, int(labels.max()) + 1)
 
     def naming_rows(self, regions: Array) -> Array:
         """Return the ``regions``, with -1 for rows that have no say in their names."""
@@ -591,6 +604,8 @@ class Study:
     def has_regions(self) -> bool:
         """Tell whether ``regions`` have been found."""
         owner = self.owner_of("region")
+        if not owner.map.has_tree(owner.components):  # which a count may need
+            return False
         return owner.map.has_regions(owner.components, owner._region_count())
 
     def regions(self) -> Regions:
