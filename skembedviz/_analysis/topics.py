@@ -20,7 +20,8 @@ N_WORDS = 8
 LARGE_PART = 0.12  # of a group's texts; a smaller part does not make it a blend
 MIN_PART_TEXTS = 10  # among fewer, a word is absent by chance
 OWN_WORD = 0.4  # of a part's texts, with which a word is what that part is about
-SHARED_WORD = 0.2  # of the texts of every large part, with which a word unites them
+SHARED_WORD = 0.2  # of the texts of a part, with which a word is common in it
+UNITED = 0.7  # of the large parts' texts, in whose parts a word is common to unite them
 N_CANDIDATES = 24
 PHRASE_BONUS = 1.5  # "united states" says more than "united", if about as frequent
 REPEAT_WEIGHT = 0.3  # of a text that an earlier word covers, beside one that none does
@@ -46,17 +47,18 @@ def blended_words(topic: Topic, subgroups: Array) -> list[str]:
     """Return a word for each large part of a topic that is a blend; else none.
 
     ``subgroups`` cuts all rows finer. A topic is a blend if its large parts each have
-    a word of their own, and none of its words is common in all of them.
+    a word of their own, and none of its words is common in most of them.
     """
     own = subgroups[list(topic.rows)]
     parts, sizes = np.unique(own, return_counts=True)
     is_large = sizes >= max(LARGE_PART * len(own), MIN_PART_TEXTS)
-    parts = parts[is_large][np.argsort(-sizes[is_large], kind="stable")]
+    order = np.argsort(-sizes[is_large], kind="stable")
+    parts, sizes = parts[is_large][order], sizes[is_large][order]
     if len(parts) < 2 or not topic.words:
         return []
     has_word = np.array([[w in text for w in topic.words] for text in topic.texts])
     shares = np.array([has_word[own == part].mean(axis=0) for part in parts])
-    if shares.min(axis=0).max() >= SHARED_WORD:
+    if (sizes @ (shares >= SHARED_WORD)).max() >= UNITED * sizes.sum():
         return []
     words = [topic.words[row.argmax()] for row in shares if row.max() >= OWN_WORD]
     words = list(dict.fromkeys(words))

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from skembedviz import EmbeddingDisplay
+from skembedviz.metrics import region_report
 from tests.helpers import drawn, topic_map
 
 
@@ -41,6 +43,51 @@ def test_parents_are_the_regions_of_a_coarser_cut():
     fine, regions = display.describe(), display.to_frame()["region"]
     coarse = display.plot(n_regions=4).to_frame()["region_name"]
     assert fine["parent"][regions].tolist() == coarse.tolist()
+
+
+def many_topics(n_topics):
+    topic = np.arange(40 * n_topics) % n_topics
+    X = 20 * np.c_[topic % 7, topic // 7] + np.random.default_rng(0).normal(
+        size=(len(topic), 2)
+    )
+    return X, [f"word{t} row{t // 7}" for t in topic], topic
+
+
+@pytest.mark.parametrize("n_topics", [3, 49])
+def test_the_data_chooses_the_number_of_topics(n_topics):
+    X, texts, topic = many_topics(n_topics)
+    rows = EmbeddingDisplay.from_embedding(X, X=X, texts=texts).to_frame()
+    assert (
+        rows["region"].nunique()
+        == len(set(zip(rows["region"], topic, strict=True)))
+        == n_topics
+    )
+    assert rows["region"].tolist() == region_report(X, X).region_labels.tolist()
+
+
+def test_of_many_topics_the_figure_names_the_parents_and_the_frames_have_both():
+    X, texts, _ = many_topics(49)
+    display = EmbeddingDisplay.from_embedding(X, X=X, texts=texts)
+    rows, lines = display.to_frame(), display.describe()
+    assert shown(display) <= set(rows["parent_name"]) and len(shown(display)) > 10
+    assert lines["parent"][rows["region"]].tolist() == rows["parent_name"].tolist()
+    zoom_to(display, slice(1))
+    assert all(name.startswith(rows["region_name"][0]) for name in shown(display))
+
+
+def test_an_even_blob_has_topics_too():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    texts = np.where(X[:, 0] > 0, "east", "west")
+    assert len(EmbeddingDisplay.from_embedding(X, X=X, texts=texts).describe()) == 8
+
+
+def test_a_blend_is_named_as_a_blend():
+    X, _, topic = many_topics(2)
+    texts = np.array(["refund", "password"])[topic]
+    X, texts = np.r_[X, X / 20 + 900], [*texts, *["parcel"] * len(X)]
+    display = EmbeddingDisplay.from_embedding(X, X=X, texts=texts, n_regions=2)
+    assert shown(display) & {"mixed: refund, password", "mixed: password, refund"}
+    assert "parcel" in shown(display)
 
 
 def test_regions_of_one_name_become_one_everywhere(tmp_path):
