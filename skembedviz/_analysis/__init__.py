@@ -33,6 +33,7 @@ from .columns import (
 from .comparison import N_SHARED, Comparison, with_regions_of
 from .drift import DriftStudy
 from .features import Features, unusual_values
+from .findings import KINDS, Findings, findings_of
 from .fitting import added_study, embedding_study, estimator_study
 from .frames import Grouping, group_frame, grouping_by, row_frame
 from .groups import (
@@ -60,6 +61,7 @@ __all__ = [
     "CLASSES",
     "CLUSTER",
     "EPOCH",
+    "KINDS",
     "LABEL_AGREEMENT",
     "NOVELTY",
     "N_SHARED",
@@ -80,6 +82,7 @@ __all__ = [
     "ComputedColumn",
     "DriftStudy",
     "Features",
+    "Findings",
     "Grouping",
     "RowNeighbors",
     "Scoring",
@@ -101,6 +104,7 @@ __all__ = [
     "estimator_study",
     "excerpt",
     "find_column",
+    "findings_of",
     "finer_counts",
     "finer_names",
     "free_name",

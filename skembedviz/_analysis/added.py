@@ -24,13 +24,23 @@ from .._stats import (
     RowScores,
     columns_of_matrix,
 )
-from .._utils import Array, Matrix, make_rng, sample_rows, stack_rows, take_rows
+from .._utils import (
+    Array,
+    Matrix,
+    make_rng,
+    sample_rows,
+    stack_columns,
+    stack_rows,
+    take_rows,
+)
 from ..metrics import DriftReport, GapReport, QualityReport
+from .annotations import Annotations
+from .drift import DriftStudy
 from .drift_statements import P_VALUE_MEANING, SIGNIFICANT, method_statement, p_text
-from .maps import Map, RowNeighbors, row_scores
+from .maps import Map, Reference, RowNeighbors, row_scores
 from .scoring import Scoring
 from .statements import Statement, approximation_statements, novelty_statement
-from .study import Study
+from .study import Fit, Settings, Study, cached, sample_points
 from .targets import Classes
 from .texts import read_texts
 
@@ -214,6 +224,37 @@ class AddedStudy(Study):
         if self.metric == "precomputed" or self.n_samples < MIN_DRIFT_ROWS:
             return None
         return self.map.cache.once(("drift",), self._measure_drift)
+
+    @cached
+    def pooled(self) -> DriftStudy | None:
+        """Return the study of the fitted rows and then these; None without inputs."""
+        base = self.fitted
+        if not self.has_inputs or self.metric == "precomputed" or base.chain is None:
+            return None
+        raw = stack_rows(base.raw_X, self.raw_X)
+        if base.vectorizer is None:
+            X = stack_rows(base.map.matrix, self.map.matrix)
+        else:  # as in ``_measure_drift``
+            X = base.chain.refitted_reference(raw)
+        points = np.vstack([base.points(), self.points()])
+        fit = cast(Fit, base.fit)._replace(
+            raw_X=raw, reference=X, points=sample_points(points)
+        )
+        shared = {}
+        for name in ("y", "texts"):
+            old, new = (getattr(each.annotations, name) for each in (base, self))
+            if old is not None and new is not None:
+                shared[name] = stack_columns(old, new)
+        return DriftStudy(
+            Map(points, Reference(X, base.map.reference.search), base.map.scoring),
+            Annotations(**shared),
+            fit,
+            Settings(
+                components=range(points.shape[1]), stop_words=base.settings.stop_words
+            ),
+            n_old=base.n_samples,
+            is_of_new_rows=True,
+        )
 
     def n_copies(self) -> int:
         """Return how many of these rows repeat a fitted one."""

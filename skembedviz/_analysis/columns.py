@@ -36,6 +36,7 @@ class ColumnType(Enum):
     RANK_SCORE = auto()  # from 0 to 1, and seldom under 0.9
     OUTLIER_SCORE = auto()  # from 0, and seldom over 1
     SHARE = auto()  # from 0 to 1, and of note on either side of its baseline
+    POSITION = auto()  # of another row
     DENSITY = auto()  # as a ratio to what is usual
 
 
@@ -257,6 +258,12 @@ def _has_labeled_neighbors(study: Study) -> bool:
     return (labels[study.map.reference.graph.order] >= 0).sum() > 1
 
 
+def _copy_of(study: Study) -> Computed:
+    originals = study.originals()
+    is_copy = originals != np.arange(len(originals))
+    return Computed(np.where(is_copy, originals, np.nan))
+
+
 def _input_density(study: Study) -> Computed:
     reference = study.map.reference
     return _of_scores(RowScores(reference.density, reference.graph.found.recall), 1)
@@ -394,6 +401,14 @@ COLUMNS = (
     NOVELTY,
     LABEL_AGREEMENT,
     SUGGESTED_Y,
+    ComputedColumn(
+        "copy_of",
+        ColumnType.POSITION,
+        "The position of the first row that this one repeats, exactly or nearly.",
+        _copy_of,
+        needs=[FITTED_ROWS, INPUT],
+        at_hand=_when(lambda study: ("originals",) in study.cache, _copy_of),
+    ),
     ComputedColumn(
         "input_density",
         ColumnType.DENSITY,

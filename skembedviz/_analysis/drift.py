@@ -1,7 +1,7 @@
 """The study of an old and a new set of rows on one map."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from .._stats import (
     DriftTest,
     columns_of_matrix,
     columns_of_table,
+    telling_rows,
     time_columns,
 )
 from .._utils import Array, column_names, format_count, without_columns
@@ -34,6 +35,7 @@ from .targets import Classes
 
 CHANGES = ["new", "grew", "same", "shrank", "gone"]
 UNKNOWN = "cannot tell"
+N_TOLD_COLUMNS = 4  # among the findings; the report has all
 MAX_REGIONS = 30
 ROWS_PER_REGION = 50  # with fewer, a change in a region's share is seldom significant
 LEAST_RATIO = 1.25  # for where one region grows much, all others shrink a little
@@ -62,6 +64,7 @@ class DriftStudy(Study):
     n_old: int
     groups: Array | None = None
     times: tuple[str, ...] = ()
+    is_of_new_rows: bool = False  # whether the findings are about those alone
 
     @property
     def default_column(self) -> str:
@@ -71,6 +74,10 @@ class DriftStudy(Study):
     def is_new(self) -> Array:
         """Whether each row is of the new set."""
         return np.arange(self.n_samples) >= self.n_old
+
+    @property
+    def is_subject(self) -> Array:
+        return self.is_new | (not self.is_of_new_rows)
 
     @property
     def describing_data(self) -> Any:
@@ -114,18 +121,46 @@ class DriftStudy(Study):
             ),
         )
 
-    @cached
-    def other_columns(self) -> dict[str, Array]:
-        """Return the tests of the columns that are not mapped, as in a report."""
-        tested = self.drift().columns
-        known = {*(() if tested is None else tested["column"]), *self.times}
+    def _other_columns(self) -> dict[str, Array]:
+        """Return the user's columns that are not mapped, but for times."""
+        known = {*map(str, self.input_columns), *self.times}
         columns: dict[str, Array] = {}
         for table in (self.raw_X, self.annotations.data):
             names = [n for n in column_names(table) or [] if str(n) in known]
             if column_names(rest := without_columns(table, names)):
                 times = time_columns(rest, self.n_old, may_be_all=True)
                 columns |= columns_of_table(without_columns(rest, times))
-        return self._test().column_table(columns)
+        return columns
+
+    @cached
+    def other_column_table(self) -> dict[str, Array]:
+        """Return the tests of those, as a report has its ``columns``."""
+        return self._test().column_table(self._other_columns())
+
+    @cached
+    def floods(self) -> list[Statement]:
+        """State each row whose copies flood a set."""
+        return flood_statements(self.drift(), self._test().stacks.of_rows, self.texts)
+
+    def _column_findings(self) -> list[Statement]:
+        is_named = column_names(self.raw_X) is not None and self.vectorizer is None
+        floods, others = self.floods(), self.other_column_table()
+        told = [
+            *column_statements(self.drift().columns, floods, is_named),
+            *column_statements(others, floods, is_mapped=False),
+        ][:N_TOLD_COLUMNS]
+        columns = self._other_columns() | self._input_columns() if told else {}
+        return [
+            replace(
+                each,
+                rows=telling_rows(
+                    columns[each.values["column"]],
+                    self.is_new,
+                    each.values["effect_size"],
+                ),
+            )
+            for each in told
+        ]
 
     def _changes_of(self, regions: Array, n_regions: int) -> RegionChanges:
         test, is_new = self._test(), self.is_new
@@ -234,19 +269,14 @@ class DriftStudy(Study):
 
     def change_findings(self) -> list[Statement]:
         """State each change that deserves attention, the most important first."""
-        report, stacks = self.drift(), self._test().stacks.of_rows
-        floods = flood_statements(report, stacks, self.texts)
+        report, floods = self.drift(), self.floods()
         flooded = np.concatenate([np.zeros(0, int), *(f.rows for f in floods)])
-        is_named = column_names(self.raw_X) is not None and self.vectorizer is None
-        columns = [
-            *column_statements(report.columns, floods, is_named),
-            *column_statements(self.other_columns(), floods, is_mapped=False),
-        ]
+        columns = self._column_findings()
         topics = self._topic_findings(flooded)[:N_NAMED]
         changes = ~np.isin(self.region_changes().change, ["same", UNKNOWN])
         # Texts are told by their topics, and a table by its columns.
         parts = topics + columns if self.texts is not None else columns + topics
-        return [*verdict_finding(report, changes), *floods, *parts]
+        return [*verdict_finding(report, changes), *floods[:N_NAMED], *parts]
 
     def change_methods(self) -> list[Statement]:
         report = self.drift()

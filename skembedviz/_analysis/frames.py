@@ -80,6 +80,8 @@ def _by_position(column: ColumnLike) -> "Series":
 def _as_cells(column: ComputedColumn, computed: Computed) -> Any:
     """Return the values of one of our columns, as a frame holds them."""
     values = computed.values
+    if column.dtype is ColumnType.POSITION:
+        return _by_position(cast(Array, values)).astype("Int64")
     if not isinstance(values, Classes):
         return values
     if column.dtype is ColumnType.CLASS:

@@ -24,6 +24,7 @@ from .._stats import (
     Novelty,
     RegionTree,
     RowScores,
+    near_copies,
     recall_of_every_row,
 )
 from .._utils import Array, Matrix, MatrixLike, are_equal, n_rows
@@ -99,6 +100,11 @@ class Reference:
             radii = true_distances(nearest, self.metric).mean(axis=1)
             values[self.graph.order] = (np.median(radii) / radii)[places]
         return values
+
+    @cached_property
+    def near_copies(self) -> tuple[Array, Array]:
+        """The positions of pairs of rows that join all copies and near copies."""
+        return near_copies(self.graph)
 
     @cached_property
     def novelty(self) -> Novelty:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -53,6 +53,10 @@ class Statement:
 
     def __str__(self) -> str:
         return self.text
+
+    def with_text(self, text: str) -> Self:
+        """Return the same statement in other words."""
+        return replace(self, text=text)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields, ready for JSON."""

@@ -8,6 +8,8 @@ from functools import cached_property, wraps
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from .._neighbors import (
@@ -18,7 +20,13 @@ from .._neighbors import (
     true_distances,
 )
 from .._reducers import Chain, Vectorizer
-from .._stats import MIN_GAP_ROWS, Agreement, label_agreement, measure_gaps
+from .._stats import (
+    MIN_GAP_ROWS,
+    Agreement,
+    are_copies_chance,
+    label_agreement,
+    measure_gaps,
+)
 from .._utils import (
     Array,
     ColumnLike,
@@ -57,7 +65,14 @@ from .statements import (
     searched_rows_statement,
 )
 from .targets import Classes, Target, read_target
-from .texts import StopWords, Tokenizer, excerpt, is_raw_text, read_texts
+from .texts import (
+    StopWords,
+    Tokenizer,
+    excerpt,
+    first_equal_texts,
+    is_raw_text,
+    read_texts,
+)
 
 ONE_BLOB = 0.8  # share of the rows in one region, past which the map shows no topics
 BLOB_TOPICS = 30  # into which it is then cut
@@ -261,7 +276,7 @@ class Study:
         settings = self.settings
         return read_target(self.annotations.y, settings.y_type, settings.display_labels)
 
-    def _is_users_column(self, name: Hashable, values: ColumnLike | None) -> bool:
+    def is_users_column(self, name: Hashable, values: ColumnLike | None) -> bool:
         """Tell whether the user's column of this name holds these very values."""
         column = self.annotations.named_column(name, self.raw_X)
         if values is None or column is None:
@@ -278,7 +293,7 @@ class Study:
             names = [name for name in names if data[name] is y]
         else:
             names = [name for name in names if name == getattr(y, "name", None)]
-        return next((name for name in names if self._is_users_column(name, y)), None)
+        return next((name for name in names if self.is_users_column(name, y)), None)
 
     @property
     @cached
@@ -289,7 +304,7 @@ class Study:
         """
         names = set(self.annotations.column_names(self.raw_X))
         given = {"y": self.annotations.y, "text": self.annotations.texts}
-        same = {n for n in names & given.keys() if self._is_users_column(n, given[n])}
+        same = {n for n in names & given.keys() if self.is_users_column(n, given[n])}
         return frozenset(names - same)
 
     @property
@@ -403,7 +418,7 @@ class Study:
         elif (
             name in self.input_columns
             and self.chain is not None
-            and self._is_users_column(name, self.annotations.y)
+            and self.is_users_column(name, self.annotations.y)
         ):
             means = f"the column {excerpt(str(name), 24, 1)} of X"
             cause = f"the labels are {means}"
@@ -647,6 +662,40 @@ class Study:
                 )
             ),
         )
+
+    @property
+    def is_subject(self) -> Array:
+        """Whether the findings are about each row; others are only compared with."""
+        return np.ones(self.n_samples, dtype=bool)
+
+    def _originals(self, by_vectors: bool) -> Array:
+        each = np.arange(self.n_samples)
+        pairs = [(each, each)]
+        if self.texts is not None:
+            pairs.append((each, np.array(first_equal_texts(self.texts))))
+        if by_vectors:
+            pairs.append(self.map.reference.near_copies)
+        first, second = np.hstack(pairs)
+        links = sp.csr_matrix((np.ones(len(first)), (first, second)), (len(each),) * 2)
+        groups = connected_components(links, directed=False)[1]
+        return np.unique(groups, return_index=True)[1][groups]
+
+    @property
+    def _has_vector_copies(self) -> bool:
+        # Texts that differ only in words outside a vocabulary have one vector.
+        return self.map.matrix is not None and self.vectorizer is None
+
+    @cached
+    def originals(self) -> Array:
+        """Return the first row of each row's group of copies, by vectors or texts."""
+        return self._originals(self._has_vector_copies)
+
+    @cached
+    def notable_originals(self) -> Array:
+        """Return the same, without the copies that discrete data must have."""
+        if self._has_vector_copies and are_copies_chance(self.map.reference.graph):
+            return self._originals(by_vectors=False)
+        return self.originals()
 
     def has_agreement(self) -> bool:
         """Tell whether the ``agreement`` of ``y`` has been computed."""

@@ -92,6 +92,22 @@ def is_raw_text(X: Any) -> bool:
     return False
 
 
+class _Punctuation(dict[int, int | None]):
+    """A table for ``str.translate`` that keeps only letters, marks and digits."""
+
+    def __missing__(self, code: int) -> int | None:
+        self[code] = code if unicodedata.category(chr(code))[0] in "LMN" else None
+        return self[code]
+
+
+def first_equal_texts(texts: Sequence[str]) -> list[int]:
+    """Return the first text that each equals but for case, spaces and punctuation."""
+    table = _Punctuation()
+    firsts: dict[str, int] = {}
+    keys = (unicodedata.normalize("NFKC", t).casefold().translate(table) for t in texts)
+    return [firsts.setdefault(key, row) if key else row for row, key in enumerate(keys)]
+
+
 def excerpt(text: str, width: int, n_lines: int) -> str:
     """Return the start of ``text`` in so many lines of ``width`` narrow characters."""
     start = text[: 4 * width * n_lines]

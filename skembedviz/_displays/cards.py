@@ -9,6 +9,7 @@ from .._analysis import (
     NOVELTY,
     RECALL,
     Classes,
+    Statement,
     Study,
     Y,
     excerpt,
@@ -19,10 +20,15 @@ from .._scene import Scene
 from .._utils import Array, check_positions
 
 MAX_CARDS = 200
+FINDING_CARDS = 24  # the clearest rows of a finding
 
 
 def check_card_rows(rows: Any, n_samples: int) -> Array:
     """Return the positions of some rows, if they are few enough for a sheet."""
+    if isinstance(rows, Statement):
+        if rows.rows is None or len(rows.rows) == 0:
+            raise ValueError(f"This finding has no rows of this Display: {rows}")
+        rows = rows.rows[:FINDING_CARDS]
     positions = check_positions(rows, n_samples, "rows")
     if not 0 < len(positions) <= MAX_CARDS:
         raise ValueError(
@@ -83,6 +89,11 @@ def sample_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
 
 def pair_positions(rows: Any) -> tuple[Any, Any, Array | None] | None:
     """Return the first rows, the second and their distances, if these are pairs."""
+    if isinstance(rows, Statement):
+        if "originals" not in rows.values or rows.rows is None:
+            return None
+        new = rows.rows[: FINDING_CARDS // 2]
+        return rows.values["originals"][: len(new)], new, None
     is_result = isinstance(rows, tuple) and len(rows) in (2, 3)
     if is_result and all(np.ndim(part) == 1 for part in rows):
         if len({len(part) for part in rows}) > 1:

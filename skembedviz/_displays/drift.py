@@ -9,9 +9,18 @@ from typing import Any, Self, cast
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from sklearn.base import BaseEstimator
 
-from .._analysis import REGION, Annotations, DriftStudy, Scoring, check_lengths
+from .._analysis import (
+    REGION,
+    Annotations,
+    DriftStudy,
+    Findings,
+    Scoring,
+    Statement,
+    check_lengths,
+)
 from .._mpl import check_dimensions
 from .._neighbors import Metric
 from .._reducers import flatten, fresh_clone, needs_column, needs_fit
@@ -387,6 +396,38 @@ class DriftDisplay:
             The columns of a map, and "set", "change" and "new_share".
         """
         return self.map.to_frame(columns, complete=complete)
+
+    def findings(self, y_pred: ColumnLike | str | None = None) -> Findings:
+        """Tell what changed, and what else deserves attention in the two sets.
+
+        Parameters
+        ----------
+        y_pred : array-like or str, default=None
+            A model's predictions for the old rows and then the new ones.
+
+        Returns
+        -------
+        sequence of findings
+            As of :meth:`EmbeddingDisplay.findings`, after those of the kinds "drift",
+            "flood", "topic", "column" and "leaks". Their ``rows`` are positions among
+            the old rows and then the new ones.
+        """
+        return self.map.findings(y_pred)
+
+    def plot_samples(self, rows: ColumnLike | Statement) -> Figure:
+        """Draw some rows, as :meth:`EmbeddingDisplay.plot_samples` does.
+
+        Parameters
+        ----------
+        rows : array-like of int or bool, or a finding
+            Positions among the old rows and then the new ones, or a mask.
+
+        Returns
+        -------
+        matplotlib Figure
+            A new figure. The map stays as it is.
+        """
+        return self.map.plot_samples(rows)
 
     def methods_text(self) -> str:
         """Return a paragraph for a paper on the map and on the test.

@@ -14,7 +14,9 @@ from sklearn.base import BaseEstimator
 from .._analysis import (
     Annotations,
     CellAnnotations,
+    Findings,
     Scoring,
+    Statement,
     StopWords,
     Study,
     added_study,
@@ -22,6 +24,7 @@ from .._analysis import (
     check_lengths,
     embedding_study,
     estimator_study,
+    findings_of,
     group_frame,
     index_of,
     methods_statements,
@@ -616,7 +619,7 @@ class EmbeddingDisplay(MapDisplay):
             Whether to draw a line between each two classes, regions or clusters that
             input neighbors link. Its width shows their "links", and its style the
             verdict: see :func:`~skembedviz.metrics.gap_report`.
-        highlight : class, list of classes or array-like of bool, default=None
+        highlight : class, list of classes, mask or finding, default=None
             The rows to draw in color, over the rest in gray: those of some classes or
             regions, by value or by name, or those of a mask. A page ignores it.
         caption : bool, default=True
@@ -684,7 +687,7 @@ class EmbeddingDisplay(MapDisplay):
         (sample,) = neighbor_cards(study, scene, np.array([row]))
         return draw_strips(sample, strips, scene.options)
 
-    def plot_samples(self, rows: ColumnLike) -> Figure:
+    def plot_samples(self, rows: ColumnLike | Statement) -> Figure:
         """Draw some rows: their images, else their texts, else their oddest features.
 
         Each has its label and its score under it. Above it stands the label that its
@@ -692,8 +695,9 @@ class EmbeddingDisplay(MapDisplay):
 
         Parameters
         ----------
-        rows : array-like of int or bool
-            The positions of at most 200 rows, or a mask. Pairs are drawn side by side:
+        rows : array-like of int or bool, or a finding
+            The positions of at most 200 rows, or a mask. Of one of :meth:`findings`,
+            the 24 clearest are drawn. Pairs are drawn side by side:
             an array of shape (n_pairs, 2), or what
             :func:`~skembedviz.metrics.duplicate_pairs` returns. For rows from
             :meth:`add`, the first of each pair is a row of their map.
@@ -764,6 +768,47 @@ class EmbeddingDisplay(MapDisplay):
             facets = split_facets(study, options, names, split, columns is not None)
             ncols = ncols or (len(facets) // len(names) if len(names) > 1 else None)
         return draw_facets(facets, ncols, figsize)
+
+    def findings(self, y_pred: ColumnLike | str | None = None) -> Findings:
+        """Run every check that the inputs allow, and tell what deserves attention.
+
+        It seeks wrong labels, copies, outliers, classes that mix, columns that the
+        groups follow, clusters, and what the map distorts. Rows from :meth:`add` are
+        checked against the fitted ones, for drift and leaks. :doc:`/guide/findings`
+        has each kind.
+
+        Parameters
+        ----------
+        y_pred : array-like or str, default=None
+            A model's predictions of ``y``, or the name of such a column of ``data``.
+            The findings then start with the classes and regions where it fails most.
+
+        Returns
+        -------
+        sequence of findings
+            The most important first. It prints, and has ``to_frame()``, ``to_dict()``
+            and ``nothing_found``, the checks that found nothing. Each finding has a
+            ``kind``, a ``text``, an ``explanation``, its figures in ``values``, and
+            ``rows``: their positions, the clearest first. Pass one to
+            :meth:`plot_samples`, or as ``highlight`` to :meth:`plot`.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from sklearn.decomposition import PCA
+        >>> from skembedviz import EmbeddingDisplay
+        >>> X = np.random.default_rng(0).normal(size=(300, 5))
+        >>> X[7, 2] = 999
+        >>> finding = EmbeddingDisplay.from_estimator(PCA(2), X).findings()[0]
+        >>> finding.kind, finding.rows.tolist(), finding.values["column"]
+        ('outliers', [7], 'x2')
+        """
+        study = self._view().study
+        study.check()
+        if y_pred is not None:
+            given, n = study.annotations, study.n_samples
+            y_pred = given.column(y_pred, study.raw_X, n, "y_pred", []).values
+        return findings_of(study, y_pred)
 
     def methods_text(self) -> str:
         """Return a paragraph for a paper on how this map was made.

@@ -156,6 +156,8 @@ def _number_colors(
     style = options.colors, options.scatter_kwargs
     if column.dtype is ColumnType.DENSITY:
         return color_density(values, *style)
+    if column.dtype is ColumnType.POSITION:
+        return color_values(values, *style)
     if column.dtype is ColumnType.SHARE:
         usual = float(np.clip(np.nan_to_num(computed.baseline or 0), 0.01, 0.99))
         return color_values(values, SHARE_RAMP, {"norm": TwoSlopeNorm(usual, 0, 1)})

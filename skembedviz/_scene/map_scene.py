@@ -11,6 +11,7 @@ from .._analysis import (
     PARENT_REGION,
     REGION,
     Classes,
+    Statement,
     Study,
     Target,
     check_lengths,
@@ -55,6 +56,13 @@ def _of_classes(wanted: list[Any], candidates: list[Target]) -> Array:
 
 def highlighted_rows(study: Study, scene: Scene, given: Any) -> Array:
     """Return the mask that ``highlight`` is, or that of the classes that it names."""
+    if isinstance(given, Statement):
+        mask = np.zeros(len(scene.points), dtype=bool)
+        rows = slice(None) if given.rows is None else given.rows
+        if given.rows is not None and given.rows.max(initial=0) >= len(mask):
+            raise ValueError("highlight is a finding of another map, with more rows.")
+        mask[rows] = True
+        return mask
     if isinstance(given, set | frozenset):
         given = list(given)
     column = as_column([given] if np.isscalar(given) else given, "highlight")

@@ -27,7 +27,7 @@ from .._analysis import (
     free_name,
     is_name,
 )
-from .._utils import column_names, exact_array, table_columns
+from .._utils import Array, column_names, exact_array, table_columns
 from .class_colors import ClassColors, PlainColor
 from .coloring import Coloring
 from .colors import color_target, computed_colors
@@ -123,7 +123,10 @@ def add_computed(
         return
     is_computed = may_compute and column.is_possible(study)
     computed = column.compute(study) if is_computed else column.known(study)
-    if computed is not None:
+    is_empty = column.dtype is ColumnType.POSITION and (
+        computed is None or np.isnan(cast(Array, computed.values)).all()
+    )
+    if computed is not None and not is_empty:
         # The user's colors are for what they chose to show, and for the classes of y.
         colors = (
             scene.y_coloring.by_class() if column.dtype is ColumnType.CLASS else None

@@ -12,6 +12,7 @@ from .drift import (
     TOO_FEW_FOR_DRIFT,
     DriftTest,
 )
+from .drift_columns import are_missing, telling_rows
 from .drift_inputs import (
     columns_of_matrix,
     columns_of_table,
@@ -19,11 +20,17 @@ from .drift_inputs import (
     read_groups,
     time_columns,
 )
-from .duplicates import DUPLICATE_NEIGHBORS, find_duplicates
+from .duplicates import (
+    DUPLICATE_NEIGHBORS,
+    are_copies_chance,
+    find_duplicates,
+    near_copies,
+)
 from .evidence import GAP_NEIGHBORS, MIN_GAP_ROWS
 from .gaps import measure_gaps
 from .hubs import warn_of_hubs_in
 from .intervals import mean_interval
+from .outliers import find_outliers
 from .quality import (
     InputNeighbors,
     Queries,
@@ -64,6 +71,8 @@ __all__ = [
     "Queries",
     "RegionTree",
     "RowScores",
+    "are_copies_chance",
+    "are_missing",
     "area_above_chance",
     "check_embedded",
     "check_n_regions",
@@ -73,16 +82,19 @@ __all__ = [
     "distortion_quantile",
     "extend_to_stream",
     "find_duplicates",
+    "find_outliers",
     "label_agreement",
     "mean_interval",
     "measure_distortion",
     "measure_gaps",
     "measure_quality",
+    "near_copies",
     "neighborhood_sizes",
     "pooled_groups",
     "read_groups",
     "recall_of_every_row",
     "score_new_rows",
+    "telling_rows",
     "time_columns",
     "warn_of_hubs_in",
 ]

@@ -168,6 +168,17 @@ def share_changed(values: Array, splits: Splits, has_changed: bool = False) -> f
     return max(of_one, share_changed(signs, splits, has_changed))
 
 
+def telling_rows(values: Array, is_new: Array, share: float) -> Array:
+    """Return this share of the new rows: first those whose values grew most."""
+    bins = (_category_bins if values.dtype == object else _number_bins)(values)[0]
+    old, new = _shares_by_bin(bins, is_new)
+    growth = (new / (old + 1 / len(values)))[bins]
+    rows = np.flatnonzero(is_new)
+    rows = rows[np.argsort(-growth[rows], kind="stable")]
+    # A bin is taken whole, for nothing tells its rows apart.
+    return rows[growth[rows] >= growth[rows[int(share * (len(rows) - 1))]]]
+
+
 def _from_to(old: float, new: float) -> str:
     """Return two numbers, with digits enough to tell them apart."""
     size, step = max(abs(old), abs(new)), abs(new - old)

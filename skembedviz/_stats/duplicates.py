@@ -21,7 +21,7 @@ from .._neighbors import (
     in_own_units,
     lacks_direction,
 )
-from .._utils import Array, Matrix, dense, format_share, slices
+from .._utils import Array, Matrix, dense, format_share, is_sparse, slices
 
 DUPLICATE_NEIGHBORS = 10
 USUAL_RANK = 5  # a nearer neighbor may itself be a near copy
@@ -29,7 +29,9 @@ FAR_CLOSER = 0.2  # of the usual distance to that neighbor
 # The same for a stack too large for a list of neighbors, lest a tight cluster be one.
 FAR_CLOSER_IF_LARGE = 0.05
 CHANCE_PAIRS = 0.2  # that rows of few dimensions may have so close by chance
+CHANCE_COPIES = 0.002  # the same, for what is reported unasked
 FALSE_STACKS = 0.001  # the false discovery rate of the stacks within a list
+N_PROBED = 5000  # rows, which tell whether the data is discrete
 MIN_DISTINCT = 30  # rows, among which a distance can be usual
 ROUNDING = 1e-14  # of a correlation
 
@@ -138,7 +140,7 @@ def without_near_copies(graph: NeighborGraph) -> Distinct:
         graph, places = thinned, new_places[places]
 
 
-def _automatic_limits(distinct: NeighborGraph) -> Array:
+def _automatic_limits(distinct: NeighborGraph, chance: float = CHANCE_PAIRS) -> Array:
     """Return for each row the length below which another is far too close to it."""
     if distinct.k < 2:
         return np.zeros(len(distinct))
@@ -147,7 +149,7 @@ def _automatic_limits(distinct: NeighborGraph) -> Array:
     usual, wide = np.median(own), np.median(lengths[:, -1])
     # Within a share s of that distance lie s**dimension times as many rows.
     spread = np.log2(wide / usual)  # one over the dimension
-    by_chance = (CHANCE_PAIRS / (USUAL_RANK * len(distinct))) ** spread
+    by_chance = (chance / (USUAL_RANK * len(distinct))) ** spread
     # Within a tight cluster, what is usual is less.
     return np.minimum(own, usual) * min(FAR_CLOSER, by_chance)
 
@@ -257,3 +259,40 @@ def find_duplicates(
     kept = np.flatnonzero(is_close)
     kept = kept[np.lexsort((second[kept], first[kept], distances[kept]))]
     return first[kept], second[kept], distances[kept]
+
+
+def near_copies(graph: NeighborGraph) -> tuple[Array, Array]:
+    """Return the positions of pairs of rows that join all copies and near copies."""
+    distinct, places = without_near_copies(graph)
+    first, second = [graph.order], [distinct.order[places]]
+    if distinct.k:
+        lengths = _nearest_lengths(distinct)
+        limits = _automatic_limits(distinct, CHANCE_COPIES)
+        rows, ranks = np.nonzero(lengths <= limits[:, None])
+        first.append(distinct.order[rows])
+        second.append(distinct.order[distinct.found.indices[rows, ranks]])
+    return np.concatenate(first), np.concatenate(second)
+
+
+def are_copies_chance(graph: NeighborGraph) -> bool:
+    """Tell whether the rows have so few possible values that some must be equal.
+
+    Among such rows, more differ in only one or two columns than in none. And no column
+    is continuous, for rows would not agree in that by chance.
+    """
+    distinct, places = graph.distinct
+    sizes = np.bincount(places)
+    n_stacks = np.count_nonzero(sizes > 1)
+    if n_stacks == 0 or graph.search.metric == "precomputed":
+        return False
+    if distinct.k == 0:
+        return True
+    n, d = min(len(distinct), N_PROBED), graph.X.shape[1]
+    own = graph.X[distinct.order[:n]]
+    if not is_sparse(own):
+        n_values = 1 + (np.diff(np.sort(own, axis=0), axis=0) != 0).sum(axis=0)
+        if n_values.max() > 0.9 * n >= MIN_DISTINCT:
+            return False
+    nearest = graph.X[distinct.order[distinct.found.indices[:n, 0]]]
+    n_differing = np.ravel((own != nearest).sum(axis=1))
+    return bool(np.mean(n_differing <= 2) * len(distinct) >= n_stacks or d <= 2)
