@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import exceptions, metrics
+    from ._cli.images import embed_images
+    from ._cli.tables import read_table
+    from ._cli.texts import split_words
     from ._displays import (
         DistortionCurveDisplay,
         DistortionDisplay,
@@ -28,15 +31,21 @@ __all__ = [
     "JLCheckTransformer",
     "JLProjection",
     "NeighborRecallDisplay",
+    "embed_images",
     "exceptions",
     "make_table_encoder",
     "metrics",
+    "read_table",
+    "split_words",
 ]
 _PACKAGES = {
     "FastTSNE": "._tsne",
     "JLCheckTransformer": "._jl",
     "JLProjection": "._jl",
+    "embed_images": "._cli.images",
     "make_table_encoder": "._reducers",
+    "read_table": "._cli.tables",
+    "split_words": "._cli.texts",
 }
 
 

@@ -4,12 +4,17 @@ import argparse
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stderr
 from pathlib import Path
+from typing import Any
+
+from .terminal import Log, show
 
 EXTRAS = {
     "duckdb": 'the extra "cli": pip install duckdb pandas',
     "pandas": 'the extra "cli": pip install duckdb pandas',
     "sentence_transformers": 'the extra "models": pip install sentence-transformers',
+    "transformers": 'the extra "models": pip install sentence-transformers',
     "anndata": "anndata: pip install anndata",
 }
 COLUMNS = {
@@ -17,10 +22,23 @@ COLUMNS = {
     "--text": "texts, which name the topics, and are mapped if there are no vectors",
     "--image": "images or their paths, from the folder of INPUT",
     "--label": "labels or values to color by, which do not shape the map",
+    "--prediction": "a model's predictions, which are compared with --label",
     "--id": "row labels, which are kept as they are written",
     "--x": "the first coordinate of a ready map",
     "--y": "its second coordinate",
 }
+SELECTIONS = {
+    "--columns": "map only these",
+    "--drop": "leave these out of the map and of every output",
+    "--keep": "put these in the page, though they would be left out",
+}
+
+
+def _separator(text: str) -> str:
+    character = "\t" if text in (r"\t", "tab") else text
+    if len(character) != 1 or character in '"\r\n':
+        raise argparse.ArgumentTypeError("must be one character, and no quote")
+    return character
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -40,8 +58,8 @@ def make_parser() -> argparse.ArgumentParser:
         "input",
         metavar="INPUT",
         type=Path,
-        help="CSV, TSV, Parquet, JSON Lines, .npy, .h5ad, or a folder of images whose "
-        "subfolders are labels",
+        help="CSV, TSV, JSON Lines or word vectors, perhaps with .gz; Parquet, .npy or "
+        ".h5ad; or a folder of images whose subfolders are labels",
     )
     add(
         "-o",
@@ -55,11 +73,25 @@ def make_parser() -> argparse.ArgumentParser:
     columns = command.add_argument_group("the column that holds")
     for option, meaning in COLUMNS.items():
         columns.add_argument(option, metavar="COLUMN", help=meaning)
+    add = command.add_argument_group(
+        "columns, by names or patterns such as 'A?', with spaces or commas between"
+    ).add_argument
+    for option, meaning in SELECTIONS.items():
+        add(option, nargs="+", action="extend", metavar="NAME", help=meaning)
+    add = command.add_argument_group("what cannot be told from the file").add_argument
+    add("--header", action=argparse.BooleanOptionalAction, help="in the first line")
+    add("--separator", type=_separator, metavar="CHARACTER", help=r"such as ; or \t")
+    add("--decimal", choices=[".", ","], metavar="MARK", help=". or ,")
+    add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+    add("--encoding", default="utf-8", help="such as cp1252 (default: utf-8)")
+    add = command.add_argument
     add("--against", type=Path, metavar="OLD", help="map what changed since this file")
-    add("--model", metavar="NAME", help="embed the texts with sentence-transformers")
-    add("--metric", help="by default cosine for texts, and otherwise euclidean")
+    add("--metadata", type=Path, metavar="FILE", help="a table, a line for each vector")
+    add("--model", metavar="NAME", help="a Hugging Face model for the texts or images")
+    add("--basis", metavar="KEY", help="the map of an .h5ad, as a key of obsm")
+    add("--regions", type=int, metavar="N", help="how many regions to find")
+    add("--metric", help="by default cosine for texts and models, else euclidean")
     add("--seed", type=int, default=0, help="of the map (default: 0)")
-    add("--encoding", default="utf-8", help="of a CSV, such as cp1252 (default: utf-8)")
     add("--quiet", action="store_true", help="print only warnings and errors")
     return parser
 
@@ -77,15 +109,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = make_parser().parse_args(argv)
     from .mapping import run
 
+    errors: Any = sys.stderr if sys.stderr.isatty() else Log(sys.stderr)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), redirect_stderr(errors):
             warnings.simplefilter("default", UserWarning)
-            warnings.showwarning = lambda text, *_: print(
-                f"warning: {text}", file=sys.stderr
-            )
+            warnings.showwarning = lambda text, *_: show(f"warning: {text}", errors)
             run(arguments)
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
-        print(f"skembedviz: error: {_message(error)}", file=sys.stderr)
+        show(f"skembedviz: error: {_message(error)}", sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -5,152 +5,205 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.decomposition import PCA, TruncatedSVD
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 
 from .._displays import DriftDisplay, EmbeddingDisplay
 from .._reducers import make_table_encoder
-from .._scene import caption_lines
+from .._scene import MapOptions, caption_lines
 from .._tsne import FastTSNE
-from .._utils import n_rows
-from .outputs import check_outputs, check_size, write
-from .script import Script, keywords
+from .columns import find_columns
+from .outputs import OwnColumns, check_outputs, check_size, wants_page, write
+from .predictions import add_errors, tell_errors
+from .sheets import Format, Sheet
 from .sources import Source, read_source, refuse_options
+from .tables import Tables
+from .terminal import Script, listed, selection
+from .texts import word_steps
 
 READY_MAPS = ("X_umap", "X_tsne")  # of an AnnData
-FEW_TEXTS = 500  # among which a word that occurs once is kept
-UNSPACED = 0.05  # share of spaces, below which texts are read by their characters
+PARAMETERS = {"label": "y", "text": "texts", "image": "images", "id": "index"}
+N_PIXEL_COMPONENTS = 50
+
+# A Display, the columns that its tables repeat, and the name of a column of errors.
+Result = tuple[Any, OwnColumns | None, str | None]
 
 
-def _tsne(arguments: Namespace, has_texts: bool) -> FastTSNE:
-    metric = arguments.metric or ("cosine" if has_texts else "euclidean")
-    verbose = not arguments.quiet
-    return FastTSNE(
-        metric=metric, n_jobs=-1, random_state=arguments.seed, verbose=verbose
+def _metric(source: Source, arguments: Namespace) -> str:
+    are_words = source.plan.roles.get("id") == "word"
+    by_angle = "text" in source.plan.roles or arguments.model or are_words
+    is_table = source.plan.kind == "table"
+    return arguments.metric or ("cosine" if by_angle and not is_table else "euclidean")
+
+
+def _estimator(source: Source, arguments: Namespace, script: Script) -> BaseEstimator:
+    steps: list[tuple[Any, dict[str, Any]]] = []
+    kind, seed = source.plan.kind, arguments.seed
+    if kind == "table":
+        keep = source.plan.forced
+        steps = [(make_table_encoder, {"keep": keep} if keep else {})]
+    elif kind == "texts" and not arguments.model:
+        steps = word_steps([text for each in source.X for text in each], seed)
+    elif kind == "images" and not arguments.model:
+        n_components = min(N_PIXEL_COMPONENTS, sum(map(len, source.X)))
+        steps = [(PCA, {"n_components": n_components, "random_state": seed})]
+    tsne = {"metric": _metric(source, arguments), "n_jobs": -1, "random_state": seed}
+    calls = [script.call(make, **params) for make, params in [*steps, (FastTSNE, tsne)]]
+    last = FastTSNE(**tsne, verbose=not arguments.quiet)
+    if not steps:
+        script.add(f"model = {calls[0]}")
+        return last
+    lines = "".join(f"    {call},\n" for call in calls)
+    script.add(f"model = {script.name(make_pipeline)}(\n{lines})")
+    return make_pipeline(*(make(**params) for make, params in steps), last)
+
+
+def _of_cells(arguments: Namespace, script: Script, params: dict[str, Any]) -> Result:
+    unused = (
+        "text",
+        "image",
+        "id",
+        "x",
+        "y",
+        "model",
+        "against",
+        "metadata",
+        "columns",
     )
-
-
-def _text_steps(texts: list[str], seed: int) -> list[BaseEstimator]:
-    some = "".join(texts[:: len(texts) // 1000 + 1])
-    vectorizer = TfidfVectorizer(sublinear_tf=True, stop_words="english")
-    if some.count(" ") < UNSPACED * len(some):
-        vectorizer.set_params(analyzer="char", ngram_range=(1, 3), stop_words=None)
-    if len(texts) <= FEW_TEXTS:
-        return [vectorizer]
-    vectorizer.set_params(min_df=2, max_df=0.5)
-    n_words = len(
-        TfidfVectorizer(**vectorizer.get_params()).fit(texts[:5000]).vocabulary_
-    )
-    return [vectorizer, TruncatedSVD(100, random_state=seed)][: 1 + (n_words > 200)]
-
-
-def _estimator(source: Source, arguments: Namespace) -> BaseEstimator:
-    steps = []
-    if source.kind == "texts":
-        steps = _text_steps(source.X, arguments.seed)
-    elif source.kind == "pixels":
-        steps = [PCA(min(50, len(source.X)), random_state=arguments.seed)]
-    elif source.kind == "table":
-        steps = [make_table_encoder()]
-    tsne = _tsne(arguments, "texts" in source.columns)
-    return make_pipeline(*steps, tsne) if steps else tsne
-
-
-def _tell_columns(display: Any, source: Source, script: Script) -> None:
-    """Say which columns of a table shaped the map."""
-    if source.table is None:
-        return
-    used = set(source.columns.values())
-    if source.kind == "table":
-        for kind, _, names in display.estimator_[0]["encoder"].transformers_:
-            if kind != "remainder" and len(names):
-                script.say(f"Mapped as {kind}: {', '.join(names)}.")
-                used |= set(names)
-    if others := [name for name in source.table if name not in used]:
-        why = " (ids, free text, lists or constant)" * (source.kind == "table")
-        script.say(f"Left out of the map{why}: {', '.join(others)}.")
-
-
-def _of_cells(arguments: Namespace, script: Script, params: dict[str, Any]) -> Any:
-    refuse_options(
-        arguments, ("text", "image", "id", "x", "y", "model", "against"), "with .h5ad"
-    )
+    refuse_options(arguments, (*unused, "keep"), "with .h5ad")
     import anndata
 
-    adata = anndata.read_h5ad(arguments.input)
-    script.add(f"adata = anndata.read_h5ad({str(arguments.input)!r})", "import anndata")
+    path = arguments.input
+    adata = anndata.read_h5ad(path)
+    script.add(f"adata = anndata.read_h5ad({str(path)!r})", "import anndata")
     check_size(adata.n_obs, False, arguments.output)
-    basis = next((key for key in READY_MAPS if key in adata.obsm), None)
-    script.say(
-        f"Read {adata.n_obs:,} cells; "
-        + (f"scoring {basis}." if basis else "mapping them.")
+    if dropped := find_columns(arguments.drop, list(adata.obs), "drop", path.name):
+        adata.obs = adata.obs.drop(columns=dropped)
+        script.add(f"adata.obs = adata.obs.drop(columns={dropped!r})")
+    names = list(adata.obs)
+    sheet = Sheet(
+        path, {n: v.reset_index(drop=True) for n, v in adata.obs.items()}, adata.n_obs
     )
-    params |= {"basis": basis, "use_rep": arguments.vector, "y": arguments.label}
-    params |= {
-        "metric": arguments.metric or "euclidean",
-        "random_state": arguments.seed,
-    }
-    script.add(f"display = EmbeddingDisplay.from_anndata(adata{keywords(params)})")
-    return EmbeddingDisplay.from_anndata(adata, verbose=not arguments.quiet, **params)
+    own = OwnColumns(Tables.of([sheet], Format()), names, [range(adata.n_obs)])
+    errors = None
+    if arguments.prediction is not None:
+        for option in ("label", "prediction"):
+            if (name := getattr(arguments, option)) is not None and name not in names:
+                raise ValueError(f"--{option} {name!r} is none of {listed(names)}.")
+        if arguments.label is not None:
+            pair = arguments.label, arguments.prediction
+            errors = add_errors([adata.obs], ["adata.obs"], *pair, script)
+    ready = [key for key in READY_MAPS if key in adata.obsm]
+    basis = arguments.basis or next(iter(ready), None)
+    what = f"scoring {basis}" if basis else "mapping them"
+    hint = "; --basis names another map" * (basis is not None and not arguments.basis)
+    script.say(f"Read {adata.n_obs:,} cells; {what}{hint}.")
+    if wants_page(arguments.output) and names:
+        script.say(f"The page holds the names of the cells, and {listed(names)}.")
+    given = {"basis": basis, "use_rep": arguments.vector, "metric": arguments.metric}
+    params |= {name: value for name, value in given.items() if value is not None}
+    params |= {"y": arguments.label, "random_state": arguments.seed}
+    method = f"{script.name(EmbeddingDisplay)}.from_anndata"
+    script.add(f"display = {script.call(method, 'adata', **params)}")
+    display = EmbeddingDisplay.from_anndata(
+        adata, verbose=not arguments.quiet, **params
+    )
+    return display, own, errors
 
 
 def _of_ready_map(
-    source: Source, arguments: Namespace, script: Script, params: dict[str, Any]
-) -> Any:
-    assert source.table is not None
-    axes = [arguments.x, arguments.y]
-    params |= {"metric": _tsne(arguments, "texts" in source.columns).metric}
-    if source.X is None:
-        script.say("The map has no scores. --vector names what it was made from.")
-    script.add(f"X = {source.code}")
-    rest = f"X=X, data=table{keywords(params)}"
-    script.add(f"display = EmbeddingDisplay.from_embedding(table[{axes}], {rest})")
+    source: Source,
+    data: Any,
+    arguments: Namespace,
+    script: Script,
+    params: dict[str, Any],
+) -> EmbeddingDisplay:
+    axes = [source.plan.roles["x"], source.plan.roles["y"]]
+    for name in axes:
+        if (column := source.frames[0][name]).dtype.kind not in "iuf":
+            example = next(iter(column.dropna()), None)
+            raise ValueError(
+                f"The coordinate {name!r} holds no numbers, but {example!r:.40}."
+            )
+    X, code = (source.X[0], source.codes[0]) if source.X else (None, "None")
+    if source.plan.kind == "table":
+        keep = source.plan.forced
+        X = make_table_encoder(keep=keep).fit_transform(X)
+        code = f"{script.call(make_table_encoder, keep=keep or None)}.fit_transform({code})"
+    elif X is None:
+        script.say("The map has no scores. --vector or --columns names its input.")
+    params |= {"metric": _metric(source, arguments)}
+    method = f"{script.name(EmbeddingDisplay)}.from_embedding"
+    embedding = f"table[{axes}].astype(float)"
+    script.add(
+        f"display = {script.call(method, embedding, f'X={code}', 'data=data', **params)}"
+    )
     return EmbeddingDisplay.from_embedding(
-        source.table[axes], X=source.X, data=source.table, **params
+        source.frames[0][axes].astype(float), X=X, data=data, **params
     )
 
 
-def _of_rows(arguments: Namespace, script: Script, params: dict[str, Any]) -> Any:
-    source = read_source(arguments.input, arguments, "table", script)
-    sources = [source]
-    if arguments.against is not None:
-        sources.insert(0, read_source(arguments.against, arguments, "old", script))
-        if sources[0].kind != source.kind or sources[0].columns != source.columns:
-            raise ValueError(
-                f"{arguments.against} does not hold the same kind of rows."
-            )
-    n = sum(n_rows(each.X if each.table is None else each.table) for each in sources)
-    check_size(n, "images" in source.columns, arguments.output)
-    params |= source.columns
-    if arguments.x is not None:
-        return _of_ready_map(source, arguments, script, params)
-    model = _estimator(source, arguments)
+def _data(source: Source, script: Script) -> Any:
+    """Return the columns that describe the rows: a frame, a pair of them, or None."""
+    if not source.frames:
+        return None
+    data, codes = [], []
+    for frame, variable in zip(source.frames, source.variables, strict=True):
+        shown = set(source.shown)
+        names = [name for name in frame if name in shown]
+        data.append(frame[names])
+        codes.append(selection(variable, names, list(frame)))
+    script.add(f"data = {', '.join(codes)}")
+    return tuple(data) if len(data) > 1 else data[0]
+
+
+def _own_columns(source: Source) -> OwnColumns | None:
+    """Return all the columns that are not dropped, but for vectors and image files."""
+    if source.tables is None:
+        return None
+    roles = source.plan.roles
+    bulky = {roles.get("vector")}
+    if "image" in roles and not all(
+        isinstance(cell, str) for cell in source.frames[-1][roles["image"]].dropna()
+    ):
+        bulky.add(roles["image"])
+    names = [name for name in source.plan.names if name not in bulky]
+    rows = [np.asarray(frame.index) for frame in source.frames]
+    return OwnColumns(source.tables, names, rows, roles.get("id"), source.plan.mapped)
+
+
+def _of_rows(arguments: Namespace, script: Script, params: dict[str, Any]) -> Result:
+    refuse_options(arguments, ("basis",), "without an .h5ad")
+    source = read_source(arguments, script)
+    roles, errors = source.plan.roles, None
+    inputs = ["X_old", "X"][-len(source.X) :] if source.X else []
+    for variable, code in zip(inputs, source.codes, strict=True):
+        script.add(f"{variable} = {code}")
+    source.codes = inputs
+    if "prediction" in roles and "label" in roles:
+        pair = roles["label"], roles["prediction"]
+        errors = add_errors(source.frames, source.variables, *pair, script)
+        source.shown.append(errors)
+    data = _data(source, script)
+    params |= {
+        key: roles[option] for option, key in PARAMETERS.items() if option in roles
+    }
+    if "x" in roles:
+        display = _of_ready_map(source, data, arguments, script, params)
+        return display, _own_columns(source), errors
+    model = _estimator(source, arguments, script)
     if isinstance(model, FastTSNE):
         params["metric"] = model.metric
-    script.add(f"model = {script.source_of(model)}")
-    names = ["X_old", "X"][-len(sources) :]
-    for name, each in zip(names, sources, strict=True):
-        script.add(f"{name} = {each.code}")
-    cls: Any = EmbeddingDisplay
-    data, data_code = source.table, "table"
-    if arguments.against is not None:
-        cls, data, data_code = (
-            DriftDisplay,
-            (sources[0].table, source.table),
-            "(old, table)",
-        )
-    if source.table is None:
-        data, data_code = None, "None"
-    call = f"{cls.__name__}.from_estimator(model, {', '.join(names)}, data={data_code}"
-    script.add(f"display = {call}{keywords(params)})")
-    inputs = [each.X for each in sources]
+    cls: Any = DriftDisplay if len(inputs) > 1 else EmbeddingDisplay
+    given = ["model", *inputs, *["data=data"] * (data is not None)]
+    method = f"{script.name(cls)}.from_estimator"
+    script.add(f"display = {script.call(method, *given, **params)}")
     display = cls.from_estimator(
-        model, *inputs, data=data, verbose=not arguments.quiet, **params
+        model, *source.X, data=data, verbose=not arguments.quiet, **params
     )
-    _tell_columns(display, source, script)
-    return display
+    return display, _own_columns(source), errors
 
 
 def _check_arguments(arguments: Namespace) -> None:
@@ -158,16 +211,25 @@ def _check_arguments(arguments: Namespace) -> None:
         raise ValueError("A ready map needs both --x and --y. For labels, use --label.")
     if arguments.x is not None:
         refuse_options(arguments, ("against",), "with a ready map")
-    if arguments.model is not None and (arguments.text is None or arguments.vector):
+    if arguments.against is not None:
+        refuse_options(arguments, ("metadata",), "with --against")
+    given = [
+        name for name in ("vector", "columns", "model") if getattr(arguments, name)
+    ]
+    if len(given) > 1:
         raise ValueError(
-            "--model embeds the column that --text names, in place of --vector."
+            f"--{given[0]} and --{given[1]} each say what to map: pass one."
         )
-    inputs = [path for path in (arguments.input, arguments.against) if path is not None]
+    if arguments.prediction is not None and arguments.prediction == arguments.label:
+        raise ValueError("--prediction must be another column than --label.")
+    if arguments.regions is not None:
+        MapOptions().updated(n_regions=arguments.regions)
+    inputs = [arguments.input, arguments.against, arguments.metadata]
+    inputs = [path for path in inputs if path is not None]
     for path in inputs:
         path.stat()
-    arguments.output = arguments.output or [
-        Path(f"{arguments.input.resolve().stem}.html")
-    ]
+    stem = Path(arguments.input.resolve().name.removesuffix(".gz")).stem
+    arguments.output = arguments.output or [Path(f"{stem}.html")]
     check_outputs(arguments.output, inputs)
 
 
@@ -177,14 +239,19 @@ def run(arguments: Namespace) -> None:
     matplotlib.use("agg")
     script = Script(arguments.quiet)
     params = {"name": arguments.input.resolve().name, "n_jobs": -1}
-    is_cells = arguments.input.suffix.lower() == ".h5ad"
-    display = (_of_cells if is_cells else _of_rows)(arguments, script, params)
-    script.imports.add(f"from skembedviz import {type(display).__name__}")
+    if arguments.regions is not None:
+        params["n_regions"] = arguments.regions
+    make = _of_cells if arguments.input.suffix.lower() == ".h5ad" else _of_rows
+    display, own, errors = make(arguments, script, params)
     script.say("\n".join(["", *caption_lines(display.statements_), ""]))
+    if errors is not None:
+        tell_errors(
+            display.map if isinstance(display, DriftDisplay) else display,
+            errors,
+            script,
+        )
     # A page computes more than a table asks for, which must not change the table.
-    for path in sorted(
-        arguments.output, key=lambda path: path.suffix.lower() == ".html"
-    ):
-        write(display, path, script)
+    for path in sorted(arguments.output, key=lambda path: wants_page([path])):
+        write(display, own, path, script)
         script.say(f"Wrote {path}.")
     script.say(f"\nThe same in Python:\n\n{script}")

@@ -1,196 +1,334 @@
-"""Reading a table with DuckDB, so that no row and no digit is lost in silence."""
+"""From sheets to frames: one reading for each column, and the same for all files."""
 
-import codecs
+import os
 import re
-import tempfile
-import warnings
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .script import Script
+import numpy as np
+
+from .._utils import format_count, is_list, is_missing, name_hint, plain_value
+from .formats import read_sheet
+from .sheets import Cells, Format, Sheet, suffix_of, warn
+from .values import (
+    DATES,
+    FEW_VALUES,
+    FLAGS,
+    LISTS,
+    MISSING,
+    NUMBERS,
+    TEXT,
+    Reading,
+    as_labels,
+    match_number,
+    objects,
+    readings,
+)
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame, Series
 
-DELIMITED = (".csv", ".tsv", ".txt")
-JSON = "read_json($1, sample_size=-1)"
-READERS = {
-    ".parquet": "read_parquet($1)",
-    ".jsonl": JSON,
-    ".ndjson": JSON,
-    ".json": JSON,
-}
-# Left to guess, DuckDB would drop a row that starts with "#".
-CSV_OPTIONS = """header=true, comment='', quote='"', escape='"', sample_size=-1"""
-KEPT_AS_TEXT = ("HUGEINT", "BOOLEAN", "TIME")
-MISSING = [
-    "",
-    "NA",
-    "N/A",
-    "#N/A",
-    "n/a",
-    "NaN",
-    "nan",
-    "NULL",
-    "null",
-    "None",
-    "-",
-    "?",
-]
-WHOLE = (
-    r"[-+]?(?:0|[1-9]\d{0,14})"  # a longer one, or one with a leading zero, is an id
-)
-WITH_POINT = rf"(?:{WHOLE}(?:\.\d*)?|[-+]?\.\d+)(?:[eE][-+]?\d+)?|-?[iI]nf(?:inity)?"
-WITH_COMMA = rf"{WHOLE}(?:,\d+)?(?:[eE][-+]?\d+)?"
-IN_THOUSANDS = r"[-+]?(?:0|[1-9]\d{0,2}(?:,\d{3})*)"
-MOSTLY = 0.9  # of the cells of a column that is meant to hold numbers
-DRESSED = r"[-+−(]?[$€£]?\s?\d[\d.,'\s]*[$€£%]?\)?"
+EMPTY = "empty"  # the kind of a column that fits beside any other
+KINDS = {"i": NUMBERS, "u": NUMBERS, "f": NUMBERS, "M": DATES, "b": FLAGS}
+CUT_VECTOR = re.compile(r"(array\()?\[[-+\d\s.,e]+ \.\.\.")
+OVERRIDES = {NUMBERS: "--decimal", DATES: "--date-format"}
 
 
-def _query(query: str, path: Path) -> "DataFrame":
-    import duckdb
+class Column(NamedTuple):
+    """A column of all the files, and what the user must know if it is mapped."""
 
-    try:
-        with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
-            return database.execute(query, [_pattern_of(path)]).df()
-    except duckdb.Error as error:
-        cause = re.split(r"\n\n|Possible [Ff]ix|The search space", str(error))[
-            0
-        ].strip()
-        if "not utf-8" in cause:
-            cause = "It is not UTF-8. Pass --encoding, such as cp1252 or utf-16."
-        if "parsing dialect" in cause.lower():
-            cause = (
-                "Its lines differ in their fields or their ends, or a quote is open."
-            )
-        raise ValueError(f"{path.name} cannot be read. {cause:.400}") from None
+    parts: "list[Series]"  # one for each file that has it
+    kind: str = TEXT
+    guess: str = ""
+    doubt: str = ""  # of cells that do not fit
+    ambiguity: str = ""  # for which it stays text
+    is_exact: bool = False  # the values say all that the cells do
+    has_commas: bool = False  # as its decimal mark, in any file
 
 
-def _pattern_of(path: Path) -> str:
-    """Return a path as DuckDB takes it, which reads some signs as a pattern."""
-    return re.sub(r"[\[*?]", r"[\g<0>]", str(path))
+def _declared(values: "Series") -> Reading:
+    """Return a column whose file declares its type."""
+    kind = KINDS.get(values.dtype.kind)
+    if kind is None:
+        first = next(iter(values.dropna()), None)
+        kind = NUMBERS if isinstance(first, Decimal) else TEXT
+        kind = LISTS if is_list(first) else kind
+    return Reading(EMPTY if values.isna().all() else kind, values, is_exact=True)
 
 
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+def _readings(sheet: Sheet, name: str, given: Format) -> list[Reading]:
+    column = sheet.columns[name]
+    if not isinstance(column, Cells):
+        return [_declared(column)]
+    cells = list(sheet.written(name))
+    # The strings of Parquet were made so on purpose; those of JSON often were not.
+    may_be_numbers = name not in sheet.strings or suffix_of(sheet.path) != ".parquet"
+    if found := readings(cells, given.decimal, given.date_format, may_be_numbers):
+        return found
+    is_empty = all(cell.strip() in MISSING for cell in cells)
+    return [Reading(EMPTY if is_empty else TEXT, as_labels(cells))]
 
 
-def _check_header(path: Path, names: list[str]) -> None:
-    """Raise if what was taken for the header is none."""
-    if len(names) == 1 and (separator := re.search("[,;\t]", names[0])):
-        _query(
-            f"FROM read_csv($1, {CSV_OPTIONS}, skip=0, delim={_quoted(separator[0])})",
-            path,
-        )
-        raise ValueError(f"The lines of {path.name} have different numbers of fields.")
-    n_nameless = sum(bool(re.fullmatch(r"column\d+", name)) for name in names[1:])
-    if 2 * n_nameless >= len(names) or all(
-        re.fullmatch(r"-?\d*\.\d+(_\d+)?", n) for n in names
-    ):
-        raise ValueError(
-            f"{path.name} has no header in its first line, which starts with "
-            f"{names[0]!r:.40}. Delete any title above the header, or add a header."
-        )
+def _likeliest(found: list[Reading], evidence: Sequence[Counter]) -> Reading | None:
+    """Return the reading in the style that other columns prove, if there is one.
+
+    The first count that speaks of these styles decides.
+    """
+    if len(found) == 1:
+        return found[0]
+    for proofs in evidence:
+        first, second = sorted(found, key=lambda each: -proofs[each.style])[:2]
+        if proofs[first.style]:
+            return first if proofs[first.style] > proofs[second.style] else None
+    return next((each for each in found if each.is_exact), None)
 
 
-def _csv_reader(path: Path, texts: Collection[str]) -> str:
-    """Return the call that reads a CSV, with these columns as they are written."""
-    sniffed = _query(f"FROM sniff_csv($1, {CSV_OPTIONS})", path).iloc[0]
-    types = {column["name"]: column["type"] for column in sniffed["Columns"]}
-    _check_header(path, list(types))
-    if n_skipped := sniffed["SkipRows"]:
-        warnings.warn(
-            f"The first {n_skipped} line(s) of {path.name} have fewer fields than the "
-            f"rest, and are left out. The header is taken to be {list(types)[:6]}.",
-            stacklevel=1,
-        )
-    if "DATE" in types.values() and not str(sniffed["DateFormat"]).startswith("%Y"):
-        warnings.warn(f"Dates are read as {sniffed['DateFormat']}.", stacklevel=1)
-    kept = [n for n, own in types.items() if n in texts or own in KEPT_AS_TEXT]
-    listed = ", ".join(f"{_quoted(name)}: 'VARCHAR'" for name in kept)
-    return f"read_csv($1, {CSV_OPTIONS}" + (f", types={{{listed}}})" if kept else ")")
+def _as_text(sheet: Sheet, name: str) -> "Series":
+    cells = sheet.written(name)
+    return as_labels(["" if is_missing(c) else str(plain_value(c)) for c in cells])
 
 
-def _read_numbers(table: "DataFrame", name: str, variable: str, script: Script) -> None:
-    """Make numbers of a text column that has only those, and marks such as "NA"."""
+def _of_one_type(chosen: list[Reading], kind: str) -> "list[Series]":
+    """Return the values of several files in one dtype."""
     import pandas as pd
 
-    if pd.api.types.infer_dtype(table[name]) != "string":
-        return
-    cells = table[name].dropna().str.strip()
-    cells = cells[~cells.isin(MISSING)]
-    is_number = cells.str.fullmatch(f"{DRESSED}|{WITH_POINT}|{WITH_COMMA}")
-    if not is_number.sum() > MOSTLY * len(cells):
-        return
-    has_commas = (
-        cells.str.fullmatch(WITH_COMMA).all()
-        and not cells.str.fullmatch(IN_THOUSANDS).all()
+    if len(chosen) == 1:
+        return [chosen[0].values]
+    ends = np.cumsum([len(each.values) for each in chosen])
+    parts = [
+        each.values.set_axis(range(end - len(each.values), end))
+        for each, end in zip(chosen, ends, strict=True)
+        if each.kind != EMPTY
+    ]
+    whole = pd.concat([p.astype("boolean") for p in parts] if kind == FLAGS else parts)
+    if len(whole) < ends[-1]:
+        whole = whole.convert_dtypes() if whole.dtype.kind in "iu" else whole
+        whole = whole.reindex(range(ends[-1]))
+    bounds = zip([0, *ends[:-1]], ends, strict=True)
+    return [whole.iloc[start:end].reset_index(drop=True) for start, end in bounds]
+
+
+def _mixed_units(name: str, labels: "Series") -> str:
+    """Say so if a column is text only because its numbers are written in several ways."""
+    distinct = list(dict.fromkeys(c for c in labels[:1000] if isinstance(c, str)))
+    if len(distinct) <= FEW_VALUES:
+        return ""
+    by_form = {}
+    for cell in distinct:
+        if not (match := match_number(cell)):
+            return ""
+        marks = re.sub(r"\d", "", match["digits"])[-1:]
+        by_form[match["currency"], match["unit"], marks] = cell
+    if not 1 < len(by_form) <= 6:
+        return ""
+    return (
+        f"The column {name!r} is taken as text, for it has "
+        f"{' and '.join(map(repr, by_form.values()))}. If it holds numbers, write them "
+        "all in one way."
     )
-    if has_commas or cells.str.fullmatch(WITH_POINT).all():
-        table[name] = pd.to_numeric(table[name].str.replace(",", "."), errors="coerce")
-        column = f"{variable}[{name!r}]"
-        line = (
-            f'{column} = pd.to_numeric({column}.str.replace(",", "."), errors="coerce")'
+
+
+def _column(
+    name: str, sheets: list[Sheet], found: list[list[Reading]], chosen: list[Any]
+) -> Column:
+    """Return one column of all files. ``chosen`` is None where no reading is likelier."""
+
+    def text(**notes: Any) -> Column:
+        return Column([_as_text(sheet, name) for sheet in sheets], **notes)
+
+    if None in chosen:
+        first, second = found[chosen.index(None)][:2]
+        row = np.flatnonzero((first.values != second.values) & first.values.notna())[0]
+        sheet = sheets[chosen.index(None)]
+        cell = next(islice(sheet.written(name), row, None))
+        how = "--decimal . or --decimal ,"
+        values = [plain_value(each.values[row]) for each in (first, second)]
+        if first.kind == DATES:
+            how = "--date-format, such as %d/%m/%Y or %m/%d/%Y"
+            values = [f"{value:%d %B %Y}" for value in values]
+        return text(
+            kind=first.kind,
+            ambiguity=f"In the column {name!r}, {cell!r} could be {values[0]} or "
+            f"{values[1]}. Pass {how}.",
         )
-        script.add(line, "import pandas as pd")
-    elif len(odd := cells[~cells.str.fullmatch(rf"\d+|{WITH_POINT}")]):
-        odd = odd if is_number.all() else cells[~is_number]
-        warnings.warn(
-            f"The column {name!r} is taken as text, for it has {odd.iloc[0]!r}. If it "
-            "holds numbers, write them as 1234.5, with no unit and no other separator.",
-            stacklevel=1,
+    kinds = {each.kind for each in chosen} - {EMPTY}
+    numbers = [each.values.dropna() for each in chosen if each.kind == NUMBERS]
+    if kinds == {FLAGS, NUMBERS} and all(n.isin([0, 1]).all() for n in numbers):
+        kinds = {FLAGS}
+    if len(kinds) > 1:
+        told = [
+            f"{each.kind} in {sheet.path.name}"
+            for each, sheet in zip(chosen, sheets, strict=True)
+        ]
+        return text(
+            doubt=f"The column {name!r} has {' and '.join(told)}: both are taken as text."
         )
+    if kinds <= {TEXT}:
+        parts = [each.values for each in chosen]
+        if CUT_VECTOR.match(str(next(iter(parts[-1].dropna()), ""))):
+            cut = f'NumPy cut the vectors in {name!r} short, with "...".'
+            return Column(parts, ambiguity=f"{cut} Save them as lists, or in Parquet.")
+        parts = [p.astype(object) for p in parts] if len(parts) > 1 else parts
+        return Column(parts, doubt=_mixed_units(name, parts[-1]))
+    (kind,) = kinds
+    guess = next((each.guess for each in chosen if each.guess), "")
+    doubt = ""
+    for each, sheet in zip(chosen, sheets, strict=True):
+        if each.odd_rows:
+            row = each.odd_rows[0]
+            doubt = (
+                f"The column {name!r} holds {kind}, but {sheet.place(row)} has "
+                f"{next(islice(sheet.written(name), row, None))!r:.40}. Taken as missing: "
+                f"{format_count(len(each.odd_rows), 'such cell')}."
+            )
+    is_exact = all(each.is_exact or each.kind == EMPTY for each in chosen)
+    has_commas = any(each.style == "," for each in chosen)
+    return Column(
+        _of_one_type(chosen, kind), kind, guess, doubt, "", is_exact, has_commas
+    )
+
+
+@dataclass
+class Tables:
+    """Files as they are written, and their columns as values."""
+
+    sheets: list[Sheet]
+    columns: dict[str, Column]
+    as_text: list[str] = field(default_factory=list)  # columns that stay as written
+
+    @classmethod
+    def of(cls, sheets: list[Sheet], given: Format) -> "Tables":
+        """Find what the cells of each column are."""
+        found = [
+            {n: _readings(sheet, n, given) for n in sheet.columns} for sheet in sheets
+        ]
+        # A file has one decimal mark and one order of dates, and so have most pairs.
+        proofs = [
+            Counter(each[0].style for each in own.values() if len(each) == 1)
+            for own in found
+        ]
+        of_all = sum(proofs, Counter())
+        if given.date_format and not of_all[given.date_format]:
+            raise ValueError(f"--date-format {given.date_format!r} fits no column.")
+        columns = {}
+        for name in dict.fromkeys(name for own in reversed(found) for name in own):
+            files = [i for i, own in enumerate(found) if name in own]
+            chosen = []
+            for i in files:
+                # Where commas part the fields, they are rarely the decimal mark too.
+                usual = Counter("." * (sheets[i].separator == ","))
+                chosen.append(_likeliest(found[i][name], [proofs[i], of_all, usual]))
+            columns[name] = _column(
+                name,
+                [sheets[i] for i in files],
+                [found[i][name] for i in files],
+                chosen,
+            )
+        return cls(sheets, columns)
+
+    def keep_as_text(self, name: str) -> None:
+        """Let a column hold its cells as they are written."""
+        sheets = [sheet for sheet in self.sheets if name in sheet.columns]
+        if name in self.as_text or not any(
+            isinstance(sheet.columns[name], Cells) for sheet in sheets
+        ):
+            return
+        parts = [
+            objects(
+                None if isinstance(c, str) and not c else c for c in s.written(name)
+            )
+            for s in sheets
+        ]
+        self.columns[name] = Column(parts)
+        self.as_text.append(name)
+
+    def frames(self) -> "list[DataFrame]":
+        """Return the values of each file."""
+        import pandas as pd
+
+        parts = {name: iter(column.parts) for name, column in self.columns.items()}
+        return [
+            pd.DataFrame({name: next(parts[name]) for name in sheet.columns})
+            for sheet in self.sheets
+        ]
 
 
 def read_table(
-    path: Path, encoding: str, texts: Collection[str], variable: str, script: Script
-) -> "DataFrame":
-    """Return the rows of a file. The columns ``texts`` stay as they are written."""
-    suffix = path.suffix.lower()
-    if suffix not in (*DELIMITED, *READERS):
-        raise ValueError(
-            f"{path.name} is of no known kind. INPUT is a folder of images, or ends in "
-            f"{', '.join([*DELIMITED, *READERS])}, .npy or .h5ad."
-        )
-    if path.stat().st_size == 0:
-        raise ValueError(f"{path.name} is empty.")
-    try:
-        is_utf8 = (
-            codecs.lookup(encoding).name.startswith("utf-8") or suffix == ".parquet"
-        )
-    except LookupError:
-        raise ValueError(f"--encoding {encoding} is unknown. Try cp1252.") from None
-    with tempfile.TemporaryDirectory() as folder:
-        source, shown = path, repr(_pattern_of(path))
-        if not is_utf8:  # DuckDB knows few encodings
-            source, shown = Path(folder, path.name), "str(copy)"
-            source.write_bytes(path.read_bytes().decode(encoding).encode())
-            script.add(
-                f"copy = Path(tempfile.mkdtemp(), {path.name!r})", "import tempfile"
-            )
-            text = f"Path({str(path)!r}).read_bytes().decode({encoding!r})"
-            script.add(f"copy.write_bytes({text}.encode())", "from pathlib import Path")
-        query = f"FROM {READERS.get(suffix) or _csv_reader(source, texts)}"
-        table = _query(query, source)
-    literal = repr(query) if "\\" in query or '"""' in query else f'"""{query}"""'
-    script.add(
-        f"{variable} = duckdb.execute({literal}, [{shown}]).df()", "import duckdb"
-    )
-    if (is_empty := table.isna().all(axis=1)).any():
-        warnings.warn(
-            f"{is_empty.sum():,} empty row(s) of {path.name} are left out.",
-            stacklevel=1,
-        )
-        table = table[~is_empty].reset_index(drop=True)
-        script.add(f'{variable} = {variable}.dropna(how="all").reset_index(drop=True)')
-    if table.empty:
-        raise ValueError(f"{path.name} has no rows.")
-    if re.fullmatch(r"(?i)\s*(grand )?(total|sum)\W*", str(table.iloc[-1, 0])):
-        warnings.warn(
-            "The last row looks like a total, and is mapped too.", stacklevel=1
-        )
-    for name in table if suffix in DELIMITED else ():
-        if name not in texts:
-            _read_numbers(table, name, variable, script)
-    return table
+    path: str | os.PathLike | Sequence[str | os.PathLike],
+    *,
+    as_text: Collection[str] = (),
+    metadata: str | os.PathLike | None = None,
+    header: bool | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    date_format: str | None = None,
+    encoding: str = "utf-8",
+) -> Any:
+    """Read a table as ``skembedviz map`` does. It needs the extra ``cli``.
+
+    Each cell is read as it is written, and a column becomes numbers, dates, booleans or
+    vectors only if its cells are. :doc:`/guide/files` has the rules. The messages name
+    the flags of the command, which are the parameters here.
+
+    Parameters
+    ----------
+    path : path-like, or list of path-like
+        CSV, TSV, JSON Lines or word2vec or GloVe text, perhaps with ".gz"; Parquet or
+        ".npy"; or a folder of images. Several files get one type for each column.
+    as_text : collection of str, default=()
+        Columns whose cells stay as they are written.
+    metadata : path-like, default=None
+        A table with a row for each row of ``path``, whose columns are added.
+    header : bool, default=None
+        Whether the first line names the columns; by default found from the file.
+    separator : str, default=None
+        The character between the fields; by default found from the file.
+    decimal : {".", ","}, default=None
+        The decimal mark; by default found from the file.
+    date_format : str, default=None
+        As :meth:`datetime.datetime.strptime` takes it, for the columns that it fits.
+    encoding : str, default="utf-8"
+        That of a text file.
+
+    Returns
+    -------
+    pandas DataFrame, or list of them
+        One for each file.
+
+    Warns
+    -----
+    UserWarning
+        If a line is left out, a cell does not fit its column, or a column has two
+        readings and so stays text.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from skembedviz import read_table
+    >>> _ = Path("rows.csv").write_text("zip;price\\n01067;1.200,50\\n80331;#N/A\\n")
+    >>> read_table("rows.csv")
+         zip   price
+    0  01067  1200.5
+    1  80331     NaN
+    """
+    if decimal not in (None, ".", ","):
+        raise ValueError(f'decimal must be "." or ","; got {decimal!r}.')
+    given = Format(header, separator, decimal, date_format, encoding)
+    paths = [path] if isinstance(path, str | os.PathLike) else path
+    beside = None if metadata is None else Path(metadata)
+    tables = Tables.of([read_sheet(Path(p), given, beside) for p in paths], given)
+    for name in [as_text] if isinstance(as_text, str) else as_text:
+        if name not in tables.columns:
+            hint = name_hint(name, list(tables.columns))
+            raise ValueError(f"as_text has {name!r}, which is no column. {hint}")
+        tables.keep_as_text(name)
+    for column in tables.columns.values():
+        if column.doubt or column.ambiguity:
+            warn(column.doubt or f"{column.ambiguity} It stays text.")
+    frames = tables.frames()
+    return frames if paths is path else frames[0]

@@ -1,6 +1,7 @@
 """Running any estimator or Pipeline, and choosing what to score it against."""
 
 from .chain import Chain, Vectorizer
+from .column_kinds import KINDS, ColumnKinds
 from .embedding import REFERENCES, Embedded, embed
 from .running import check_reducer, fresh_clone
 from .steps import (
@@ -17,8 +18,10 @@ from .steps import (
 from .table_encoder import make_table_encoder
 
 __all__ = [
+    "KINDS",
     "REFERENCES",
     "Chain",
+    "ColumnKinds",
     "Embedded",
     "Vectorizer",
     "check_reducer",

@@ -42,6 +42,7 @@ ID_NAME = re.compile(
 # These name quantities too, as in "uv_index" and "Mach number", so the values decide.
 KEY_NAME = re.compile(r"(?i)(^|[\W_])(key|no|nr)\.?$|^(index|idx|row)$")
 COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(key|no|nr|index|idx|row|number)\.?$")
+TIME_NAME = re.compile(r"(?i)(^|[\W_])(age|year|month|week|day|date|time|hour)s?$")
 
 
 class Column(NamedTuple):
@@ -116,7 +117,7 @@ def _labels_identify(name: str, n_distinct: int, n_known: int) -> bool:
 
 def _numbers_identify(name: str, distinct: Array, n_known: int) -> bool:
     """Tell whether these sorted whole numbers only tell the rows apart."""
-    if n_known < MIN_ID_ROWS:
+    if n_known < MIN_ID_ROWS or TIME_NAME.search(name):
         return False
     first, last = int(distinct[0]), int(distinct[-1])
     are_consecutive = last - first == len(distinct) - 1
@@ -239,13 +240,7 @@ class ColumnKinds(BaseEstimator):
             name: kind_of(name, column, key in kept)
             for name, (key, column) in zip(names, columns.items(), strict=True)
         }
-        left_out = {name: why for name, why in found.items() if why not in KINDS}
-        if len(left_out) == len(found):
-            told = [f"{name!r} ({why})" for name, why in left_out.items()]
-            raise ValueError(
-                f"No column of the table can be encoded: {', '.join(told[:20])}."
-            )
-        self.left_out_ = left_out
+        self.left_out_ = {name: why for name, why in found.items() if why not in KINDS}
         self.kinds_ = {name: kind for name, kind in found.items() if kind in KINDS}
         self.levels_ = {
             name: list(dict.fromkeys(to_labels(column.categories or [])))
@@ -318,6 +313,11 @@ class ColumnKinds(BaseEstimator):
         import pandas as pd
 
         check_is_fitted(self)
+        if not self.kinds_:
+            told = [f"{name!r} ({why})" for name, why in self.left_out_.items()]
+            raise ValueError(
+                f"No column of the table can be encoded: {', '.join(told[:20])}."
+            )
         columns = self._matched(X)
         typed = {name: self._typed(name, columns[name]) for name in self.kinds_}
         names = zip(self._keys, self._names_out, strict=True)

@@ -132,7 +132,7 @@ def make_table_encoder(*, keep: Collection[Hashable] = ()) -> Pipeline:
       under such a name count as labels.
     - Whole numbers that count the rows from 0 or 1, or past 3,000; that are all
       distinct under a name such as "order_no"; or that count past 30 again and again
-      under a name such as "sample number".
+      under a name such as "sample number". A name such as "day" or "age" keeps them.
 
     Parameters
     ----------

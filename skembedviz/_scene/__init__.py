@@ -16,12 +16,13 @@ from .geometry import (
     padded_limits,
     representative_rows,
 )
-from .images import Images, ImageSource, decode_image, joined_images
+from .images import Images, ImageSource, joined_images
 from .map_scene import map_scene, with_layers
 from .options import KEEP, MapOptions, Options
 from .overlay import options_over
 from .page import (
     MAX_DETAILED_ROWS,
+    MAX_PAGE_CELLS,
     PageScene,
     check_page,
     check_page_rows,
@@ -40,6 +41,7 @@ __all__ = [
     "KEEP",
     "MAX_DETAILED_ROWS",
     "MAX_NAMED",
+    "MAX_PAGE_CELLS",
     "PALETTE",
     "SAMPLE_SIZE",
     "ZOOM_SLACK",
@@ -72,7 +74,6 @@ __all__ = [
     "column_facets",
     "comparison_page",
     "data_extent",
-    "decode_image",
     "default_palette",
     "is_within",
     "joined_colorings",

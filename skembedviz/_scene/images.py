@@ -187,10 +187,10 @@ def _has_deep_values(item: Any) -> bool:
     return isinstance(item, Image.Image) and item.mode[0] in "IF"
 
 
-def decode_image(item: Any, least_side: int | None = None) -> Image.Image:
+def _decode(item: Any, least_side: int) -> Image.Image:
     """Return a PIL image, a path or the bytes of a file as an upright PIL image.
 
-    With ``least_side``, a JPEG may be decoded that small, which is faster.
+    A JPEG may be decoded as small as ``least_side``, which is faster.
     """
     if isinstance(item, Mapping):  # as Hugging Face and Parquet hold images
         item = item.get("bytes") or item.get("path")
@@ -201,8 +201,7 @@ def decode_image(item: Any, least_side: int | None = None) -> Image.Image:
     elif not isinstance(item, str | os.PathLike):
         raise ValueError(f"it is {item!r:.60}")
     with Image.open(item) as image:
-        if least_side is not None:
-            image.draft(None, (least_side, least_side))
+        image.draft(None, (least_side, least_side))
         return ImageOps.exif_transpose(image)
 
 
@@ -226,16 +225,19 @@ class ImageSource:
     """Arrays, PIL images, files or a callable, as RGBA images by row position.
 
     The scale of images in memory is read from an even sample of them. That of the
-    others grows with those that have been shown, for no more may be loaded.
+    others grows with those that have been shown, for no more may be loaded. An image
+    that cannot be read gets a warning, or with ``is_strict`` an error.
     """
 
-    def __init__(self, images: Images) -> None:
+    max_side = MAX_SIDE
+
+    def __init__(self, images: Images, is_strict: bool = False) -> None:
         if isinstance(images, str | bytes | os.PathLike | Mapping):
             raise TypeError(
                 "images must hold one image for each row: an array, a sequence of "
                 f"arrays, PIL images or paths, or a callable; got {images!r:.60}."
             )
-        self.given = images
+        self.given, self.is_strict = images, is_strict
         self.scale: IntensityScale | None = None
         self.cache: dict[int, Image.Image] = {}
         self.look: tuple = ()
@@ -291,20 +293,22 @@ class ImageSource:
         if name in self.unreadable:
             return None
         try:
-            image = decode_image(item, MAX_SIDE)
+            image = _decode(item, self.max_side)
         except (
             OSError,
             ValueError,
             SyntaxError,
             Image.DecompressionBombError,
         ) as error:
+            if self.is_strict:
+                raise ValueError(f"The image {name} cannot be read: {error}") from None
             self.unreadable.add(name)
             warnings.warn(f"The image {name} cannot be shown: {error}", stacklevel=2)
             return None
         if _has_deep_values(image):
             values = np.asarray(image)
             return values.astype(values.dtype.newbyteorder("="))
-        image.thumbnail((MAX_SIDE, MAX_SIDE))
+        image.thumbnail((self.max_side, self.max_side))
         return image
 
     def _widen_scale(self, arrays: list[Array]) -> None:
@@ -322,7 +326,8 @@ class ImageSource:
     ) -> list[Image.Image | None]:
         """Return the image of each row, or None where it cannot be read."""
         look = (dark, *(style.get(key) for key in ("cmap", "norm", "vmin", "vmax")))
-        if look != self.look or len(self.cache) > MAX_CACHED:
+        is_full = len(self.cache) * self.max_side**2 > MAX_CACHED * MAX_SIDE**2
+        if look != self.look or is_full:
             self.look, self.cache = look, {}
         items = {row: self._read(row) for row in rows if row not in self.cache}
         self._widen_scale([i for i in items.values() if isinstance(i, np.ndarray)])
@@ -334,18 +339,28 @@ class ImageSource:
                 self.cache[row] = paint_picture(item, style)
             elif item is not None and self.scale is not None:
                 self.cache[row] = self.scale.paint(item, dark, style)
-                self.cache[row].thumbnail((MAX_SIDE, MAX_SIDE))
+                self.cache[row].thumbnail((self.max_side, self.max_side))
         return [self.cache.get(row) for row in rows]
 
     def load_all(
         self, rows: Array, style: Mapping, convert: Callable[[Image.Image | None], T]
     ) -> list[T]:
         """Return ``convert`` of each of many images, all painted on one scale."""
+        return self.load_batches(rows, False, style, lambda some: [*map(convert, some)])
+
+    def load_batches(
+        self,
+        rows: Array,
+        dark: bool,
+        style: Mapping,
+        convert: Callable[[list[Image.Image | None]], list[T]],
+    ) -> list[T]:
+        """Do as ``load_all``, with a ``convert`` that takes several images at once."""
         converted: list[T] = []
         n_stale = 0  # painted before the scale last grew
 
         def one_batch(part: slice) -> list[T]:
-            return [convert(i) for i in self.load(rows[part].tolist(), False, style)]
+            return convert(self.load(rows[part].tolist(), dark, style))
 
         for part in slices(len(rows), BATCH):
             before = self.scale and self.scale.limits()

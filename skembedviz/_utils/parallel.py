@@ -124,7 +124,7 @@ def progress(label: str, total: int | None, verbose: bool) -> Iterator[Callable]
     terminal, which notebooks and logs print as they are.
     """
     if not verbose or _is_bar_open.get():
-        yield lambda: None
+        yield lambda n=1: None
         return
     from tqdm import tqdm
 

@@ -1,8 +1,13 @@
-"""``skembedviz map``, from files as people save them."""
+"""``skembedviz map`` as a whole: its flags, what it prints, and what it writes."""
 
+import base64
 import json
+import re
 import subprocess
 import sys
+import zlib
+from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +15,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
+from scipy.spatial.distance import pdist, squareform
 
-from skembedviz._cli import main
+from skembedviz._cli import mapping
 
 N = 120
 rng = np.random.default_rng(0)
@@ -34,43 +40,79 @@ CSV = TABLE.to_csv(index=False)
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def files(scratch_folder):
     Path("rows.csv").write_text(CSV, "utf-8")
     TABLE.assign(vector=list(VECTORS)).to_parquet("rows.parquet")
-
-
-@pytest.fixture
-def run(capsys):
-    def command(line, status=0):
-        assert main(["map", *line.split()]) == status
-        return capsys.readouterr()
-
-    return command
 
 
 def rows():
     return pd.read_csv("out.csv", dtype={"id": str})
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        TABLE.to_csv(index=False, sep=";", decimal=",").encode("utf-8-sig"),
-        TABLE.to_csv(index=False, sep="\t", lineterminator="\r\n").encode(),
-        f"My title\n\n{CSV}".encode(),
-        CSV.replace("\n0007", "\n,,,,,\n\n0007").encode(),
-    ],
-    ids=["semicolons", "tabs", "title", "empty rows"],
-)
-def test_a_file_as_people_save_it_gives_the_clean_result(run, content):
+def cells(path="out.csv"):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def page_bytes(path):
+    """Return a page with all that it has packed."""
+    found = [page := Path(path).read_bytes()]
+    for packed in re.findall(rb"[A-Za-z0-9+/]{16,}={0,2}", page):
+        if len(packed) % 4 == 0:
+            for bits in (15, -15):
+                with suppress(zlib.error):
+                    found.append(zlib.decompress(base64.b64decode(packed), bits))
+    return b"".join(found)
+
+
+def test_decimal_commas_give_the_output_of_the_clean_file(run):
     run("rows.csv --id id --label stars -o out.csv")
     expected = rows()
-    assert expected["id"].tolist() == TABLE["id"].tolist()
-    Path("saved.csv").write_bytes(content)
-    errors = run("saved.csv --id id --label stars -o out.csv --quiet").err
+    TABLE.to_csv("saved.csv", index=False, sep=";", decimal=",")
+    run("saved.csv --id id --label stars -o out.csv")
     pd.testing.assert_frame_equal(rows(), expected)
-    assert ("left out" in errors) == (b"title" in content or b",,,,," in content)
+
+
+WRITTEN = {
+    "id": [str(2**63 + row) for row in range(N)],
+    "version": ["3.1", "3.10", "3.9"] * 40,
+    "release": ["10.1.1", "10.2.1", "11.1.3"] * 40,
+    "paid": ["TRUE", "FALSE"] * 60,
+    "either": [f"0{1 + row % 5}/0{1 + row % 9}/2024 09:05:00" for row in range(N)],
+    "until": ["9999-12-31", *pd.date_range("2024", periods=N - 1).astype(str)],
+    "zoned": list(pd.date_range("2024-01-31 08:05+09:00", periods=N).astype(str)),
+    "cost": ["NA", *(f"-${row}.50" for row in range(1, N))],
+    "region": [f' note\n{row}, "x" ' for row in range(N)],
+    "Cluster": ["#1", "NA"] * 60,
+}
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["--label version --drop either", "--label release --columns price size until"],
+)
+def test_what_was_written_is_what_comes_out(run, flags):
+    TABLE[["price", "size"]].assign(**WRITTEN).to_csv("rows.csv", index=False)
+    run(f"rows.csv --id id {flags} -o out.csv -o out.parquet -o out.html")
+    written, typed = cells(), pd.read_parquet("out.parquet")
+    names = [name for name in WRITTEN if f"--drop {name}" not in flags]
+    assert written[names].to_dict("list") == {name: WRITTEN[name] for name in names}
+    assert written.columns[0] == "id" and "y" not in written
+    assert set(written["suggested_y"]) <= set(WRITTEN[flags.split()[1]])
+    assert {"map_region", "cluster"} < set(written) and "map_cluster" in typed
+    for name in ("id", "version", "release", "zoned", "cost", "region", "Cluster"):
+        assert typed[name].tolist() == WRITTEN[name]
+    assert typed["price"].equals(TABLE["price"]) and typed["until"].max().year == 9999
+    page = page_bytes("out.html")
+    assert all(text.encode() in page for text in (WRITTEN["id"][7], "3.10", "10.2.1"))
+
+
+def test_long_decimal_ids_keep_their_digits(run):
+    ids = [Decimal(10**18 + row) for row in range(N)]
+    TABLE.assign(id=ids).to_parquet("rows.parquet")
+    run("rows.parquet --id id -o out.csv -o out.parquet -o out.html")
+    assert cells()["id"].tolist() == list(map(str, ids))
+    assert pd.read_parquet("out.parquet")["id"].tolist() == ids
+    assert str(ids[7]).encode() in page_bytes("out.html")
 
 
 def test_no_row_is_taken_for_a_comment_and_no_cell_for_a_formula(run):
@@ -79,7 +121,94 @@ def test_no_row_is_taken_for_a_comment_and_no_cell_for_a_formula(run):
     assert rows()["city"].tolist() == TABLE["city"].replace("=1+1", "'=1+1").tolist()
     assert rows()["stars"].tolist() == TABLE["stars"].tolist()
     assert "Mapped as numbers: price, size, stars." in printed
-    assert "constant): body." in printed and "trustworthiness" in printed
+    assert "map: body (free text)." in printed and "trustworthiness" in printed
+
+
+@pytest.mark.parametrize("flags", ["", "--text body"])
+def test_a_page_holds_no_column_that_is_left_out(run, flags):
+    emails = [f"user{row}@example.org" for row in range(N)]
+    TABLE.assign(email=emails, secret=["hush", "shh"] * 60).to_csv(
+        "rows.csv", index=False
+    )
+    line = f"rows.csv {flags} --drop secret -o out.html -o out.csv -o out.json"
+    printed = run(line).out
+    assert "email (identifier)" in printed and rows()["email"].tolist() == emails
+    assert "email" not in re.search("The page holds.*", printed)[0]
+    assert not re.search(b"example.org|hush", page_bytes("out.html"))
+    assert "hush" not in Path("out.csv").read_text() + Path("out.json").read_text()
+    assert re.search("The page holds.* email", run(f"{line} --keep e*").out)
+    assert emails[7].encode() in page_bytes("out.html")
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ("--columns price,size", "numbers: price, size."),
+        ("--columns 's*' price --drop stars", "numbers: price, size."),
+        ("--drop 's*,city'", "numbers: price."),
+        ("--columns '*' --label STARS --prediction size", "numbers: price."),
+        ("--columns id --text body", "categories: id."),
+    ],
+)
+def test_choosing_the_columns(mapped, flags, expected):
+    assert f"Mapped as {expected}" in mapped(f"rows.csv {flags}")[1]
+
+
+def test_a_table_of_little_but_texts_is_mapped_by_them(mapped):
+    X, told = mapped("rows.csv --drop price size stars")
+    assert X == TABLE["body"].tolist() and "'body' is taken for --text" in told
+
+
+def test_words_are_cut_in_any_script(run):
+    topics = ["पानी नाला धारा खाड़ी", "रोटी दाल घी चीनी", "माता पिता भाई बेटी"]
+    texts = [
+        f"{' '.join(rng.choice(topics[k].split(), 2, replace=False))} w{row % 10}"
+        for row, k in enumerate(kind)
+    ]
+    pd.DataFrame({"body": texts, "kind": kind}).to_csv("rows.csv", index=False)
+    run("rows.csv --text body --label kind --regions 3 -o out.csv")
+    distances = squareform(pdist(rows()[["component_0", "component_1"]]))
+    assert (kind[distances.argsort()[:, 1]] == kind).mean() > 0.9
+    assert rows()["body"].tolist() == texts and rows()["region"].nunique() == 3
+
+
+def test_predictions_tell_where_a_model_fails(run):
+    is_wrong = (kind == 2) & (np.arange(N) % 2 == 0)
+    guesses = pd.Series(np.where(is_wrong, 0, kind - 1)).where(np.arange(N) > 0)
+    TABLE.assign(guess=guesses).to_csv("rows.csv", index=False)
+    printed = run(
+        "rows.csv --label stars --prediction guess -o out.csv -o out.html"
+    ).out
+    assert cells()["wrong"].tolist() == ["", *map(str, is_wrong[1:])]
+    assert "wrong in 20 of 119 rows" in printed and "size, guess" not in printed
+    assert re.findall("In class (.*wrong)", printed) == ["1, of 40 rows: 50.0% wrong"]
+    assert b'"wrong"' in page_bytes("out.html")
+    printed = run("rows.csv --label price --prediction size -o out.csv").out
+    assert_allclose(rows()["error"], (TABLE["price"] - TABLE["size"]).abs())
+    assert "off by" in printed and "class" not in printed
+
+
+@pytest.mark.parametrize("spelling", [("true", "false"), (1, 0)])
+def test_one_meaning_in_two_files_is_no_drift(run, spelling):
+    table = pd.DataFrame(rng.normal(size=(2 * N, 3)), columns=list("abc"))
+    table["paid"] = rng.random(2 * N) < 0.5
+    table[:N].assign(note=None).to_csv("old.csv", index=False)
+    table["paid"] = np.where(table["paid"], *spelling)
+    table[N:].assign(note=1.5).to_csv("new.csv", index=False)
+    line = "new.csv --against old.csv -o out.json -o out.csv"
+    assert "concat" not in run(line).err
+    run(f"{line} --drop note")
+    assert json.loads(Path("out.json").read_text("utf-8"))["drift"]["p_value"] > 0.05
+    assert cells()["paid"][N:].tolist() == table["paid"][N:].astype(str).tolist()
+
+
+def test_a_terminal_gets_no_controls_and_a_log_no_redraws(run):
+    table = TABLE.rename(columns={"price": "\x1b[31ma", "body": "\x9bb"})
+    table.assign(city=TABLE["city"] + "\x1b[2J").to_csv("rows.csv", index=False)
+    printed = run("rows.csv --label city --prediction id -o out.csv")
+    assert "t-SNE: 100%" in printed.err and "\\x1b[31ma" in printed.out
+    errors = run("rows.csv --label none", status=1).err
+    assert not re.search("[\x1b\x9b\r]", printed.out + printed.err + errors)
 
 
 def make_inputs():
@@ -90,6 +219,12 @@ def make_inputs():
     )
     TABLE.assign(vector=VECTORS.tolist()).to_csv("vectors.csv", index=False)
     TABLE.assign(vector=list(VECTORS[::-1] + 0.5)).to_parquet("old.parquet")
+    np.savetxt("vectors.tsv", VECTORS, delimiter="\t")
+    TABLE.to_csv("labels.tsv", sep="\t", index=False)
+    TABLE.assign(vector=[None, *VECTORS[1:]]).to_parquet("gaps.parquet")
+    TABLE.assign(day="01.02.24").to_csv("german.csv.gz", sep=";", decimal=",")
+    lines = (f"w{row} {' '.join(map(str, v))}\n" for row, v in enumerate(VECTORS))
+    Path("glove.txt").write_text("".join(lines))
     paths = [Path("images", f"class{k}", f"{row}.png") for row, k in enumerate(kind)]
     for path, vector in zip(paths, VECTORS, strict=True):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -102,7 +237,9 @@ def make_inputs():
     )
 
 
-@pytest.mark.filterwarnings("ignore:Most neighbors on the map are tied")
+@pytest.mark.filterwarnings(
+    "ignore:Most neighbors on the map", "ignore:Left out as no", "ignore:Drift cannot"
+)
 @pytest.mark.parametrize(
     "line",
     [
@@ -119,7 +256,14 @@ def make_inputs():
         "rows.parquet --x price --y size --vector vector",
         "rows.csv --x price --y size --text body",
         "rows.parquet --against old.parquet --text body --id id",
-        "rows.csv --against odd[1].csv --encoding cp1252",
+        "odd[1].csv --against odd[1].csv --encoding cp1252 --drop size",
+        "rows.csv --against rows.parquet --drop vector --label stars --prediction id",
+        "images --against images/../images",
+        "vectors.tsv --metadata labels.tsv --label city --regions 4",
+        "gaps.parquet --label price --prediction size",
+        "german.csv.gz --columns price day id --date-format %d.%m.%y",
+        "glove.txt",
+        "rows.csv --x price --y size --columns price size stars",
     ],
 )
 def test_the_printed_python_does_the_same(run, line):
@@ -129,9 +273,12 @@ def test_the_printed_python_does_the_same(run, line):
     names = {}
     exec(printed.partition("The same in Python:")[2], names)
     written = pd.read_parquet("out.parquet")
-    assert len(written) == N * (1 + ("against" in line)) and Path("map.html").exists()
+    assert len(written) == N * (1 + ("against" in line)) - ("gaps" in line)
+    assert Path("map.html").exists()
     for column in ("component_0", "region"):
         assert_allclose(names["rows"][column], written[column])
+    for column in {"recall", "wrong", "error"} & set(written):
+        assert_allclose(*(t[column].astype(float) for t in (names["rows"], written)))
 
 
 def test_each_kind_of_output_and_the_default(run):
@@ -147,57 +294,71 @@ def test_each_kind_of_output_and_the_default(run):
 
 
 @pytest.mark.parametrize(
-    ("line", "content", "words"),
+    ("line", "words"),
     [
-        ("rows.csv --text bod", None, "no column of rows.csv, which has 'id', 'city'"),
-        ("none.csv", None, "none.csv: No such file"),
-        ("rows.csv -o ./rows.csv", None, "would overwrite the input"),
-        ("rows.csv -o a.docx", None, "must end in"),
-        ("rows.csv -o no/a.png", None, "does not exist"),
-        ("rows.csv --x price", None, "both --x and --y"),
-        ("rows.csv --vector price", None, "holds no vectors"),
-        ("rows.csv --metric nope", None, "metric"),
-        ("rows.csv --model m", None, "--text"),
-        ("rows.csv --encoding nope", None, "unknown"),
-        ("bad.csv", CSV.encode("cp1252"), "--encoding"),
-        ("bad.csv", f"Title,,,,,\n{CSV}".encode(), "title above the header"),
-        ("bad.csv", CSV.replace("\n0007,", "\n0007,x,").encode(), "fields"),
-        ("bad.csv", b"", "is empty"),
-        ("bad.csv", b"a,b\n", "no rows"),
-        ("bad.parquet", b"not a table", "cannot be read"),
-        ("bad.npy", b"not an array", "no array"),
-        ("bad.xlsx", b"x", "no known kind"),
+        ("rows.csv --text bod", "no column of rows.csv, which has 'id', 'city'"),
+        ("rows.csv --drop 'z*'", "--drop 'z*' is no column"),
+        ("rows.csv --label city --drop 'c*'", "which --label needs"),
+        ("rows.csv --drop 's*' price city body", "No column is left to map: id"),
+        ("rows.csv --against rows.parquet", "lacks columns of the other file: vector"),
+        ("none.csv", "none.csv: No such file"),
+        ("rows.csv -o ./rows.csv", "would overwrite the input"),
+        ("rows.parquet --metadata rows.csv -o rows.csv", "would overwrite the input"),
+        ("rows.csv -o a.docx", "must end in"),
+        ("rows.csv -o no/a.png", "does not exist"),
+        ("rows.csv --x price", "both --x and --y"),
+        ("rows.csv --x price --y city", "'city' holds no numbers"),
+        ("rows.csv --vector price", "holds no vectors"),
+        ("rows.parquet --label vector", "--label 'vector' holds lists"),
+        ("rows.csv --text price", "no words"),
+        ("rows.csv --metric nope", "metric"),
+        ("rows.csv --regions 0", "regions"),
+        ("rows.csv --basis umap", "--basis cannot be used"),
+        ("rows.csv --model m", "--text or --image"),
+        ("rows.csv --encoding nope", "unknown"),
+        ("rows.csv --date-format %d/%m/%Y", "fits no column"),
     ],
 )
-def test_bad_input_gets_a_short_message_and_leaves_the_output(
-    run, line, content, words
-):
-    if content is not None:
-        Path(line).write_bytes(content)
+def test_bad_input_gets_a_short_message_and_leaves_the_output(run, line, words):
     Path("out.csv").write_text("old")
     errors = run(f"{line} -o out.csv --quiet", status=1).err
     assert words in errors and len(errors) < 600
-    assert (
-        Path("out.csv").read_text() == "old"
-        and Path("rows.csv").read_text("utf-8") == CSV
-    )
+    assert Path("out.csv").read_text() == "old"
+    assert Path("rows.csv").read_text("utf-8") == CSV
 
 
-def test_numbers_in_another_form_are_not_taken_as_text_in_silence(run):
-    prices = TABLE["price"].astype(object)
-    prices[5] = "about 3"
-    TABLE.assign(price=prices, size="1,234").to_csv("rows.csv", index=False)
-    errors = run("rows.csv --quiet -o out.csv").err
-    assert (
-        "'price' is taken as text, for it has 'about 3'" in errors
-        and "'1,234'" in errors
-    )
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "pdf", "html"])
+def test_a_full_disk_gets_a_short_message_and_leaves_no_file(run, monkeypatch, suffix):
+    resource = pytest.importorskip("resource")
+    limits, write = resource.getrlimit(resource.RLIMIT_FSIZE), mapping.write
+
+    def write_little(*arguments):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+        try:
+            write(*arguments)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+    monkeypatch.setattr(mapping, "write", write_little)
+    errors = run(f"rows.csv --quiet -o out.{suffix}", status=1).err
+    assert errors == f"skembedviz: error: out.{suffix}: File too large\n"
+    assert {path.name for path in Path().iterdir()} == {"rows.csv", "rows.parquet"}
+
+
+def test_a_folder_that_takes_no_file_is_refused_before_any_work(run, monkeypatch):
+    def refuse(dir):  # as for any user but root
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("tempfile.TemporaryFile", refuse)
+    printed = run("rows.csv -o out.csv", status=1)
+    assert not printed.out and "out.csv cannot be written: Permission" in printed.err
 
 
 @pytest.mark.parametrize(
     ("module", "line", "words"),
     [
-        ("duckdb", "rows.csv", 'extra "cli"'),
+        ("duckdb", "rows.parquet", 'extra "cli"'),
+        ("transformers", "rows.csv --image id --model m", 'extra "models"'),
         ("sentence_transformers", "rows.csv --text body --model m", 'extra "models"'),
     ],
 )
@@ -224,9 +385,13 @@ def test_a_model_from_the_hub_maps_texts_by_their_meaning(run):
     texts = [
         f"{a} and {b}" for group in groups for a in group.split() for b in group.split()
     ]
+    texts[0] = "oak and " * 200
     pd.DataFrame({"body": texts, "kind": np.arange(3).repeat(25)}).to_csv("rows.csv")
     model = "sentence-transformers/all-MiniLM-L6-v2"
-    run(f"rows.csv --text body --label kind --model {model} -o out.csv")
+    printed = run(f"rows.csv --text body --label kind --model {model} -o out.csv")
+    assert "1 of 75 texts are longer than the 256 tokens" in printed.err
+    exec(printed.out.partition("The same in Python:")[2], names := {})
+    assert_allclose(names["rows"]["component_0"], rows()["component_0"], atol=1e-4)
     assert rows()["label_agreement"].mean() > 0.9
 
 
@@ -240,4 +405,12 @@ def test_the_map_of_an_h5ad_file_is_scored(run):
     cells.write_h5ad("cells.h5ad")
     assert "scoring X_umap" in run("cells.h5ad --label city -o out.csv").out
     assert_allclose(rows()["component_0"], VECTORS[:, 0])
-    assert rows()["id"].tolist() == TABLE["id"].tolist()
+    assert rows()["id"].tolist() == TABLE["id"].tolist() and "y" not in rows()
+    cells.obsm["X_other"] = VECTORS[:, 2:]
+    cells.write_h5ad("cells.h5ad")
+    flags = "--basis other --drop body --label price --prediction size"
+    printed = run(f"cells.h5ad {flags} -o out.csv -o out.parquet").out
+    assert_allclose(rows()["component_0"], VECTORS[:, 2])
+    assert "error" in rows() and "body" not in rows() and "metric=" not in printed
+    exec(printed.partition("The same in Python:")[2], names := {})
+    assert_allclose(names["rows"]["error"], rows()["error"])

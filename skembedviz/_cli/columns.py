@@ -1,0 +1,348 @@
+"""What each column is for: the flags, the guesses, and what the user is told of them."""
+
+import difflib
+import unicodedata
+from argparse import Namespace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._reducers import KINDS, ColumnKinds
+from .._utils import is_list, plain_value
+from .sheets import Cells, warn
+from .tables import OVERRIDES, Tables
+from .terminal import Script, listed
+from .values import FEW_VALUES, LISTS, MISSING, NUMBERS, TEXT
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+ROLES = ("vector", "text", "image", "label", "prediction", "id", "x", "y")
+SHORT_LIST = 4  # whole numbers, such as tags or a box, which are seldom an embedding
+FEW_CATEGORIES = 2  # columns, which alone make little more than a table of counts
+MAX_COMPARED = 1000  # labels of a column, among which like spellings are looked for
+
+
+def find_columns(
+    patterns: Sequence[str] | None, names: Collection[str], option: str, where: str
+) -> list[str]:
+    """Return the columns that some names or patterns stand for, in their own order."""
+    found = set()
+    for given in patterns or ():
+        for pattern in [given] if given in names else map(str.strip, given.split(",")):
+            matches = [pattern] if pattern in names else []
+            matches = matches or [name for name in names if fnmatchcase(name, pattern)]
+            found.update(matches or [_find_column(pattern, names, option, where)])
+    return [name for name in names if name in found]
+
+
+def _find_column(given: str, names: Collection[str], option: str, where: str) -> str:
+    """Return the column of this name, or else the only one that differs in case alone."""
+    if given in names:
+        return given
+    alike = [name for name in names if _spelling(name) == _spelling(given)]
+    if len(alike) != 1:
+        close = difflib.get_close_matches(given, names, 1)
+        raise ValueError(
+            f"--{option} {given!r} is no column of {where}, which has "
+            f"{listed(map(repr, names))}."
+            + "".join(f" Did you mean {c!r}?" for c in close)
+        )
+    return alike[0]
+
+
+def _spelling(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().strip(" .")
+
+
+def _holds_vectors(cells: "Series", is_alone: bool) -> bool:
+    """Tell whether lists are an embedding, even if some of them are broken."""
+    lists = [
+        np.asarray(c, object if isinstance(c, list) else None)
+        for c in cells[:1000]
+        if is_list(c) and len(c)
+    ]
+    if not lists or max(map(len, lists)) < 2:
+        return False
+    parts = [part for each in lists[:50] for part in each if part is not None]
+    if not all(isinstance(p, int | float | np.number) for p in parts):
+        return False
+    if any(np.isfinite(part) and part % 1 for part in parts):
+        return True
+    lengths = list(map(len, lists))
+    usual = max(set(lengths), key=lengths.count)
+    return lengths.count(usual) > 0.9 * len(lists) and (usual > SHORT_LIST or is_alone)
+
+
+@dataclass
+class Plan:
+    """What is mapped, and what becomes of each column.
+
+    ``kind`` is "vectors", "texts", "images", "table", "matrix" (columns of numbers as
+    they are), or "nothing" for a ready map alone.
+    """
+
+    names: list[str]  # all that are not dropped
+    roles: dict[str, str]  # by option
+    kind: str = "nothing"
+    mapped: dict[str, str] = field(default_factory=dict)  # the kind of each, of a table
+    forced: list[str] = field(default_factory=list)  # that the encoder would leave out
+    left_out: dict[str, str] = field(default_factory=dict)  # why, for each
+    kept: list[str] = field(default_factory=list)
+
+    @property
+    def carried(self) -> list[str]:
+        """The columns that are not mapped, and that the page holds."""
+        away = {*self.mapped, self.roles.get("vector")}
+        away |= self.left_out.keys() - set(self.kept)
+        return [name for name in self.names if name not in away]
+
+
+def _pooled(tables: Tables, names: Collection[str]) -> "DataFrame":
+    import pandas as pd
+
+    def whole(parts: "list[Series]") -> "Series":
+        return parts[0] if len(parts) == 1 else pd.concat(parts, ignore_index=True)
+
+    return pd.DataFrame({name: whole(tables.columns[name].parts) for name in names})
+
+
+def _is_respelled(tables: Tables, name: str) -> bool:
+    """Tell whether a few labels, such as "3.10" or "TRUE", would change as values."""
+    column = tables.columns[name]
+    if column.kind in (TEXT, LISTS):
+        return False
+    value_of: dict[str, Any] = {}
+    for sheet, values in zip(tables.sheets, column.parts, strict=True):
+        if isinstance(sheet.columns[name], Cells):
+            for cell, value in zip(sheet.written(name), values, strict=True):
+                if (cell := cell.strip()) not in MISSING:
+                    value_of[cell] = value
+                if len(value_of) > FEW_VALUES:
+                    return False
+    # Where two spellings mean one value, as "True" and "1" do, it is one label.
+    return len(set(value_of.values())) == len(value_of) and any(
+        cell not in (str(value), str(plain_value(value)), str(value)[:10])
+        for cell, value in value_of.items()
+    )
+
+
+def _warn_of_like_spellings(name: str, labels: "Series") -> None:
+    distinct = [each for each in labels.dropna().unique() if isinstance(each, str)]
+    first_of: dict[str, str] = {}
+    for label in distinct if len(distinct) <= MAX_COMPARED else ():
+        if (first := first_of.setdefault(_spelling(label), label)) != label:
+            warn(f"In the column {name!r}, {first!r} and {label!r} are two labels.")
+            return
+
+
+def _asked_by_name(arguments: Namespace) -> set[str]:
+    """Return what --columns names, which no guess may then keep out of the map."""
+    given = arguments.columns or ()
+    return {name.strip() for each in given for name in (each, *each.split(","))}
+
+
+def _named(tables: Tables, arguments: Namespace, script: Script) -> Plan:
+    """Return the columns that are not dropped, and those that have a role."""
+    sheet, every = tables.sheets[-1], tables.columns
+    where = sheet.path.name
+    dropped = set(find_columns(arguments.drop, every, "drop", where))
+    names = [name for name in every if name not in dropped]
+    for each in tables.sheets:
+        if lacking := [name for name in names if name not in each.columns]:
+            raise ValueError(
+                f"{each.path.name} lacks columns of the other file: {listed(lacking)}. "
+                "Rename them, or leave them out with --drop."
+            )
+    roles = {}
+    for option in ROLES:
+        if (given := getattr(arguments, option)) is not None:
+            roles[option] = _find_column(given, every, option, where)
+            if roles[option] in dropped:
+                raise ValueError(
+                    f"--drop leaves out {given!r}, which --{option} needs."
+                )
+    asked = _asked_by_name(arguments)
+    for option, name in sheet.roles.items():
+        is_taken = name in roles.values() and not sheet.path.is_dir()
+        if not (option in roles or name in dropped or name in asked or is_taken):
+            roles[option] = name
+            if not sheet.path.is_dir():
+                script.say(f"The column {name!r} is taken for --{option}.")
+    kept = find_columns(arguments.keep, names, "keep", where)
+    return Plan(names, roles, kept=kept)
+
+
+def _choose_kind(plan: Plan, tables: Tables, arguments: Namespace) -> list[str]:
+    """Decide what is mapped, and return the columns that a table would offer."""
+    sheet, roles = tables.sheets[-1], plan.roles
+    free = [name for name in plan.names if name not in roles.values()]
+    if arguments.columns:
+        chosen = find_columns(arguments.columns, tables.columns, "columns", "")
+        plan.kind = "table"
+        if not (offered := [name for name in chosen if name in set(free)]):
+            raise ValueError("Each of --columns is dropped, or named by another flag.")
+        return offered
+    if not ("vector" in roles or arguments.model or "x" in roles):
+        found = [
+            name
+            for name in free
+            if tables.columns[name].kind == LISTS
+            and _holds_vectors(tables.columns[name].parts[-1], len(plan.names) == 1)
+        ]
+        if len(found) > 1:
+            raise ValueError(f"There are vectors in {found}. Choose one with --vector.")
+        if found:
+            roles["vector"] = found[0]
+    offered = [
+        name for name in free if name not in {*sheet.metadata, *sheet.roles.values()}
+    ]
+    are_numbers = all(
+        tables.columns[name].kind == NUMBERS
+        and not any(part.hasnans for part in tables.columns[name].parts)
+        for name in offered
+    )
+    is_bare = len(offered) > 1 and are_numbers and not sheet.has_header
+    if "vector" in roles:
+        plan.kind = "vectors"
+    elif "x" in roles and not arguments.model:
+        plan.kind = "nothing"
+    elif is_bare and not arguments.model:
+        plan.kind = "matrix"
+    elif arguments.metadata and not arguments.model:
+        plan.kind = "table"
+    else:
+        plan.kind = (
+            "texts" if "text" in roles else "images" if "image" in roles else "table"
+        )
+    return offered if plan.kind in ("table", "matrix") else []
+
+
+def _choose_columns(
+    plan: Plan, offered: list[str], tables: Tables, arguments: Namespace, script: Script
+) -> None:
+    """Sort the columns of a table into those that are mapped and those left out."""
+    if plan.kind == "matrix":
+        plan.mapped = dict.fromkeys(offered, NUMBERS)
+        return
+    found = ColumnKinds().fit(_pooled(tables, offered))
+    asked = _asked_by_name(arguments)
+    plan.forced = [name for name in found.left_out_ if name in asked]
+    if plan.forced:
+        found = ColumnKinds(plan.forced).fit(_pooled(tables, offered))
+        plan.forced = [name for name in plan.forced if name in found.kinds_]
+    plan.mapped, plan.left_out = found.kinds_, found.left_out_
+    texts = [name for name, why in plan.left_out.items() if why == "free text"]
+    texts = [name for name in texts if tables.columns[name].kind == TEXT]
+    kinds = list(plan.mapped.values())
+    is_poor = len(kinds) <= FEW_CATEGORIES and set(kinds) <= {"categories"}
+    if (
+        is_poor
+        and len(texts) == 1
+        and not arguments.columns
+        and "text" not in plan.roles
+    ):
+        plan.kind, plan.roles["text"] = "texts", texts[0]
+        plan.mapped, plan.left_out = {}, {}
+        script.say(
+            f"The table has little else, so {texts[0]!r} is taken for --text; --columns "
+            "maps other columns."
+        )
+
+
+def _check_parsed(name: str, tables: Tables, script: Script) -> None:
+    """Refuse a column that has two readings, and tell of how any other was read."""
+    column = tables.columns[name]
+    if column.ambiguity:
+        raise ValueError(f"{column.ambiguity} Or leave it out with --drop.")
+    if column.doubt:
+        warn(column.doubt)
+    if column.guess:
+        script.say(f"In {name!r}, {column.guess}; {OVERRIDES[column.kind]} overrides.")
+
+
+def make_plan(tables: Tables, arguments: Namespace, script: Script) -> Plan:
+    """Decide what each column is for. Those that need no parsing become text."""
+    plan = _named(tables, arguments, script)
+    if offered := _choose_kind(plan, tables, arguments):
+        _choose_columns(plan, offered, tables, arguments, script)
+    roles = plan.roles
+    parsed = [roles[option] for option in ("vector", "x", "y") if option in roles]
+    parsed += offered if plan.mapped or plan.kind == "table" else []
+    for name in parsed:
+        _check_parsed(name, tables, script)
+    if plan.kind == "table" and not plan.mapped:
+        reasons = listed(f"{name} ({why})" for name, why in plan.left_out.items())
+        raise ValueError(
+            f"No column is left to map: {reasons or 'each is dropped or has a role'}. "
+            "Name what to map with --text, --vector or --columns."
+        )
+    others = [name for name in plan.names if name not in {*parsed, *roles.values()}]
+    # Numbers and dates that stay as written are no identifiers, however they look.
+    judged = [
+        n
+        for n in others
+        if not (tables.columns[n].ambiguity or tables.columns[n].doubt)
+    ]
+    if judged:
+        plan.left_out |= ColumnKinds().fit(_pooled(tables, judged)).left_out_
+    labels = [roles[option] for option in ("label", "prediction") if option in roles]
+    for option in ("label", "prediction", "id"):
+        if option in roles and tables.columns[roles[option]].kind == LISTS:
+            if not isinstance(tables.sheets[-1].columns[roles[option]], Cells):
+                raise ValueError(
+                    f"--{option} {roles[option]!r} holds lists, but needs one value for "
+                    "each row."
+                )
+            tables.keep_as_text(roles[option])
+    as_text = [roles[option] for option in ("id", "text", "image") if option in roles]
+    as_text += [n for n in others if n not in judged or _is_respelled(tables, n)]
+    as_text += [n for n in plan.kept if tables.columns[n].kind == LISTS]
+    as_text += [n for n in labels if tables.columns[n].ambiguity]
+    # A label and its prediction are compared, so both stay text or neither does.
+    if all(_is_respelled(tables, name) for name in labels) and _share_spellings(
+        tables, labels
+    ):
+        as_text += labels
+    for name in as_text:
+        if name not in parsed or name in plan.kept:
+            tables.keep_as_text(name)
+    for name in labels:
+        _check_parsed(name, tables, script)
+    for name in [*labels, *plan.mapped]:
+        if tables.columns[name].kind == TEXT:
+            _warn_of_like_spellings(name, _pooled(tables, [name])[name])
+    return plan
+
+
+def _share_spellings(tables: Tables, names: list[str]) -> bool:
+    cells = [set(tables.sheets[-1].written(name)) for name in names]
+    return len(cells) < 2 or bool(cells[0] & cells[1] - MISSING)
+
+
+def tell(plan: Plan, page: Collection[str] | None, script: Script) -> None:
+    """Say which columns shape the map, which are left out, and which a page holds."""
+    for kind in KINDS if plan.kind == "table" else ():
+        if names := [name for name, own in plan.mapped.items() if own == kind]:
+            script.say(f"Mapped as {kind}: {listed(names)}.")
+    away = {name: why for name, why in plan.left_out.items() if name not in plan.kept}
+    if away:
+        where = "the map" if page is None else "the map and the page"
+        reasons = listed(f"{name} ({why})" for name, why in away.items())
+        hints = ["--columns names those to map"] * (plan.kind == "table")
+        if "free text" in away.values() and "text" not in plan.roles:
+            hints.append("--text names the texts")
+        hints += ["--keep puts one in the page"] * (page is not None)
+        script.say(f"Left out of {where}: {reasons}.")
+        if hints:
+            script.say(f"  {'; '.join(hints)}.")
+    if page is not None:
+        held = [name for name in page if name not in plan.mapped]
+        parts = ["the mapped columns"] * (len(held) < len(page))
+        parts += [listed(held)] * bool(held)
+        script.say(f"The page holds {', and '.join(parts) or 'none of the columns'}.")
+    elif others := [name for name in plan.carried if name not in plan.roles.values()]:
+        script.say(f"Not mapped, but carried along: {listed(others)}.")
