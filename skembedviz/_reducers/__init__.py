@@ -1,7 +1,8 @@
 """Running any estimator or Pipeline, and choosing what to score it against."""
 
+from .adapters import adapt
 from .chain import Chain, Vectorizer
-from .column_kinds import KINDS, ColumnKinds
+from .column_kinds import CATEGORIES, KINDS, ColumnKinds
 from .embedding import REFERENCES, Embedded, embed
 from .running import check_reducer, fresh_clone
 from .steps import (
@@ -18,12 +19,14 @@ from .steps import (
 from .table_encoder import make_table_encoder
 
 __all__ = [
+    "CATEGORIES",
     "KINDS",
     "REFERENCES",
     "Chain",
     "ColumnKinds",
     "Embedded",
     "Vectorizer",
+    "adapt",
     "check_reducer",
     "embed",
     "flatten",
