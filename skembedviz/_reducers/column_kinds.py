@@ -55,9 +55,6 @@ class Column(NamedTuple):
     @classmethod
     def of(cls, column: Any) -> Self:
         """Read a column of any library."""
-        dtype = column.dtype
-        if isinstance(dtype, np.dtype) and dtype.kind in "iuf":  # of which are many
-            return cls(np.asarray(column))
         categories, _, is_ordered = declared_classes(column) or (None, None, False)
         return cls(exact_array(column), categories, is_ordered)
 

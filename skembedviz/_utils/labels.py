@@ -21,6 +21,12 @@ def _objects(values: Collection[Any]) -> Array:
     return np.fromiter(values, dtype=object, count=len(values))
 
 
+def _is_numpy_numbers(y: Any) -> bool:
+    """Tell whether a column has a plain dtype. A wide table has thousands of these."""
+    dtype = getattr(y, "dtype", None)
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
+
+
 def _from_arrow(y: Any) -> Any:
     """Return an Arrow column, also one inside pandas, as pandas would hold it."""
     pa = nw.dependencies.get_pyarrow()
@@ -50,6 +56,8 @@ def as_column(y: Any, name: str = "y", *, allows_lists: bool = False) -> Any:
 
     With ``allows_lists``, each row of a wider ``y`` becomes one cell.
     """
+    if _is_numpy_numbers(y) and nw.dependencies.is_pandas_series(y):
+        return y
     if not isinstance(y, str | Number | Mapping | Set):  # those get the message below
         check_container(y, name)
     if nw.dependencies.is_into_dataframe(y) and y.shape[1] == 1:
@@ -84,6 +92,8 @@ def as_supervision(y: ColumnLike) -> Any:
 
 def exact_array(y: Any) -> Array:
     """Return a column as an array, with no digit, time zone or list lost."""
+    if _is_numpy_numbers(y):
+        return np.asarray(y)
     if type(y).__module__.startswith("pandas"):  # an Index or an array, too
         y = nw.dependencies.get_pandas().Series(
             y.to_flat_index() if hasattr(y, "levels") else y
@@ -150,6 +160,8 @@ def _sorted(labels: list[Any]) -> list[Any]:
 
 def declared_classes(y: ColumnLike) -> tuple[list[Any], Array, bool] | None:
     """Return the classes, codes and orderedness that a categorical dtype declares."""
+    if _is_numpy_numbers(y):
+        return None
     accessor: Any = getattr(y, "cat", y)
     if hasattr(accessor, "codes") and hasattr(accessor, "categories"):
         classes, codes = list(accessor.categories), np.asarray(accessor.codes, np.intp)
