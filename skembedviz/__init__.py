@@ -5,9 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import exceptions, metrics
-    from ._cli.images import embed_images
-    from ._cli.tables import read_table
-    from ._cli.texts import split_words
     from ._displays import (
         DistortionCurveDisplay,
         DistortionDisplay,
@@ -16,6 +13,7 @@ if TYPE_CHECKING:
         EmbeddingDisplay,
         NeighborRecallDisplay,
     )
+    from ._inputs import embed_images, read_table, split_words
     from ._jl import JLCheckTransformer, JLProjection
     from ._reducers import make_table_encoder
     from ._tsne import FastTSNE
@@ -42,10 +40,10 @@ _PACKAGES = {
     "FastTSNE": "._tsne",
     "JLCheckTransformer": "._jl",
     "JLProjection": "._jl",
-    "embed_images": "._cli.images",
+    "embed_images": "._inputs",
     "make_table_encoder": "._reducers",
-    "read_table": "._cli.tables",
-    "split_words": "._cli.texts",
+    "read_table": "._inputs",
+    "split_words": "._inputs",
 }
 
 

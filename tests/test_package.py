@@ -16,7 +16,7 @@ import skembedviz
 LAYERS = [
     {"__main__"},
     {"_cli"},
-    {"_displays"},
+    {"_displays", "_inputs"},
     {"_mpl", "_web"},
     {"_scene"},
     {"_analysis"},

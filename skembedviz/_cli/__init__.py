@@ -1,8 +1,4 @@
-"""The command line: it reads files, and calls the public API.
-
-``read_table``, ``embed_images`` and ``split_words`` are public, so that the Python that
-it prints can do the same. The package loads them from their modules on first use.
-"""
+"""The command line: it chooses what to map, and calls the public API."""
 
 from .main import main
 

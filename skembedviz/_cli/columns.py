@@ -1,4 +1,4 @@
-"""What each column is for: the flags, the guesses, and what the user is told of them."""
+"""What each column is for, by the flags and by guesses, and what the user is told."""
 
 import difflib
 import unicodedata
@@ -6,21 +6,20 @@ from argparse import Namespace
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._inputs import DATES, LISTS, NUMBERS, TEXT, Tables, warn
 from .._reducers import KINDS, ColumnKinds
-from .._utils import is_list, plain_value
-from .sheets import Cells, warn
-from .tables import OVERRIDES, Tables
+from .._utils import is_list
 from .terminal import Script, listed
-from .values import FEW_VALUES, LISTS, MISSING, NUMBERS, TEXT
 
 if TYPE_CHECKING:
-    from pandas import DataFrame, Series
+    from pandas import Series
 
 ROLES = ("vector", "text", "image", "label", "prediction", "id", "x", "y")
+OVERRIDES = {NUMBERS: "--decimal", DATES: "--date-format"}
 SHORT_LIST = 4  # whole numbers, such as tags or a box, which are seldom an embedding
 FEW_CATEGORIES = 2  # columns, which alone make little more than a table of counts
 MAX_COMPARED = 1000  # labels of a column, among which like spellings are looked for
@@ -40,7 +39,7 @@ def find_columns(
 
 
 def _find_column(given: str, names: Collection[str], option: str, where: str) -> str:
-    """Return the column of this name, or else the only one that differs in case alone."""
+    """Return the column of this name, or else the one that differs only in case."""
     if given in names:
         return given
     alike = [name for name in names if _spelling(name) == _spelling(given)]
@@ -99,35 +98,6 @@ class Plan:
         away = {*self.mapped, self.roles.get("vector")}
         away |= self.left_out.keys() - set(self.kept)
         return [name for name in self.names if name not in away]
-
-
-def _pooled(tables: Tables, names: Collection[str]) -> "DataFrame":
-    import pandas as pd
-
-    def whole(parts: "list[Series]") -> "Series":
-        return parts[0] if len(parts) == 1 else pd.concat(parts, ignore_index=True)
-
-    return pd.DataFrame({name: whole(tables.columns[name].parts) for name in names})
-
-
-def _is_respelled(tables: Tables, name: str) -> bool:
-    """Tell whether a few labels, such as "3.10" or "TRUE", would change as values."""
-    column = tables.columns[name]
-    if column.kind in (TEXT, LISTS):
-        return False
-    value_of: dict[str, Any] = {}
-    for sheet, values in zip(tables.sheets, column.parts, strict=True):
-        if isinstance(sheet.columns[name], Cells):
-            for cell, value in zip(sheet.written(name), values, strict=True):
-                if (cell := cell.strip()) not in MISSING:
-                    value_of[cell] = value
-                if len(value_of) > FEW_VALUES:
-                    return False
-    # Where two spellings mean one value, as "True" and "1" do, it is one label.
-    return len(set(value_of.values())) == len(value_of) and any(
-        cell not in (str(value), str(plain_value(value)), str(value)[:10])
-        for cell, value in value_of.items()
-    )
 
 
 def _warn_of_like_spellings(name: str, labels: "Series") -> None:
@@ -228,11 +198,11 @@ def _choose_columns(
     if plan.kind == "matrix":
         plan.mapped = dict.fromkeys(offered, NUMBERS)
         return
-    found = ColumnKinds().fit(_pooled(tables, offered))
+    found = ColumnKinds().fit(tables.pooled(offered))
     asked = _asked_by_name(arguments)
     plan.forced = [name for name in found.left_out_ if name in asked]
     if plan.forced:
-        found = ColumnKinds(plan.forced).fit(_pooled(tables, offered))
+        found = ColumnKinds(plan.forced).fit(tables.pooled(offered))
         plan.forced = [name for name in plan.forced if name in found.kinds_]
     plan.mapped, plan.left_out = found.kinds_, found.left_out_
     texts = [name for name, why in plan.left_out.items() if why == "free text"]
@@ -248,8 +218,8 @@ def _choose_columns(
         plan.kind, plan.roles["text"] = "texts", texts[0]
         plan.mapped, plan.left_out = {}, {}
         script.say(
-            f"The table has little else, so {texts[0]!r} is taken for --text; --columns "
-            "maps other columns."
+            f"The table has little else, so {texts[0]!r} is taken for --text; "
+            "--columns maps other columns."
         )
 
 
@@ -264,6 +234,33 @@ def _check_parsed(name: str, tables: Tables, script: Script) -> None:
         script.say(f"In {name!r}, {column.guess}; {OVERRIDES[column.kind]} overrides.")
 
 
+def _keep_written(plan: Plan, parsed: Collection[str], tables: Tables) -> None:
+    """Let the columns whose values would misquote their cells stay text."""
+    roles, columns = plan.roles, tables.columns
+    labels = [roles[option] for option in ("label", "prediction") if option in roles]
+    as_text = [roles[option] for option in ("id", "text", "image") if option in roles]
+    as_text += [n for n in labels if columns[n].ambiguity]
+    as_text += [n for n in (*labels, *plan.kept) if columns[n].kind == LISTS]
+    if tables.is_respelled(labels):
+        as_text += labels
+    for name in plan.carried:
+        column = columns[name]
+        # Numbers keep their value, and stay numbers so that a page can color by them.
+        is_changed = column.kind == DATES and not column.is_exact
+        is_changed = is_changed or bool(column.ambiguity or column.doubt)
+        if name not in roles.values() and (is_changed or tables.is_respelled([name])):
+            as_text.append(name)
+    for name in as_text:
+        if name not in plan.mapped and name not in parsed:
+            tables.keep_as_text(name)
+    for option in ("label", "prediction", "id"):
+        if option in roles and columns[roles[option]].kind == LISTS:
+            raise ValueError(
+                f"--{option} {roles[option]!r} holds lists, but needs one value for "
+                "each row."
+            )
+
+
 def make_plan(tables: Tables, arguments: Namespace, script: Script) -> Plan:
     """Decide what each column is for. Those that need no parsing become text."""
     plan = _named(tables, arguments, script)
@@ -271,7 +268,7 @@ def make_plan(tables: Tables, arguments: Namespace, script: Script) -> Plan:
         _choose_columns(plan, offered, tables, arguments, script)
     roles = plan.roles
     parsed = [roles[option] for option in ("vector", "x", "y") if option in roles]
-    parsed += offered if plan.mapped or plan.kind == "table" else []
+    parsed += offered if plan.kind in ("table", "matrix") else []
     for name in parsed:
         _check_parsed(name, tables, script)
     if plan.kind == "table" and not plan.mapped:
@@ -280,47 +277,24 @@ def make_plan(tables: Tables, arguments: Namespace, script: Script) -> Plan:
             f"No column is left to map: {reasons or 'each is dropped or has a role'}. "
             "Name what to map with --text, --vector or --columns."
         )
-    others = [name for name in plan.names if name not in {*parsed, *roles.values()}]
-    # Numbers and dates that stay as written are no identifiers, however they look.
-    judged = [
-        n
-        for n in others
-        if not (tables.columns[n].ambiguity or tables.columns[n].doubt)
+    # Of the other columns, a page gets none that identifies a row, as an address does.
+    # Numbers and dates that stay text would only look like identifiers.
+    taken = {*parsed, *roles.values()}
+    others = [
+        name
+        for name in plan.names
+        if not (name in taken or (c := tables.columns[name]).ambiguity or c.doubt)
     ]
-    if judged:
-        plan.left_out |= ColumnKinds().fit(_pooled(tables, judged)).left_out_
+    if others:
+        plan.left_out |= ColumnKinds().fit(tables.pooled(others)).left_out_
+    _keep_written(plan, set(parsed) - set(plan.kept), tables)
     labels = [roles[option] for option in ("label", "prediction") if option in roles]
-    for option in ("label", "prediction", "id"):
-        if option in roles and tables.columns[roles[option]].kind == LISTS:
-            if not isinstance(tables.sheets[-1].columns[roles[option]], Cells):
-                raise ValueError(
-                    f"--{option} {roles[option]!r} holds lists, but needs one value for "
-                    "each row."
-                )
-            tables.keep_as_text(roles[option])
-    as_text = [roles[option] for option in ("id", "text", "image") if option in roles]
-    as_text += [n for n in others if n not in judged or _is_respelled(tables, n)]
-    as_text += [n for n in plan.kept if tables.columns[n].kind == LISTS]
-    as_text += [n for n in labels if tables.columns[n].ambiguity]
-    # A label and its prediction are compared, so both stay text or neither does.
-    if all(_is_respelled(tables, name) for name in labels) and _share_spellings(
-        tables, labels
-    ):
-        as_text += labels
-    for name in as_text:
-        if name not in parsed or name in plan.kept:
-            tables.keep_as_text(name)
     for name in labels:
         _check_parsed(name, tables, script)
     for name in [*labels, *plan.mapped]:
         if tables.columns[name].kind == TEXT:
-            _warn_of_like_spellings(name, _pooled(tables, [name])[name])
+            _warn_of_like_spellings(name, tables.pooled([name])[name])
     return plan
-
-
-def _share_spellings(tables: Tables, names: list[str]) -> bool:
-    cells = [set(tables.sheets[-1].written(name)) for name in names]
-    return len(cells) < 2 or bool(cells[0] & cells[1] - MISSING)
 
 
 def tell(plan: Plan, page: Collection[str] | None, script: Script) -> None:

@@ -7,26 +7,30 @@ from typing import Any
 import matplotlib
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 from .._displays import DriftDisplay, EmbeddingDisplay
+from .._inputs import Format, Sheet, Tables, split_words
 from .._reducers import make_table_encoder
 from .._scene import MapOptions, caption_lines
 from .._tsne import FastTSNE
 from .columns import find_columns
 from .outputs import OwnColumns, check_outputs, check_size, wants_page, write
 from .predictions import add_errors, tell_errors
-from .sheets import Format, Sheet
 from .sources import Source, read_source, refuse_options
-from .tables import Tables
 from .terminal import Script, listed, selection
-from .texts import word_steps
 
 READY_MAPS = ("X_umap", "X_tsne")  # of an AnnData
 PARAMETERS = {"label": "y", "text": "texts", "image": "images", "id": "index"}
+NOT_WITH_CELLS = ("text", "image", "id", "x", "y", "model", "against", "metadata")
 N_PIXEL_COMPONENTS = 50
+N_WORD_COMPONENTS = 100
+FEW_TEXTS = 500  # among which a word that occurs once is kept
+N_PROBED = 5000  # texts, whose words are counted to choose the steps
 
+Step = tuple[Any, dict[str, Any]]  # a class and its parameters
 # A Display, the columns that its tables repeat, and the name of a column of errors.
 Result = tuple[Any, OwnColumns | None, str | None]
 
@@ -38,14 +42,33 @@ def _metric(source: Source, arguments: Namespace) -> str:
     return arguments.metric or ("cosine" if by_angle and not is_table else "euclidean")
 
 
+def _word_steps(texts: list[str], seed: int) -> list[Step]:
+    params: dict[str, Any] = {"analyzer": split_words}
+    if len(texts) > FEW_TEXTS:
+        params["min_df"] = 2
+    try:
+        probe = texts[:: len(texts) // N_PROBED + 1]
+        n_words = len(TfidfVectorizer(**params).fit(probe).vocabulary_)
+    except ValueError:
+        raise ValueError(
+            "The texts have no words to compare them by, but for numbers and stop "
+            "words. Choose another --text, or pass --model."
+        ) from None
+    steps: list[Step] = [(TfidfVectorizer, params)]
+    if len(texts) > FEW_TEXTS and n_words > 2 * N_WORD_COMPONENTS:
+        svd = {"n_components": N_WORD_COMPONENTS, "random_state": seed}
+        steps.append((TruncatedSVD, svd))
+    return steps
+
+
 def _estimator(source: Source, arguments: Namespace, script: Script) -> BaseEstimator:
-    steps: list[tuple[Any, dict[str, Any]]] = []
+    steps: list[Step] = []
     kind, seed = source.plan.kind, arguments.seed
     if kind == "table":
         keep = source.plan.forced
         steps = [(make_table_encoder, {"keep": keep} if keep else {})]
     elif kind == "texts" and not arguments.model:
-        steps = word_steps([text for each in source.X for text in each], seed)
+        steps = _word_steps([text for each in source.X for text in each], seed)
     elif kind == "images" and not arguments.model:
         n_components = min(N_PIXEL_COMPONENTS, sum(map(len, source.X)))
         steps = [(PCA, {"n_components": n_components, "random_state": seed})]
@@ -61,18 +84,7 @@ def _estimator(source: Source, arguments: Namespace, script: Script) -> BaseEsti
 
 
 def _of_cells(arguments: Namespace, script: Script, params: dict[str, Any]) -> Result:
-    unused = (
-        "text",
-        "image",
-        "id",
-        "x",
-        "y",
-        "model",
-        "against",
-        "metadata",
-        "columns",
-    )
-    refuse_options(arguments, (*unused, "keep"), "with .h5ad")
+    refuse_options(arguments, (*NOT_WITH_CELLS, "columns", "keep"), "with .h5ad")
     import anndata
 
     path = arguments.input
@@ -131,15 +143,14 @@ def _of_ready_map(
     if source.plan.kind == "table":
         keep = source.plan.forced
         X = make_table_encoder(keep=keep).fit_transform(X)
-        code = f"{script.call(make_table_encoder, keep=keep or None)}.fit_transform({code})"
+        encoder = script.call(make_table_encoder, keep=keep or None)
+        code = f"{encoder}.fit_transform({code})"
     elif X is None:
         script.say("The map has no scores. --vector or --columns names its input.")
     params |= {"metric": _metric(source, arguments)}
     method = f"{script.name(EmbeddingDisplay)}.from_embedding"
-    embedding = f"table[{axes}].astype(float)"
-    script.add(
-        f"display = {script.call(method, embedding, f'X={code}', 'data=data', **params)}"
-    )
+    given = f"table[{axes}].astype(float)", f"X={code}", "data=data"
+    script.add(f"display = {script.call(method, *given, **params)}")
     return EmbeddingDisplay.from_embedding(
         source.frames[0][axes].astype(float), X=X, data=data, **params
     )

@@ -15,13 +15,10 @@ import numpy as np
 
 from .._analysis import as_json, free_name
 from .._displays import DriftDisplay
+from .._inputs import Tables, objects, write_parquet
 from .._scene import caption_lines, check_page_rows
 from .._utils import column_names, is_list, is_missing, replacing
-from .parquet import write_parquet
-from .sheets import Cells
-from .tables import Tables
 from .terminal import Script
-from .values import objects
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -59,13 +56,12 @@ class OwnColumns(NamedTuple):
         return self._mapped(sheet.written(name) for sheet in self.tables.sheets)
 
     def typed(self, name: str) -> "Series":
-        """Return a column as values, if they say all that its cells do; else as text."""
+        """Return a column as values if they say all that its cells do, or as text."""
         import pandas as pd
 
         column, sheets = self.tables.columns[name], self.tables.sheets
-        are_cells = any(isinstance(sheet.columns[name], Cells) for sheet in sheets)
         is_declared_text = any(name in sheet.strings for sheet in sheets)
-        if are_cells and (is_declared_text or not column.is_exact):
+        if self.tables.has_cells(name) and (is_declared_text or not column.is_exact):
             return objects(_text(cell) or None for cell in self.written(name))
         parts = [p.iloc[rows] for p, rows in zip(column.parts, self.rows, strict=True)]
         return pd.concat(parts, ignore_index=True)

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from .._analysis import Values, free_name, read_target
+from .._inputs import warn
 from .._utils import format_number, format_share
-from .sheets import warn
 from .terminal import Script
 
 if TYPE_CHECKING:

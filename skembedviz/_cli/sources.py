@@ -8,19 +8,26 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._inputs import (
+    SIDE,
+    Format,
+    Sheet,
+    Tables,
+    embed_images,
+    embed_texts,
+    read_array,
+    read_sheet,
+    read_table,
+    warn,
+)
 from .._scene import MAX_PAGE_CELLS
 from .._utils import Array, as_vectors, format_count, is_list
 from .columns import ROLES, Plan, make_plan, tell
-from .formats import read_array, read_sheet
-from .images import SIDE, embed_images
 from .outputs import check_inputs_stay, check_size, wants_page
-from .sheets import Format, Sheet, warn
-from .tables import Tables, read_table
 from .terminal import Script, selection
-from .texts import embed_texts
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame, Series
 
 
 @dataclass
@@ -43,21 +50,6 @@ def refuse_options(arguments: Namespace, names: tuple[str, ...], why: str) -> No
             raise ValueError(f"--{name.replace('_', '-')} cannot be used {why}.")
 
 
-def _are_whole(is_whole: Array, sheet: Sheet, what: str) -> bool:
-    """Tell whether all rows have their vector, and warn of those that are left out."""
-    rows = np.flatnonzero(~is_whole)
-    if len(rows) == len(is_whole):
-        raise ValueError(f"No row of {sheet.path.name} has {what} of finite numbers.")
-    if len(rows):
-        others = ", ".join(f"{row:,}" for row in rows[1:10]) + ", …" * (len(rows) > 10)
-        warn(
-            f"{format_count(len(rows), 'row')} left out, for {what} that is missing or has "
-            f"a null, NaN or infinity: {sheet.place(rows[0])}"
-            + (f", and rows {others}." if others else ".")
-        )
-    return not len(rows)
-
-
 def _arrays(paths: list[Path], arguments: Namespace, script: Script) -> Source:
     """Read .npy files, which need no table."""
     options = (*ROLES, "model", "columns", "drop", "keep")
@@ -70,8 +62,8 @@ def _arrays(paths: list[Path], arguments: Namespace, script: Script) -> Source:
         X = read_array(path)
         if not (is_finite := np.isfinite(X).all(axis=1)).all():
             raise ValueError(
-                f"Row {is_finite.argmin():,} of {path.name} has NaN or infinity. Delete "
-                "such rows."
+                f"Row {is_finite.argmin():,} of {path.name} has NaN or infinity. "
+                "Delete such rows."
             )
         X.flags.writeable = False  # so that the estimator need not keep a copy
         script.say(f"Read {len(X):,} vectors of {X.shape[1]:,} numbers from {path}.")
@@ -81,31 +73,42 @@ def _arrays(paths: list[Path], arguments: Namespace, script: Script) -> Source:
     return source
 
 
+def _has_whole_vector(cells: "Series", sheet: Sheet) -> Array:
+    """Tell which rows have a vector of finite numbers, and warn of the others."""
+    name = cells.name
+    if not (lengths := Counter(len(c) for c in cells if is_list(c) and len(c))):
+        found = next(iter(cells.dropna().tolist()), None)
+        raise ValueError(f"The column {name!r} holds no vectors, but {found!r:.40}.")
+    width = lengths.most_common(1)[0][0]
+    is_whole = np.zeros(len(cells), bool)
+    for row, cell in enumerate(cells):
+        try:
+            vector = np.asarray(() if cell is None else cell, float)
+            is_whole[row] = vector.size and np.isfinite(vector.reshape(width)).all()
+        except (ValueError, TypeError):
+            raise ValueError(
+                f"The vectors in {name!r} have {width:,} numbers, but "
+                f"{sheet.place(row)} has {len(cell) if is_list(cell) else 1:,}: "
+                f"{cell!r:.40}. Mend it, or name what to map with --vector or "
+                "--columns."
+            ) from None
+    if not is_whole.any():
+        raise ValueError(f"No vector in {name!r} has only finite numbers.")
+    if len(rows := np.flatnonzero(~is_whole)):
+        others = "".join(f", row {row:,}" for row in rows[1:10])
+        warn(
+            f"{format_count(len(rows), 'row')} left out, for a vector in {name!r} that "
+            f"is missing or has a null, NaN or infinity: {sheet.place(rows[0])}{others}"
+            + (", …" if len(rows) > 10 else ".")
+        )
+    return is_whole
+
+
 def _vectors(source: Source, sheets: list[Sheet], script: Script) -> None:
     """Stack a column of vectors. A row without a whole one is left out."""
     name = source.plan.roles["vector"]
     for i, (sheet, variable) in enumerate(zip(sheets, source.variables, strict=True)):
-        cells = source.frames[i][name]
-        if not (lengths := Counter(len(c) for c in cells if is_list(c) and len(c))):
-            found = next(iter(cells.dropna().tolist()), None)
-            raise ValueError(
-                f"The column {name!r} holds no vectors, but {found!r:.40}."
-            )
-        width = lengths.most_common(1)[0][0]
-        is_whole = np.zeros(len(cells), bool)
-        for row, cell in enumerate(cells):
-            try:
-                vector = np.asarray(() if cell is None else cell, float)
-                if vector.shape not in ((0,), (width,)):
-                    raise ValueError
-            except (ValueError, TypeError):
-                raise ValueError(
-                    f"The vectors in {name!r} have {width:,} numbers, but {sheet.place(row)} "
-                    f"has {len(cell) if is_list(cell) else 1:,}: {cell!r:.40}. Mend it, or "
-                    "name what to map with --vector or --columns."
-                ) from None
-            is_whole[row] = len(vector) and np.isfinite(vector).all()
-        if not _are_whole(is_whole, sheet, f"a vector in {name!r}"):
+        if not (is_whole := _has_whole_vector(source.frames[i][name], sheet)).all():
             source.frames[i] = source.frames[i][is_whole]
             test = "np.size(v) > 1 and np.isfinite(np.array(v, float)).all()"
             line = f"{variable} = {variable}[[{test} for v in {variable}[{name!r}]]]"
@@ -115,8 +118,8 @@ def _vectors(source: Source, sheets: list[Sheet], script: Script) -> None:
         source.X.append(X)
         source.codes.append(f"{variable}.pop({name!r})")
     script.say(
-        f"Mapping the vectors in {name!r}, of {width:,} numbers; --vector or --columns "
-        "maps others."
+        f"Mapping the vectors in {name!r}, of {X.shape[1]:,} numbers; --vector or "
+        "--columns maps others."
     )
 
 
@@ -143,8 +146,8 @@ def _images(source: Source, arguments: Namespace, script: Script) -> None:
     script.say(
         f"Mapping the images by {model}."
         if model
-        else f"Mapping the images by their pixels, at {SIDE} × {SIDE}. For photographs, "
-        "pass a --model such as facebook/dinov2-small."
+        else f"Mapping the images by their pixels, at {SIDE} × {SIDE}. For "
+        "photographs, pass a --model such as facebook/dinov2-small."
     )
     # All at once, so that the images of both files have one scale.
     images = [image for frame in source.frames for image in frame[name]]
@@ -253,7 +256,7 @@ def read_source(arguments: Namespace, script: Script) -> Source:
         source.X = [X.to_numpy(float) for X in source.X]
         source.codes = [f"{code}.to_numpy(float)" for code in source.codes]
         script.say(
-            f"Mapping each row as a vector of {len(plan.mapped):,} numbers; --columns '*' "
-            "scales the columns first."
+            f"Mapping each row as a vector of {len(plan.mapped):,} numbers; "
+            "--columns '*' scales the columns first."
         )
     return source

@@ -31,7 +31,7 @@ def listed(names: Iterable[str]) -> str:
 
 
 class Log(io.TextIOBase):
-    """A stream that is no terminal, and gets only the last state of each progress bar."""
+    """A stream that is no terminal. It gets only the last state of a progress bar."""
 
     def __init__(self, stream: TextIO) -> None:
         self.stream, self.line = stream, ""

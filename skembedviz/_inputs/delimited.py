@@ -16,9 +16,7 @@ from .._utils import format_count
 from .sheets import ROW_NAMES, Cells, Format, Sheet, open_text, suffix_of, warn
 from .values import MISSING, match_number, readings
 
-SEPARATORS = (
-    "\t;|,"  # of two that fit as well, the first is less likely to be in a cell
-)
+SEPARATORS = "\t;|,"  # of two that fit, the first is less likely to be in a cell
 SAMPLE_CHARACTERS = 2**20
 SAMPLE_ROWS = 100
 CELLS_AT_ONCE = 2**19
@@ -192,8 +190,8 @@ def _check_header(path: Path, header: Row, below: list[Row], line: int) -> None:
     names = [name for name, used in zip(header, is_used, strict=False) if used]
     if 2 * sum(not name.strip() for name in names[1:]) >= len(names) > 0:
         raise ValueError(
-            f"Line {line + 1} of {path.name} names too few columns for a header. Delete "
-            "any title above the header, or pass --header if this is it."
+            f"Line {line + 1} of {path.name} names too few columns for a header. "
+            "Delete any title above the header, or pass --header if this is it."
         )
     are_texts = _texts_above_numbers(below[0], below[1:]) if len(below) > 3 else []
     if sum(are_texts) >= max(len(are_texts) / 2, 2):
@@ -207,8 +205,8 @@ def _check_header(path: Path, header: Row, below: list[Row], line: int) -> None:
 def _other_width(path: Path, line: int, row: Row, width: int) -> str:
     return (
         f"Line {line + 1:,} of {path.name} has {format_count(len(row), 'field')}, but "
-        f"most have {width:,}: {', '.join(row)!r:.60}. Mend it, put quotes around a cell "
-        "that holds the separator, or pass the right --separator."
+        f"most have {width:,}: {', '.join(row)!r:.60}. Mend it, put quotes around "
+        "a cell that holds the separator, or pass the right --separator."
     )
 
 
@@ -301,8 +299,8 @@ def _warn_of_swallowed_rows(sheet: Sheet, width: int) -> None:
             counts = {line.count(sheet.separator) for line in inner}
             if len(inner) > 2 and counts == {width - 1}:
                 warn(
-                    f"The cell {name!r} in {sheet.place(row)} holds lines that look like "
-                    "rows. Is its quote a stray one?"
+                    f"The cell {name!r} in {sheet.place(row)} holds lines that look "
+                    "like rows. Is its quote a stray one?"
                 )
                 return
 

@@ -1,8 +1,8 @@
 """Parquet, read and written by DuckDB so that no digit and no null is lost."""
 
 import errno
+import glob
 import json
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -42,9 +42,8 @@ def _read(path: Path) -> tuple["DataFrame", dict[str, str], dict[str, Any]]:
     """Return the rows, the type of each column, and what pandas noted of them."""
     import duckdb
 
-    pattern = re.sub(
-        r"[\[*?]", r"[\g<0>]", str(path.resolve())
-    )  # which matches it alone
+    # DuckDB takes a path as a glob pattern.
+    pattern = glob.escape(str(path.resolve()))
     try:
         with _database() as database:
             # By default a folder called "kind=x" would overwrite the column "kind".
@@ -120,9 +119,7 @@ def write_parquet(rows: "DataFrame", path: Path) -> None:
         with _database() as database:
             database.from_df(rows).write_parquet(str(path), use_tmp_file=False)
     except duckdb.IOException as error:
-        cause = re.match(
-            r'[^"]*', _cause(error).rpartition(": ")[2]
-        )  # the system's words
-        raise OSError(errno.EIO, cause and cause[0]) from None
+        system_message = _cause(error).rpartition(": ")[2].partition('"')[0]
+        raise OSError(errno.EIO, system_message) from None
     except duckdb.Error as error:
         raise ValueError(f"The rows do not fit into Parquet. {_cause(error)}") from None

@@ -64,6 +64,10 @@ class Sheet:
         """Return the cells of a column."""
         return islice(self.columns[name], self.n_rows)
 
+    def cell(self, name: str, row: int) -> Any:
+        """Return one cell."""
+        return next(islice(self.columns[name], row, None))
+
     def place(self, row: int) -> str:
         """Return where a row is, for a message."""
         line = "" if self.lines is None else f" (line {self.lines[row]:,})"

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -36,7 +35,6 @@ if TYPE_CHECKING:
 EMPTY = "empty"  # the kind of a column that fits beside any other
 KINDS = {"i": NUMBERS, "u": NUMBERS, "f": NUMBERS, "M": DATES, "b": FLAGS}
 CUT_VECTOR = re.compile(r"(array\()?\[[-+\d\s.,e]+ \.\.\.")
-OVERRIDES = {NUMBERS: "--decimal", DATES: "--date-format"}
 
 
 class Column(NamedTuple):
@@ -114,7 +112,7 @@ def _of_one_type(chosen: list[Reading], kind: str) -> "list[Series]":
 
 
 def _mixed_units(name: str, labels: "Series") -> str:
-    """Say so if a column is text only because its numbers are written in several ways."""
+    """Return a warning if a column is text only for the mixed forms of its numbers."""
     distinct = list(dict.fromkeys(c for c in labels[:1000] if isinstance(c, str)))
     if len(distinct) <= FEW_VALUES:
         return ""
@@ -136,7 +134,7 @@ def _mixed_units(name: str, labels: "Series") -> str:
 def _column(
     name: str, sheets: list[Sheet], found: list[list[Reading]], chosen: list[Any]
 ) -> Column:
-    """Return one column of all files. ``chosen`` is None where no reading is likelier."""
+    """Return one column of all files. ``chosen`` has None where readings tie."""
 
     def text(**notes: Any) -> Column:
         return Column([_as_text(sheet, name) for sheet in sheets], **notes)
@@ -145,7 +143,7 @@ def _column(
         first, second = found[chosen.index(None)][:2]
         row = np.flatnonzero((first.values != second.values) & first.values.notna())[0]
         sheet = sheets[chosen.index(None)]
-        cell = next(islice(sheet.written(name), row, None))
+        cell = sheet.cell(name, row)
         how = "--decimal . or --decimal ,"
         values = [plain_value(each.values[row]) for each in (first, second)]
         if first.kind == DATES:
@@ -165,9 +163,8 @@ def _column(
             f"{each.kind} in {sheet.path.name}"
             for each, sheet in zip(chosen, sheets, strict=True)
         ]
-        return text(
-            doubt=f"The column {name!r} has {' and '.join(told)}: both are taken as text."
-        )
+        both = " and ".join(told)
+        return text(doubt=f"The column {name!r} has {both}: both are taken as text.")
     if kinds <= {TEXT}:
         parts = [each.values for each in chosen]
         if CUT_VECTOR.match(str(next(iter(parts[-1].dropna()), ""))):
@@ -183,7 +180,7 @@ def _column(
             row = each.odd_rows[0]
             doubt = (
                 f"The column {name!r} holds {kind}, but {sheet.place(row)} has "
-                f"{next(islice(sheet.written(name), row, None))!r:.40}. Taken as missing: "
+                f"{sheet.cell(name, row)!r:.40}. Taken as missing: "
                 f"{format_count(len(each.odd_rows), 'such cell')}."
             )
     is_exact = all(each.is_exact or each.kind == EMPTY for each in chosen)
@@ -231,13 +228,37 @@ class Tables:
             )
         return cls(sheets, columns)
 
+    def has_cells(self, name: str) -> bool:
+        """Tell whether any file has a column as text, and not with a declared type."""
+        return any(isinstance(sheet.columns.get(name), Cells) for sheet in self.sheets)
+
+    def is_respelled(self, names: Sequence[str]) -> bool:
+        """Tell whether a few labels, such as "3.10" or "TRUE", would change as values.
+
+        Several columns are judged as one, for they must stay comparable.
+        """
+        value_of: dict[str, Any] = {}
+        for name in names:
+            column = self.columns[name]
+            if column.kind in (TEXT, LISTS) or not self.has_cells(name):
+                return False
+            for sheet, values in zip(self.sheets, column.parts, strict=True):
+                for cell, value in zip(sheet.written(name), values, strict=True):
+                    if isinstance(cell, str) and cell.strip() not in MISSING:
+                        value_of[cell.strip()] = value
+                    if len(value_of) > FEW_VALUES:
+                        return False
+        # Where two spellings mean one value, as "True" and "1" do, it is one label.
+        return len(set(value_of.values())) == len(value_of) and any(
+            cell not in (str(value), str(plain_value(value)), str(value)[:10])
+            for cell, value in value_of.items()
+        )
+
     def keep_as_text(self, name: str) -> None:
         """Let a column hold its cells as they are written."""
-        sheets = [sheet for sheet in self.sheets if name in sheet.columns]
-        if name in self.as_text or not any(
-            isinstance(sheet.columns[name], Cells) for sheet in sheets
-        ):
+        if name in self.as_text or not self.has_cells(name):
             return
+        sheets = [sheet for sheet in self.sheets if name in sheet.columns]
         parts = [
             objects(
                 None if isinstance(c, str) and not c else c for c in s.written(name)
@@ -246,6 +267,15 @@ class Tables:
         ]
         self.columns[name] = Column(parts)
         self.as_text.append(name)
+
+    def pooled(self, names: Collection[str]) -> "DataFrame":
+        """Return the values of some columns, with the rows of all files."""
+        import pandas as pd
+
+        def whole(parts: "list[Series]") -> "Series":
+            return parts[0] if len(parts) == 1 else pd.concat(parts, ignore_index=True)
+
+        return pd.DataFrame({name: whole(self.columns[name].parts) for name in names})
 
     def frames(self) -> "list[DataFrame]":
         """Return the values of each file."""

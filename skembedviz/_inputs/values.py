@@ -193,8 +193,8 @@ def _formatted_numbers(
     )
 
 
-def plain_numbers(cells: Sequence[str], decimal: str | None) -> Reading | None:
-    """Read, at speed, the numbers that programs write, if they have no other reading."""
+def _plain_numbers(cells: Sequence[str], decimal: str | None) -> Reading | None:
+    """Read, at speed, the numbers that programs write, if they have one reading."""
     joined = "\n".join(["", *cells, ""])
     if "_" in joined or "#" in joined or CODE.search(joined) or _are_versions(cells):
         return None
@@ -316,7 +316,7 @@ def readings(
     may_be_numbers: bool = True,
 ) -> list[Reading]:
     """Return the best readings, which are of one kind and differ. Text has none."""
-    if may_be_numbers and not date_format and (plain := plain_numbers(cells, decimal)):
+    if may_be_numbers and not date_format and (plain := _plain_numbers(cells, decimal)):
         return [plain]
     cells = [cell.strip() for cell in cells]
     known = Counter(cell for cell in cells if cell not in MISSING)

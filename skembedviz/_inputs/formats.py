@@ -62,7 +62,8 @@ def _json_rows(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]
             except json.JSONDecodeError as error:
                 line += (error.lineno - 1) * bool(is_array)
                 raise ValueError(
-                    f"Line {line:,} of {path.name} is no JSON ({error.msg}). {JSON_FORMS}"
+                    f"Line {line:,} of {path.name} is no JSON ({error.msg}). "
+                    + JSON_FORMS
                 ) from None
             yield from ((line, record) for record in records)
 
@@ -99,7 +100,7 @@ def read_json(path: Path, encoding: str) -> Sheet:
 
 
 def _has_word_vectors(path: Path, encoding: str) -> bool:
-    """Tell whether each line is a word and numbers, as word2vec and GloVe write them."""
+    """Tell whether each line is a word and numbers, as in word2vec and GloVe."""
     with open_text(path, encoding) as file:
         lines = [line for line in islice(file, 20) if line.strip()]
     has_counts = bool(lines and COUNTS.fullmatch(lines[0]))
@@ -124,8 +125,8 @@ def read_word_vectors(path: Path, encoding: str) -> Sheet:
                 vectors.append(np.array(numbers, np.float32).reshape(width))
             except ValueError:
                 raise ValueError(
-                    f"Line {line:,} of {path.name} is not a word and {width:,} numbers: "
-                    f"{text!r:.60}. Mend or delete it."
+                    f"Line {line:,} of {path.name} is not a word and {width:,} "
+                    f"numbers: {text!r:.60}. Mend or delete it."
                 ) from None
             words.append(word)
             lines.append(line)
