@@ -12,7 +12,7 @@ import numpy as np
 
 from .._inputs import DATES, LISTS, NUMBERS, TEXT, Tables, warn
 from .._reducers import KINDS, ColumnKinds
-from .._utils import is_list
+from .._utils import format_count, is_list
 from .terminal import Script, listed
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ ROLES = ("vector", "text", "image", "label", "prediction", "id", "x", "y")
 OVERRIDES = {NUMBERS: "--decimal", DATES: "--date-format"}
 SHORT_LIST = 4  # whole numbers, such as tags or a box, which are seldom an embedding
 FEW_CATEGORIES = 2  # columns, which alone make little more than a table of counts
+MAX_GUESSES = 10  # that are printed
 MAX_COMPARED = 1000  # labels of a column, among which like spellings are looked for
 
 
@@ -223,15 +224,24 @@ def _choose_columns(
         )
 
 
-def _check_parsed(name: str, tables: Tables, script: Script) -> None:
-    """Refuse a column that has two readings, and tell of how any other was read."""
-    column = tables.columns[name]
-    if column.ambiguity:
-        raise ValueError(f"{column.ambiguity} Or leave it out with --drop.")
-    if column.doubt:
-        warn(column.doubt)
-    if column.guess:
-        script.say(f"In {name!r}, {column.guess}; {OVERRIDES[column.kind]} overrides.")
+def _check_parsed(names: Sequence[str], tables: Tables, script: Script) -> None:
+    """Refuse a column that has two readings, and tell how the others were read."""
+    guesses = []
+    for name in names:
+        column = tables.columns[name]
+        if column.ambiguity:
+            raise ValueError(f"{column.ambiguity} Or leave it out with --drop.")
+        if column.doubt:
+            warn(column.doubt)
+        if column.guess:
+            flag = OVERRIDES[column.kind]
+            guesses.append(f"In {name!r}, {column.guess}; {flag} overrides.")
+    for guess in guesses[:MAX_GUESSES]:
+        script.say(guess)
+    if len(guesses) > MAX_GUESSES:
+        script.say(
+            f"  So too in {format_count(len(guesses) - MAX_GUESSES, 'more column')}."
+        )
 
 
 def _keep_written(plan: Plan, parsed: Collection[str], tables: Tables) -> None:
@@ -245,9 +255,9 @@ def _keep_written(plan: Plan, parsed: Collection[str], tables: Tables) -> None:
         as_text += labels
     for name in plan.carried:
         column = columns[name]
-        # Numbers keep their value, and stay numbers so that a page can color by them.
-        is_changed = column.kind == DATES and not column.is_exact
-        is_changed = is_changed or bool(column.ambiguity or column.doubt)
+        # A decimal comma changes no digit, and a page can color by such numbers.
+        is_guessed = column.guess and not column.has_commas
+        is_changed = is_guessed or column.ambiguity or column.doubt
         if name not in roles.values() and (is_changed or tables.is_respelled([name])):
             as_text.append(name)
     for name in as_text:
@@ -269,8 +279,7 @@ def make_plan(tables: Tables, arguments: Namespace, script: Script) -> Plan:
     roles = plan.roles
     parsed = [roles[option] for option in ("vector", "x", "y") if option in roles]
     parsed += offered if plan.kind in ("table", "matrix") else []
-    for name in parsed:
-        _check_parsed(name, tables, script)
+    _check_parsed(parsed, tables, script)
     if plan.kind == "table" and not plan.mapped:
         reasons = listed(f"{name} ({why})" for name, why in plan.left_out.items())
         raise ValueError(
@@ -289,8 +298,7 @@ def make_plan(tables: Tables, arguments: Namespace, script: Script) -> Plan:
         plan.left_out |= ColumnKinds().fit(tables.pooled(others)).left_out_
     _keep_written(plan, set(parsed) - set(plan.kept), tables)
     labels = [roles[option] for option in ("label", "prediction") if option in roles]
-    for name in labels:
-        _check_parsed(name, tables, script)
+    _check_parsed(labels, tables, script)
     for name in [*labels, *plan.mapped]:
         if tables.columns[name].kind == TEXT:
             _warn_of_like_spellings(name, tables.pooled([name])[name])

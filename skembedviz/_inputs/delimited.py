@@ -47,6 +47,11 @@ def _any_field_size() -> Iterator[None]:
         csv.field_size_limit(before)
 
 
+def _excerpt(row: Row) -> str:
+    text = ", ".join(row)
+    return repr(text[:50] + "…" * (len(text) > 50))
+
+
 def _sample(lines: Sequence[str], dialect: dict[str, Any]) -> dict[int, Row]:
     """Return the first rows that are not blank, by the line that they start on."""
     reader, rows, start = csv.reader(lines, **dialect), {}, 0
@@ -172,7 +177,7 @@ def _layout(path: Path, given: Format, guesses: list[str]) -> Layout:
 
 def _guessed_header(path: Path, first: Row, below: list[Row], told: list[str]) -> bool:
     is_header = _is_header(first, below)
-    line = f"The first line of {path.name}, {', '.join(first)!r:.50},"
+    line = f"The first line of {path.name}, {_excerpt(first)},"
     if is_header is None:
         raise ValueError(
             f"{line} could be a header or a row. Pass --header or --no-header."
@@ -196,7 +201,7 @@ def _check_header(path: Path, header: Row, below: list[Row], line: int) -> None:
     are_texts = _texts_above_numbers(below[0], below[1:]) if len(below) > 3 else []
     if sum(are_texts) >= max(len(are_texts) / 2, 2):
         raise ValueError(
-            f"The line below the header of {path.name}, {', '.join(below[0])!r:.50}, "
+            f"The line below the header of {path.name}, {_excerpt(below[0])}, "
             "has texts where the rows have numbers. Keep one line of names, or pass "
             "--header if this is a row."
         )
@@ -205,7 +210,7 @@ def _check_header(path: Path, header: Row, below: list[Row], line: int) -> None:
 def _other_width(path: Path, line: int, row: Row, width: int) -> str:
     return (
         f"Line {line + 1:,} of {path.name} has {format_count(len(row), 'field')}, but "
-        f"most have {width:,}: {', '.join(row)!r:.60}. Mend it, put quotes around "
+        f"most have {width:,}: {_excerpt(row)}. Mend it, put quotes around "
         "a cell that holds the separator, or pass the right --separator."
     )
 

@@ -71,7 +71,10 @@ def _json_rows(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]
 def _json_text(value: Any) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    return "" if value is None else str(value)
+    # Half an emoji, as in a text that was cut, stays the escape that the file has.
+    return (
+        "" if value is None else str(value).encode(errors="backslashreplace").decode()
+    )
 
 
 def read_json(path: Path, encoding: str) -> Sheet:
@@ -85,7 +88,7 @@ def read_json(path: Path, encoding: str) -> Sheet:
                 value = np.array(value)  # which takes a quarter of the memory
             found.setdefault(key, {})[row] = value
     if len(lines) == 1 and all(isinstance(v[0], dict | list) for v in found.values()):
-        raise ValueError(f"{path.name} is a single object. {JSON_FORMS}")
+        raise ValueError(f"{path.name} holds a single value. {JSON_FORMS}")
     has_own_lines = len(set(lines)) == len(lines)
     sheet = Sheet(path, {}, len(lines), lines if has_own_lines else None)
     for name, by_row in found.items():

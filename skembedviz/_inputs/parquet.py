@@ -5,6 +5,7 @@ import glob
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,8 +18,14 @@ from .values import objects
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
-# On the way to pandas these become floats, so they travel as text.
-EXACT_TYPES = {"DECIMAL": Decimal, "HUGEINT": int, "UHUGEINT": int, "UUID": str}
+# On the way to pandas these become floats or gain a time, so they travel as text.
+EXACT_TYPES = {
+    "DECIMAL": Decimal,
+    "HUGEINT": int,
+    "UHUGEINT": int,
+    "UUID": str,
+    "DATE": date.fromisoformat,
+}
 NAMELESS_INDEX = "__index_level_0__"
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 EMPTY = "empty"  # the kind of a column that fits beside any other
 KINDS = {"i": NUMBERS, "u": NUMBERS, "f": NUMBERS, "M": DATES, "b": FLAGS}
+MAX_FORMS = 6  # of the numbers in one column
 CUT_VECTOR = re.compile(r"(array\()?\[[-+\d\s.,e]+ \.\.\.")
 
 
@@ -55,6 +57,7 @@ def _declared(values: "Series") -> Reading:
     if kind is None:
         first = next(iter(values.dropna()), None)
         kind = NUMBERS if isinstance(first, Decimal) else TEXT
+        kind = DATES if isinstance(first, date) else kind
         kind = LISTS if is_list(first) else kind
     return Reading(EMPTY if values.isna().all() else kind, values, is_exact=True)
 
@@ -111,23 +114,22 @@ def _of_one_type(chosen: list[Reading], kind: str) -> "list[Series]":
     return [whole.iloc[start:end].reset_index(drop=True) for start, end in bounds]
 
 
-def _mixed_units(name: str, labels: "Series") -> str:
-    """Return a warning if a column is text only for the mixed forms of its numbers."""
+def _unit_warning(name: str, labels: "Series") -> str:
+    """Return a warning if a column is text only for its numbers' units or forms."""
     distinct = list(dict.fromkeys(c for c in labels[:1000] if isinstance(c, str)))
-    if len(distinct) <= FEW_VALUES:
-        return ""
     by_form = {}
-    for cell in distinct:
+    for cell in distinct if len(distinct) > FEW_VALUES else ():
         if not (match := match_number(cell)):
             return ""
-        marks = re.sub(r"\d", "", match["digits"])[-1:]
-        by_form[match["currency"], match["unit"], marks] = cell
-    if not 1 < len(by_form) <= 6:
+        last_mark = re.sub(r"\d", "", match["digits"])[-1:]
+        by_form[match["currency"], match["unit"], last_mark] = cell
+    # Digits alone are a code, such as a postcode; many forms are an identifier.
+    if by_form.keys() <= {(None, None, "")} or len(by_form) > MAX_FORMS:
         return ""
     return (
         f"The column {name!r} is taken as text, for it has "
         f"{' and '.join(map(repr, by_form.values()))}. If it holds numbers, write them "
-        "all in one way."
+        "all in one way, with no unit."
     )
 
 
@@ -171,7 +173,7 @@ def _column(
             cut = f'NumPy cut the vectors in {name!r} short, with "...".'
             return Column(parts, ambiguity=f"{cut} Save them as lists, or in Parquet.")
         parts = [p.astype(object) for p in parts] if len(parts) > 1 else parts
-        return Column(parts, doubt=_mixed_units(name, parts[-1]))
+        return Column(parts, doubt=_unit_warning(name, parts[-1]))
     (kind,) = kinds
     guess = next((each.guess for each in chosen if each.guess), "")
     doubt = ""

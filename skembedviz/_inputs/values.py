@@ -31,6 +31,7 @@ MISSING = frozenset(
 TRUTH = {"true": True, "false": False, "1": True, "0": False}
 
 CODE = re.compile(r"\n[-+]?0\d+(?:\.\d+)?\n")  # a leading zero, which a number loses
+SYMBOLS = "$€£¥₹%"
 VERSION = re.compile(r"\d+\.\d+")
 NUMBER = re.compile(
     r"(?P<before>\(?[-+]?(?P<currency>[$€£¥₹])? ?-?)"
@@ -150,13 +151,14 @@ def match_number(cell: str) -> re.Match[str] | None:
 
 
 def _plain_number(cell: str, mark: str) -> tuple[str, str]:
-    """Return a number as Python writes it, and its unit."""
+    """Return a number as Python writes it, and its currency or percent sign."""
     if cell.lower().lstrip("+-") in ("inf", "infinity"):
         return cell, ""
     match = match_number(cell)
     if not (match and DIGITS[mark].fullmatch(match["digits"])):
         raise ValueError(cell)
-    if cell.startswith("(") != cell.endswith(")"):
+    # Letters are never dropped: "12A" is a seat, and "5k" is not 5.
+    if match["unit"] not in (None, *SYMBOLS) or (cell[0] == "(") != (cell[-1] == ")"):
         raise ValueError(cell)
     is_negative = match["after"] or "-" in match["before"] or "(" in match["before"]
     digits = re.sub(rf"[^\d{mark}]", "", match["digits"]).replace(",", ".")
@@ -167,15 +169,14 @@ def _plain_number(cell: str, mark: str) -> tuple[str, str]:
 def _formatted_numbers(
     cells: Sequence[str], known: Mapping[str, int], mark: str
 ) -> Reading | None:
-    """Read numbers that have this decimal mark, and thousands marks or one unit."""
+    """Read numbers that have this decimal mark, and thousands marks or one sign."""
     parts = _read_each(known, partial(_plain_number, mark=mark))
     if parts is None:
         return None
-    units = Counter(unit for _, unit in parts.values())
-    # A spreadsheet may leave "$" or "%" off a cell, but 5 is not 5k.
-    symbol = next((u for u in units if u in tuple("$€£¥₹%")), None)
-    usual = {symbol, ""} if symbol else {units.most_common(1)[0][0]}
-    found = {cell: text for cell, (text, unit) in parts.items() if unit in usual}
+    # A spreadsheet may leave "$" or "%" off a cell, but dollars are no euros.
+    signs = Counter(sign for _, sign in parts.values() if sign)
+    usual = {"", *(sign for sign, _ in signs.most_common(1))}
+    found = {cell: text for cell, (text, sign) in parts.items() if sign in usual}
     odd_rows = _odd_rows(cells, found)
     values = _number_series([found.get(cell, "nan") for cell in cells])
     if values is None or len(odd_rows) > MAX_ODD * sum(known.values()):

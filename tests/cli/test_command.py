@@ -9,6 +9,7 @@ import zlib
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -104,6 +105,39 @@ def test_what_was_written_is_what_comes_out(run, flags):
     assert typed["price"].equals(TABLE["price"]) and typed["until"].max().year == 9999
     page = page_bytes("out.html")
     assert all(text.encode() in page for text in (WRITTEN["id"][7], "3.10", "10.2.1"))
+
+
+def test_a_column_that_rides_along_is_not_parsed_for_the_page(run):
+    days = pd.date_range("2024-01-31", periods=N).strftime("%d.%m.%y")
+    costs = [f"${row}.40" for row in range(N)]
+    TABLE.assign(day=days, cost=costs).to_csv("rows.csv", index=False)
+    run("rows.csv --columns price size")
+    assert b"31.01.24" in page_bytes("rows.html") and b"$12.40" in page_bytes(
+        "rows.html"
+    )
+
+
+def test_json_ids_and_parquet_days_come_out_as_they_went_in(run):
+    table = TABLE[["price", "size"]].assign(id=[2**63 + row for row in range(N)])
+    lines = (f"{json.dumps(record)}\n" for record in table.to_dict("records"))
+    Path("rows.jsonl").write_text("".join(lines))
+    run("rows.jsonl --id id -o out.csv")
+    assert cells()["id"].tolist() == WRITTEN["id"]
+    days = pd.date_range("2024-01-31", periods=N).date.tolist()
+    table.assign(day=days).to_parquet("rows.parquet")
+    printed = run("rows.parquet -o out.csv -o out.parquet -o out.html").out
+    assert "Mapped as dates: day." in printed and cells()["day"][0] == "2024-01-31"
+    assert pd.read_parquet("out.parquet")["day"].tolist() == days
+
+
+def test_a_label_is_one_column_and_breaks_no_svg(run):
+    labels = np.array(["oak\x0btree", "sea", "cat"])[kind]
+    TABLE[["price", "size"]].assign(label=labels).to_csv("rows.csv", index=False)
+    run("rows.csv --label label -o out.svg -o out.html -o out.csv")
+    assert ElementTree.parse("out.svg").getroot().tag.endswith("svg")
+    names = re.findall(rb'"name": "(label[^"]*)"', page_bytes("out.html"))
+    assert names.count(b"label") == 1 and b"label (column)" not in names
+    assert cells()["label"].tolist() == labels.tolist() and "y" not in cells()
 
 
 def test_long_decimal_ids_keep_their_digits(run):
@@ -406,8 +440,14 @@ def test_the_map_of_an_h5ad_file_is_scored(run):
     assert "scoring X_umap" in run("cells.h5ad --label city -o out.csv").out
     assert_allclose(rows()["component_0"], VECTORS[:, 0])
     assert rows()["id"].tolist() == TABLE["id"].tolist() and "y" not in rows()
-    cells.obsm["X_other"] = VECTORS[:, 2:]
+    cells.obsm.update(
+        {"X_other": VECTORS[:, 2:], "X_harmony": VECTORS, "X_pca": -VECTORS}
+    )
+    made_from = {"use_rep": "X_harmony", "n_pcs": 3, "metric": "cosine"}
+    cells.uns["neighbors"] = {"params": made_from}
     cells.write_h5ad("cells.h5ad")
+    printed = run("cells.h5ad -o out.csv").out
+    assert "by cosine against the first 3 columns of X_harmony" in printed
     flags = "--basis other --drop body --label price --prediction size"
     printed = run(f"cells.h5ad {flags} -o out.csv -o out.parquet").out
     assert_allclose(rows()["component_0"], VECTORS[:, 2])

@@ -80,7 +80,6 @@ SAME = {
     "German formats": formatted(";", a=german, b=german, c=german),
     "accountants' minus": formatted(a=lambda v: f"({-v})" if v < 0 else v),
     "a true minus": CSV.replace("-", "−"),
-    "one unit": formatted(a="{} kg".format),
     "exponents": formatted(b="{:.6E}".format),
 }
 
@@ -149,12 +148,18 @@ def test_json_with_many_keys_mixed_types_and_long_numbers():
     }
 
 
+def test_half_an_emoji_stays_as_json_has_it():
+    found = read_table(save('{"body": "cut \\ud83d"}\n{"body": "ok"}\n', "t.jsonl"))
+    assert found["body"].tolist() == ["cut \\ud83d", "ok"]
+
+
 def test_parquet_keeps_digits_zones_and_strings():
     table = pd.DataFrame(
         {
             "id": [Decimal(10**18 + i) for i in range(3)],
             "count": pd.array([2**60 + 1, None, 3]),
             "code": ["1", "2", "3"],
+            "day": DAYS[:3].date,
             "when": DAYS[:3].tz_localize("Asia/Tokyo"),
         }
     )
@@ -227,10 +232,12 @@ def test_a_mark_of_a_missing_number_is_an_empty_cell(mapped, mark):
 def test_cells_that_do_not_fit_are_named(mapped):
     odd = TABLE.assign(a=TABLE["a"].astype(object).mask(row == 5, "about 3"))
     odd["weight"] = [f"{i} {'kg' if i % 2 else 'lb'}" for i in row]
+    odd["height"] = [f"{i} cm" for i in row]
     odd.loc[3, "kind"] = "Oak"
     told = mapped(save(odd))[1]
     assert "'a' holds numbers, but row 5 (line 7) of t.csv has 'about 3'" in told
     assert "'weight' is taken as text" in told and "'oak' and 'Oak'" in told
+    assert "'height' is taken as text, for it has '119 cm'" in told
 
 
 @pytest.mark.parametrize(
@@ -242,6 +249,7 @@ def test_cells_that_do_not_fit_are_named(mapped):
         ["NA", "DE", "None"],
         [*["1", "2", "3"] * 9, "4+"],
         ["1_0", "2_0"],
+        ["12A", "13A", "14A"],
     ],
 )
 def test_labels_that_resemble_values_stay_text(cells):
