@@ -239,9 +239,8 @@ def _check_parsed(names: Sequence[str], tables: Tables, script: Script) -> None:
     for guess in guesses[:MAX_GUESSES]:
         script.say(guess)
     if len(guesses) > MAX_GUESSES:
-        script.say(
-            f"  So too in {format_count(len(guesses) - MAX_GUESSES, 'more column')}."
-        )
+        more = format_count(len(guesses) - MAX_GUESSES, "more column")
+        script.say(f"  So too in {more}.")
 
 
 def _keep_written(plan: Plan, parsed: Collection[str], tables: Tables) -> None:

@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
 
-from skembedviz import EmbeddingDisplay, FastTSNE
+from skembedviz import EmbeddingDisplay, FastTSNE, read_table
 
 from .datasets import sentence_vectors
 from .harness import case, measure, race, target
@@ -133,6 +133,23 @@ def command_job(data):
         subprocess.check_output, [sys.executable, "-m", "skembedviz", "--help"]
     )
     target("seconds for --help", measure(asking).seconds, at_most=1)
+
+
+@case
+def reading(data):
+    import pandas as pd
+
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        sides = {}
+        for n_rows in (64, 640):
+            path = f"{folder}/{n_rows}.csv"
+            table = pd.DataFrame(rng.normal(size=(n_rows, 2000))).add_prefix("x")
+            table.to_csv(path, index=False)
+            sides[f"{n_rows} rows"] = partial(read_table, path)
+        few, many = race("read_table, a CSV of 2,000 floats", sides).values()
+    target("seconds for 64 rows", few.seconds, at_most=2)
+    target("times that for ten times the rows", many.seconds / few.seconds, at_most=12)
 
 
 @case
