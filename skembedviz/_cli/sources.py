@@ -104,9 +104,9 @@ def _has_whole_vector(cells: "Series", sheet: Sheet) -> Array:
     return is_whole
 
 
-def _vectors(source: Source, sheets: list[Sheet], script: Script) -> None:
+def _vectors(source: Source, tables: Tables, script: Script) -> None:
     """Stack a column of vectors. A row without a whole one is left out."""
-    name = source.plan.roles["vector"]
+    name, sheets = source.plan.roles["vector"], tables.sheets
     for i, (sheet, variable) in enumerate(zip(sheets, source.variables, strict=True)):
         if not (is_whole := _has_whole_vector(source.frames[i][name], sheet)).all():
             source.frames[i] = source.frames[i][is_whole]
@@ -117,6 +117,7 @@ def _vectors(source: Source, sheets: list[Sheet], script: Script) -> None:
         X.flags.writeable = False  # so that the estimator need not keep a copy
         source.X.append(X)
         source.codes.append(f"{variable}.pop({name!r})")
+    tables.drop(name)  # which would hold the vectors a second time
     script.say(
         f"Mapping the vectors in {name!r}, of {X.shape[1]:,} numbers; --vector or "
         "--columns maps others."
@@ -240,7 +241,7 @@ def read_source(arguments: Namespace, script: Script) -> Source:
         _locate_images(source, tables.sheets, arguments, script)
     tell(plan, shown if wants_page(arguments.output) else None, script)
     if plan.kind == "vectors":
-        _vectors(source, tables.sheets, script)
+        _vectors(source, tables, script)
     elif plan.kind == "texts":
         _texts(source, arguments, script)
     elif plan.kind == "images":

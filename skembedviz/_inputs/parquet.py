@@ -62,9 +62,13 @@ def _read(path: Path) -> tuple["DataFrame", dict[str, str], dict[str, Any]]:
                 f"#{i}" + "::VARCHAR" * (own in EXACT_TYPES)
                 for i, own in enumerate(types, start=1)
             ]
-            frame = (
-                rows.project(", ".join(selected)).df().set_axis(rows.columns, axis=1)
+            # Unlike a relation, a query is not held in memory beside its frame.
+            query = (
+                f"SELECT {', '.join(selected)} "
+                "FROM read_parquet($1, hive_partitioning = false)"
             )
+            frame = database.execute(query, [pattern]).df()
+            frame.columns = rows.columns
             query = "SELECT value FROM parquet_kv_metadata($1) WHERE key = 'pandas'"
             notes = database.execute(query, [pattern]).fetchone()
             named = dict(zip(rows.columns, types, strict=True))

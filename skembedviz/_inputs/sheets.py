@@ -38,7 +38,8 @@ class Cells:
     def extend(self, texts: Sequence[str]) -> None:
         """Append some texts."""
         if texts:
-            self.parts.append(marshal.dumps(tuple(texts)))
+            # Later versions look for repeated objects, which takes most of the time.
+            self.parts.append(marshal.dumps(tuple(texts), 2))
             self.last = texts[-1]
 
     def __iter__(self) -> Iterator[str]:

@@ -270,6 +270,11 @@ class Tables:
         self.columns[name] = Column(parts)
         self.as_text.append(name)
 
+    def drop(self, name: str) -> None:
+        """Forget a column that all the files have."""
+        for holder in (self, *self.sheets):
+            del holder.columns[name]
+
     def pooled(self, names: Collection[str]) -> "DataFrame":
         """Return the values of some columns, with the rows of all files."""
         import pandas as pd
