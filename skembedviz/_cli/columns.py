@@ -121,6 +121,11 @@ def _named(tables: Tables, arguments: Namespace, script: Script) -> Plan:
     sheet, every = tables.sheets[-1], tables.columns
     where = sheet.path.name
     dropped = set(find_columns(arguments.drop, every, "drop", where))
+    # Of two subsets of one frame, pandas may store the index of only one.
+    for name in {each.roles.get("id") for each in tables.sheets} & every.keys():
+        if len(every[name].parts) < len(tables.sheets) and name not in dropped:
+            dropped.add(name)
+            script.say(f"Left out, for only one file has them: the row names {name!r}.")
     names = [name for name in every if name not in dropped]
     for each in tables.sheets:
         if lacking := [name for name in names if name not in each.columns]:

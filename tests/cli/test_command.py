@@ -194,6 +194,7 @@ def test_a_table_of_little_but_texts_is_mapped_by_them(mapped):
 
 
 def test_words_are_cut_in_any_script(run):
+    rng = np.random.default_rng(0)
     topics = ["पानी नाला धारा खाड़ी", "रोटी दाल घी चीनी", "माता पिता भाई बेटी"]
     texts = [
         f"{' '.join(rng.choice(topics[k].split(), 2, replace=False))} w{row % 10}"
@@ -224,16 +225,30 @@ def test_predictions_tell_where_a_model_fails(run):
 
 @pytest.mark.parametrize("spelling", [("true", "false"), (1, 0)])
 def test_one_meaning_in_two_files_is_no_drift(run, spelling):
+    rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(2 * N, 3)), columns=list("abc"))
     table["paid"] = rng.random(2 * N) < 0.5
     table[:N].assign(note=None).to_csv("old.csv", index=False)
+    table[N:].assign(note=1.5).to_csv("same.csv", index=False)
     table["paid"] = np.where(table["paid"], *spelling)
     table[N:].assign(note=1.5).to_csv("new.csv", index=False)
     line = "new.csv --against old.csv -o out.json -o out.csv"
     assert "concat" not in run(line).err
     run(f"{line} --drop note")
-    assert json.loads(Path("out.json").read_text("utf-8"))["drift"]["p_value"] > 0.05
+    run("same.csv --against old.csv --drop note -o same.json")
+    found, expected = (
+        json.loads(Path(name).read_text("utf-8"))["drift"]
+        for name in ("out.json", "same.json")
+    )
+    assert found == expected and found["p_value"] > 0.01
     assert cells()["paid"][N:].tolist() == table["paid"][N:].astype(str).tolist()
+
+
+def test_row_names_of_only_one_file_are_left_out(run):
+    TABLE.sample(frac=1, random_state=0).to_parquet("old.parquet")
+    printed = run("rows.csv --against old.parquet --columns price size -o out.csv").out
+    assert "only one file has them: the row names 'rownames'" in printed
+    assert len(rows()) == 2 * N and "rownames" not in rows()
 
 
 def test_a_terminal_gets_no_controls_and_a_log_no_redraws(run):

@@ -77,6 +77,7 @@ def test_no_image_is_overwritten_and_a_broken_one_is_named(run, line):
 @pytest.mark.filterwarnings("ignore")
 def test_a_model_maps_photographs_by_what_they_show(run):
     pytest.importorskip("transformers")
+    rng = np.random.default_rng(0)
     for name, photo in zip(KINDS, load_sample_images().images, strict=False):
         Path("im", name).mkdir(parents=True)
         for row in range(12):
