@@ -237,7 +237,9 @@ def _read_rows(
         try:
             for row in reader:
                 end = layout.first_line + reader.line_num
-                if not any(map(str.strip, row)):
+                # Dashes fill the empty cells of a table, as in a row of units.
+                blanks = ("", "-") if len(row) > 1 else ("",)
+                if all(cell.strip() in blanks for cell in row):
                     n_empty += len(row) > 1
                 elif len(row) != width or (end > line + 1 and not is_multiline):
                     raise _BadLine(_other_width(path, line, row, width))

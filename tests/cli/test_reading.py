@@ -97,6 +97,7 @@ def test_a_csv_as_people_save_it_gives_the_clean_numbers(mapped, content):
         (f"My title\n\n{CSV}", "'My title'"),
         (f"made,by,me\n{CSV}", "'made,by,me'"),
         ("".join([*LINES[:9], ",,,\n", *LINES[9:]]), "1 empty row"),
+        ("".join([LINES[0], ",-,-,-\n", *LINES[1:]]), "1 empty row"),
         (CSV + "Total,{:.2f},{:.0f},\n".format(*TABLE[["a", "b"]].sum()), "line 122"),
     ],
 )
