@@ -122,7 +122,7 @@ def _named(tables: Tables, arguments: Namespace, script: Script) -> Plan:
     where = sheet.path.name
     dropped = set(find_columns(arguments.drop, every, "drop", where))
     # Of two subsets of one frame, pandas may store the index of only one.
-    for name in {each.roles.get("id") for each in tables.sheets} & every.keys():
+    for name in {each.roles["id"] for each in tables.sheets if "id" in each.roles}:
         if len(every[name].parts) < len(tables.sheets) and name not in dropped:
             dropped.add(name)
             script.say(f"Left out, for only one file has them: the row names {name!r}.")

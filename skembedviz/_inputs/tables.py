@@ -272,8 +272,9 @@ class Tables:
 
     def drop(self, name: str) -> None:
         """Forget a column that all the files have."""
-        for holder in (self, *self.sheets):
-            del holder.columns[name]
+        del self.columns[name]
+        for sheet in self.sheets:
+            del sheet.columns[name]
 
     def pooled(self, names: Collection[str]) -> "DataFrame":
         """Return the values of some columns, with the rows of all files."""
