@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         EmbeddingDisplay,
         NeighborRecallDisplay,
     )
+    from ._inputs import embed_images, read_table, split_words
     from ._jl import JLCheckTransformer, JLProjection
     from ._reducers import make_table_encoder
     from ._tsne import FastTSNE
@@ -28,15 +29,21 @@ __all__ = [
     "JLCheckTransformer",
     "JLProjection",
     "NeighborRecallDisplay",
+    "embed_images",
     "exceptions",
     "make_table_encoder",
     "metrics",
+    "read_table",
+    "split_words",
 ]
 _PACKAGES = {
     "FastTSNE": "._tsne",
     "JLCheckTransformer": "._jl",
     "JLProjection": "._jl",
+    "embed_images": "._inputs",
     "make_table_encoder": "._reducers",
+    "read_table": "._inputs",
+    "split_words": "._inputs",
 }
 
 

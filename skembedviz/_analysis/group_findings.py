@@ -67,7 +67,7 @@ def clusters(study: Study) -> list[Statement]:
     n_joined = len(typical) - len(np.unique(parts[typical]))
     if n_joined:
         verb = "is" if n_joined == 1 else "are"
-        text += f" Of the map's {len(typical)} regions, {n_joined} {verb} joined to another."
+        text += f" Of the {len(typical)} regions, {n_joined} {verb} joined to another."
     text += "".join(f" {cause.text[0].upper()}{cause.text[1:]}." for cause in causes)
     text += "" if report.exact else " Judged on 10,000 random rows."
     # A typical row of each cluster comes first.
@@ -185,7 +185,7 @@ def _follows_classes(
     column = f"`{excerpt(name, 40, 1)}`"
     what = f"{column}: {format_share(share)} of neighbors share a row's value"
     if of_missing:
-        what = f"where {column} is missing: {format_share(share)} of neighbors agree in that"
+        what = f"where {column} is missing: {format_share(share)} of neighbors agree"
     ranked = rows[np.argsort(-by_row, kind="stable")]
     usual = 0 if of_missing else np.bincount(codes).argmax()
     return Statement(

@@ -93,10 +93,12 @@ def is_raw_text(X: Any) -> bool:
 
 
 class _Punctuation(dict[int, int | None]):
-    """A table for ``str.translate`` that keeps only letters, marks and digits."""
+    """A table for ``str.translate`` that drops spaces and punctuation, but no symbol."""
 
     def __missing__(self, code: int) -> int | None:
-        self[code] = code if unicodedata.category(chr(code))[0] in "LMN" else None
+        category = unicodedata.category(chr(code))
+        # People type a backtick, whose category is Sk, for an apostrophe.
+        self[code] = None if category.startswith(("P", "Z", "C", "Sk")) else code
         return self[code]
 
 

@@ -1,4 +1,4 @@
-"""The command line. It reads files and calls the public API, and computes nothing."""
+"""The command line: it chooses what to map, and calls the public API."""
 
 from .main import main
 

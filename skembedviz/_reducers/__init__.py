@@ -2,7 +2,14 @@
 
 from .adapters import adapt
 from .chain import Chain, Vectorizer
-from .column_kinds import CATEGORIES, ColumnKinds, is_id, labels_identify, plain_column
+from .column_kinds import (
+    CATEGORIES,
+    KINDS,
+    ColumnKinds,
+    is_id,
+    labels_identify,
+    plain_column,
+)
 from .embedding import REFERENCES, Embedded, embed
 from .running import as_numbers, check_reducer, fresh_clone, needs_fit
 from .steps import (
@@ -21,6 +28,7 @@ from .table_encoder import make_table_encoder
 
 __all__ = [
     "CATEGORIES",
+    "KINDS",
     "REFERENCES",
     "Chain",
     "ColumnKinds",
