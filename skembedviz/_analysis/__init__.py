@@ -32,6 +32,7 @@ from .columns import (
 )
 from .comparison import N_SHARED, Comparison, with_regions_of
 from .drift import DriftStudy
+from .drift_statements import SIGNIFICANT
 from .features import Features, unusual_values
 from .findings import KINDS, Findings, findings_of
 from .fitting import added_study, embedding_study, estimator_study
@@ -70,6 +71,7 @@ __all__ = [
     "RECALL",
     "REGION",
     "REPORT",
+    "SIGNIFICANT",
     "SUGGESTED_Y",
     "AddedStudy",
     "Annotations",

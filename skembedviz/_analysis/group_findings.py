@@ -1,5 +1,6 @@
 """The checks of groups: clusters, distortion, batch effects, and a model's errors."""
 
+import warnings
 from typing import cast
 
 import numpy as np
@@ -272,9 +273,10 @@ def prediction_errors(study: Study, y_pred: ColumnLike) -> Array:
     code_of = {str(plain_value(c)): code for code, c in enumerate(target.classes)}
     own = np.array([code_of.get(str(plain_value(c)), -1) for c in classes] + [-2])
     if own.max() < 0:
-        raise ValueError(
-            f"No value of y_pred, such as {next(iter(classes), None)!r:.40}, is a class "
-            f"of y, such as {target.classes[0]!r:.40}. Are they spelled alike?"
+        warnings.warn(
+            f"No value of y_pred, such as {next(iter(classes), None)!r:.40}, is a "
+            f"class of y, such as {target.classes[0]!r:.40}. Are they spelled alike?",
+            stacklevel=5,
         )
     is_known = (own[codes] != -2) & (target.labels >= 0)
     return np.where(is_known, own[codes] != target.labels, np.nan)

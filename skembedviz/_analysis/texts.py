@@ -93,7 +93,7 @@ def is_raw_text(X: Any) -> bool:
 
 
 class _Punctuation(dict[int, int | None]):
-    """A table for ``str.translate`` that drops spaces and punctuation, but no symbol."""
+    """A table for ``str.translate`` that drops spaces and punctuation."""
 
     def __missing__(self, code: int) -> int | None:
         category = unicodedata.category(chr(code))

@@ -12,13 +12,14 @@ import numpy as np
 
 from .._inputs import DATES, LISTS, NUMBERS, TEXT, Tables, warn
 from .._reducers import KINDS, ColumnKinds
+from .._stats import time_columns
 from .._utils import format_count, is_list
 from .terminal import Script, listed
 
 if TYPE_CHECKING:
     from pandas import Series
 
-ROLES = ("vector", "text", "image", "label", "prediction", "id", "x", "y")
+ROLES = ("vector", "text", "image", "label", "prediction", "id", "group", "x", "y")
 OVERRIDES = {NUMBERS: "--decimal", DATES: "--date-format"}
 SHORT_LIST = 4  # whole numbers, such as tags or a box, which are seldom an embedding
 FEW_CATEGORIES = 2  # columns, which alone make little more than a table of counts
@@ -92,6 +93,7 @@ class Plan:
     forced: list[str] = field(default_factory=list)  # that the encoder would leave out
     left_out: dict[str, str] = field(default_factory=dict)  # why, for each
     kept: list[str] = field(default_factory=list)
+    times: list[str] = field(default_factory=list)  # that a DriftDisplay leaves out
 
     @property
     def carried(self) -> list[str]:
@@ -211,6 +213,10 @@ def _choose_columns(
         found = ColumnKinds(plan.forced).fit(tables.pooled(offered))
         plan.forced = [name for name in plan.forced if name in found.kinds_]
     plan.mapped, plan.left_out = found.kinds_, found.left_out_
+    if arguments.against is not None:
+        times = time_columns(tables.pooled(list(plan.mapped)), tables.sheets[0].n_rows)
+        plan.forced += [name for name in times if name in asked - set(plan.forced)]
+        plan.times = [name for name in times if name not in asked]
     texts = [name for name, why in plan.left_out.items() if why == "free text"]
     texts = [name for name in texts if tables.columns[name].kind == TEXT]
     kinds = list(plan.mapped.values())
@@ -252,7 +258,9 @@ def _keep_written(plan: Plan, parsed: Collection[str], tables: Tables) -> None:
     """Let the columns whose values would misquote their cells stay text."""
     roles, columns = plan.roles, tables.columns
     labels = [roles[option] for option in ("label", "prediction") if option in roles]
-    as_text = [roles[option] for option in ("id", "text", "image") if option in roles]
+    as_text = [
+        roles[option] for option in ("id", "group", "text", "image") if option in roles
+    ]
     as_text += [n for n in labels if columns[n].ambiguity]
     as_text += [n for n in (*labels, *plan.kept) if columns[n].kind == LISTS]
     if tables.is_respelled(labels):
@@ -267,7 +275,7 @@ def _keep_written(plan: Plan, parsed: Collection[str], tables: Tables) -> None:
     for name in as_text:
         if name not in plan.mapped and name not in parsed:
             tables.keep_as_text(name)
-    for option in ("label", "prediction", "id"):
+    for option in ("label", "prediction", "id", "group"):
         if option in roles and columns[roles[option]].kind == LISTS:
             raise ValueError(
                 f"--{option} {roles[option]!r} holds lists, but needs one value for "
@@ -312,8 +320,14 @@ def make_plan(tables: Tables, arguments: Namespace, script: Script) -> Plan:
 def tell(plan: Plan, page: Collection[str] | None, script: Script) -> None:
     """Say which columns shape the map, which are left out, and which a page holds."""
     for kind in KINDS if plan.kind == "table" else ():
-        if names := [name for name, own in plan.mapped.items() if own == kind]:
+        names = [name for name, own in plan.mapped.items() if own == kind]
+        if names := [name for name in names if name not in plan.times]:
             script.say(f"Mapped as {kind}: {listed(names)}.")
+    if plan.times and plan.kind == "table":
+        script.say(
+            "Left out of the map and the test, for they only tell the files' times "
+            f"apart: {listed(plan.times)}.\n  Name one in --columns to test it."
+        )
     away = {name: why for name, why in plan.left_out.items() if name not in plan.kept}
     if away:
         where = "the map" if page is None else "the map and the page"

@@ -10,6 +10,7 @@ from typing import Any
 
 from .terminal import Log, show
 
+FOUND = 3  # the exit status of --fail-on; 1 is bad input, and 2 a bad argument
 EXTRAS = {
     "duckdb": 'the extra "cli": pip install duckdb pandas',
     "pandas": 'the extra "cli": pip install duckdb pandas',
@@ -24,6 +25,7 @@ COLUMNS = {
     "--label": "labels or values to color by, which do not shape the map",
     "--prediction": "a model's predictions, which are compared with --label",
     "--id": "row labels, which are kept as they are written",
+    "--group": "with --against, which rows belong together, such as a user or a day",
     "--x": "the first coordinate of a ready map",
     "--y": "its second coordinate",
 }
@@ -68,7 +70,7 @@ def make_parser() -> argparse.ArgumentParser:
         type=Path,
         metavar="FILE",
         help="may be repeated: .html (by default INPUT's name, here), .png, .pdf, "
-        ".svg, .csv or .parquet (a line for each row), .json (scores and regions)",
+        ".svg, .csv or .parquet (a line for each row), .json (findings and scores)",
     )
     columns = command.add_argument_group("the column that holds")
     for option, meaning in COLUMNS.items():
@@ -86,6 +88,13 @@ def make_parser() -> argparse.ArgumentParser:
     add("--encoding", default="utf-8", help="such as cp1252 (default: utf-8)")
     add = command.add_argument
     add("--against", type=Path, metavar="OLD", help="map what changed since this file")
+    add(
+        "--fail-on",
+        type=lambda text: [kind.strip() for kind in text.split(",")],
+        action="extend",
+        metavar="KIND,...",
+        help="exit with status 3 if there is a finding of such a kind, such as drift",
+    )
     add("--metadata", type=Path, metavar="FILE", help="a table, a line for each vector")
     add("--model", metavar="NAME", help="a Hugging Face model for the texts or images")
     add("--basis", metavar="KEY", help="the map of an .h5ad, as a key of obsm")
@@ -114,10 +123,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings(), redirect_stderr(errors):
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda text, *_: show(f"warning: {text}", errors)
-            run(arguments)
+            is_failed = run(arguments)
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
         show(f"skembedviz: error: {_message(error)}", sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
-    return 0
+    return FOUND if is_failed else 0

@@ -1,5 +1,6 @@
 """The work of ``skembedviz map``: choose the steps, and call a Display."""
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
+from .._analysis import KINDS, Findings
 from .._displays import DriftDisplay, EmbeddingDisplay
 from .._inputs import Format, Sheet, Tables, split_words
 from .._reducers import make_table_encoder
@@ -18,21 +20,28 @@ from .._scene import MapOptions, caption_lines
 from .._tsne import FastTSNE
 from .columns import find_columns
 from .outputs import OwnColumns, check_outputs, check_size, wants_page, write
-from .predictions import add_errors, tell_errors
+from .predictions import Errors, add_errors, tell_errors
 from .sources import Source, read_source, refuse_options
-from .terminal import Script, listed, selection
+from .terminal import Script, listed, selection, show
 
 READY_MAPS = ("X_umap", "X_tsne")  # of an AnnData
-PARAMETERS = {"label": "y", "text": "texts", "image": "images", "id": "index"}
+PARAMETERS = {
+    "label": "y",
+    "text": "texts",
+    "image": "images",
+    "id": "index",
+    "group": "groups",
+}
 NOT_WITH_CELLS = ("text", "image", "id", "x", "y", "model", "against", "metadata")
+OF_TWO_SETS = {"drift", "flood", "topic", "leaks"}  # kinds of finding
 N_PIXEL_COMPONENTS = 50
 N_WORD_COMPONENTS = 100
 FEW_TEXTS = 500  # among which a word that occurs once is kept
 N_PROBED = 5000  # texts, whose words are counted to choose the steps
 
 Step = tuple[Any, dict[str, Any]]  # a class and its parameters
-# A Display, the columns that its tables repeat, and the name of a column of errors.
-Result = tuple[Any, OwnColumns | None, str | None]
+# A Display, the columns that its tables repeat, and those of a model's errors.
+Result = tuple[Any, OwnColumns | None, Errors | None]
 
 
 def _metric(source: Source, arguments: Namespace) -> str:
@@ -196,7 +205,7 @@ def _of_rows(arguments: Namespace, script: Script, params: dict[str, Any]) -> Re
     if "prediction" in roles and "label" in roles:
         pair = roles["label"], roles["prediction"]
         errors = add_errors(source.frames, source.variables, *pair, script)
-        source.shown.append(errors)
+        source.shown.append(errors.name)
     data = _data(source, script)
     params |= {
         key: roles[option] for option, key in PARAMETERS.items() if option in roles
@@ -224,6 +233,13 @@ def _check_arguments(arguments: Namespace) -> None:
         refuse_options(arguments, ("against",), "with a ready map")
     if arguments.against is not None:
         refuse_options(arguments, ("metadata",), "with --against")
+    else:
+        refuse_options(arguments, ("group",), "without --against")
+    for kind in arguments.fail_on or ():
+        if kind not in KINDS:
+            raise ValueError(f"--fail-on {kind!r} is none of {listed(KINDS)}.")
+        if kind in OF_TWO_SETS and arguments.against is None:
+            raise ValueError(f"--fail-on {kind} needs an older file: pass --against.")
     given = [
         name for name in ("vector", "columns", "model") if getattr(arguments, name)
     ]
@@ -244,8 +260,28 @@ def _check_arguments(arguments: Namespace) -> None:
     check_outputs(arguments.output, inputs)
 
 
-def run(arguments: Namespace) -> None:
-    """Read, map, write, and tell."""
+def _findings(display: Any, y_pred: str | None, script: Script) -> Findings:
+    script.add(f"print({script.call('display.findings', y_pred=y_pred)})")
+    findings = display.findings(y_pred)
+    script.say(f"{findings}\n")
+    return findings
+
+
+def _is_failed(findings: Findings, kinds: list[str]) -> bool:
+    """Tell whether one of these kinds was found. Raise if one was not sought."""
+    if found := [kind for kind in kinds if any(f.kind == kind for f in findings)]:
+        show(f"skembedviz: --fail-on found {listed(found)}", sys.stderr)
+        return True
+    if unchecked := [kind for kind in kinds if kind not in findings.checked]:
+        raise ValueError(
+            f"--fail-on {listed(unchecked)} could not be checked: the rows or groups "
+            "are too few, or a flag such as --label is missing."
+        )
+    return False
+
+
+def run(arguments: Namespace) -> bool:
+    """Read, map, write, and tell. Return whether --fail-on found anything."""
     _check_arguments(arguments)
     matplotlib.use("agg")
     script = Script(arguments.quiet)
@@ -258,11 +294,16 @@ def run(arguments: Namespace) -> None:
     if errors is not None:
         tell_errors(
             display.map if isinstance(display, DriftDisplay) else display,
-            errors,
+            errors.name,
             script,
         )
+    findings = Findings([], [])
+    wants_json = any(path.suffix.lower() == ".json" for path in arguments.output)
+    if wants_json or arguments.fail_on or not arguments.quiet:
+        findings = _findings(display, errors and errors.predictions, script)
     # A page computes more than a table asks for, which must not change the table.
     for path in sorted(arguments.output, key=lambda path: wants_page([path])):
-        write(display, own, path, script)
+        write(display, own, findings, path, script)
         script.say(f"Wrote {path}.")
     script.say(f"\nThe same in Python:\n\n{script}")
+    return _is_failed(findings, arguments.fail_on or [])

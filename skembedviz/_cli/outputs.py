@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .._analysis import as_json, free_name
+from .._analysis import SIGNIFICANT, Findings, as_json, free_name
 from .._displays import DriftDisplay
 from .._inputs import Tables, objects, write_parquet
 from .._scene import caption_lines, check_page_rows
 from .._utils import column_names, is_list, is_missing, replacing
+from ..metrics import DriftReport
 from .terminal import Script
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ SUFFIXES = (".html", *FIGURES, ".csv", ".parquet", ".json")
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 SIGNED_NUMBER = re.compile(r"\s*[-+]([$€£¥₹]?[\d.,' ]*([eE][-+]?\d+)?[%$€£¥₹]?|[iI]nf)")
 DPI = 200
+MAX_ROWS = 10_000  # of a finding in the JSON; those of the clusters are all rows
 
 
 class OwnColumns(NamedTuple):
@@ -163,23 +165,47 @@ def _write_rows(display: Any, own: OwnColumns | None, path: Path) -> None:
         )
 
 
-def _summary(display: Any) -> dict[str, Any]:
+def _lines(table: dict[str, Any] | None) -> list[dict[str, Any]]:
+    """Return a dict of columns as a list of records."""
+    table = table or {}
+    return [
+        dict(zip(table, line, strict=True))
+        for line in zip(*table.values(), strict=True)
+    ]
+
+
+def _drift(report: DriftReport) -> dict[str, Any]:
+    differ = None if report.p_value is None else report.p_value < SIGNIFICANT
+    tables = {"columns": _lines(report.columns), "floods": _lines(report.floods)}
+    return {"differ": differ, **report.to_dict(), **tables}
+
+
+def _summary(display: Any, findings: Findings) -> dict[str, Any]:
     is_drift = isinstance(display, DriftDisplay)
     whole = display.map if is_drift else display
     regions = display.describe() if is_drift else display.describe("map_region")
     verdicts = whole.region_report_
-    return {
+    told = findings.to_dict()
+    for finding in told["findings"]:
+        finding["n_rows"] = len(finding["rows"])
+        finding["rows"] = finding["rows"][:MAX_ROWS]
+    return told | {
         "caption": "\n".join(caption_lines(display.statements_)),
         "statements": [each.to_dict() for each in display.statements_],
         "scores": whole.report and whole.report.to_dict(),
-        "drift": display.report.to_dict() if is_drift else None,
+        "drift": _drift(display.report) if is_drift else None,
         "verdicts": verdicts and verdicts.to_dict() | {"gaps": verdicts.gaps},
         "regions": regions.reset_index(names="region").to_dict("records"),
     }
 
 
 def _write(
-    display: Any, own: OwnColumns | None, path: Path, draft: Path, script: Script
+    display: Any,
+    own: OwnColumns | None,
+    findings: Findings,
+    path: Path,
+    draft: Path,
+    script: Script,
 ) -> None:
     suffix = path.suffix.lower()
     if suffix == ".html":
@@ -192,7 +218,9 @@ def _write(
         draft.write_bytes(figure.getvalue())
         script.add(f"display.figure_.savefig({str(path)!r}, dpi={DPI})")
     elif suffix == ".json":
-        text = json.dumps(as_json(_summary(display)), indent=1, ensure_ascii=False)
+        text = json.dumps(
+            as_json(_summary(display, findings)), indent=1, ensure_ascii=False
+        )
         draft.write_text(text, "utf-8")
         by = "" if isinstance(display, DriftDisplay) else '"map_region"'
         script.add(f"regions = display.describe({by})")
@@ -201,10 +229,12 @@ def _write(
         script.add("rows = display.to_frame(complete=True)")
 
 
-def write(display: Any, own: OwnColumns | None, path: Path, script: Script) -> None:
+def write(
+    display: Any, own: OwnColumns | None, findings: Findings, path: Path, script: Script
+) -> None:
     """Write what the suffix of ``path`` asks for."""
     try:
         with replacing(path) as draft:
-            _write(display, own, path, draft, script)
+            _write(display, own, findings, path, draft, script)
     except OSError as error:  # which would name the draft, or nothing
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None

@@ -216,11 +216,11 @@ def test_predictions_tell_where_a_model_fails(run):
     ).out
     assert cells()["wrong"].tolist() == ["", *map(str, is_wrong[1:])]
     assert "wrong in 20 of 119 rows" in printed and "size, guess" not in printed
-    assert re.findall("In class (.*wrong)", printed) == ["1, of 40 rows: 50.0% wrong"]
+    assert 'In the class "1" (40 rows) the model is wrong in 50.0%' in printed
     assert b'"wrong"' in page_bytes("out.html")
     printed = run("rows.csv --label price --prediction size -o out.csv").out
     assert_allclose(rows()["error"], (TABLE["price"] - TABLE["size"]).abs())
-    assert "off by" in printed and "class" not in printed
+    assert "off by" in printed and "In the class" not in printed
 
 
 @pytest.mark.parametrize("spelling", [("true", "false"), (1, 0)])
