@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from .._stats import find_outliers
-from .._utils import Array, dense, format_count, format_number, format_share
+from .._stats import find_outliers, wild_values
+from .._utils import Array, dense, format_count, format_number, format_share, is_sparse
 from .drift import DriftStudy
 from .features import unusual_values
 from .statements import Statement
@@ -14,6 +14,7 @@ from .targets import Classes
 from .texts import excerpt
 
 N_EXPLAINED = 200  # outliers, whose columns are read
+N_WILD_COLUMNS = 2  # that are told
 DOMINANT_COLUMN = 2  # times as far out as the next column, with which one is the cause
 
 
@@ -146,12 +147,9 @@ def _cause(study: Study, rows: Array) -> tuple[str, int, float] | None:
     return None
 
 
-def outliers(study: Study) -> list[Statement]:
+def _far_rows(study: Study, is_told: Array) -> list[Statement]:
     """State the rows that lie far from all others, and the column that does it."""
     rows, distances = find_outliers(study.map.reference.graph)
-    is_told = study.is_subject.copy()
-    for flood in study.floods() if isinstance(study, DriftStudy) else ():
-        is_told[flood.rows] = False
     rows, distances = rows[is_told[rows]], distances[is_told[rows]]
     if len(rows) == 0:
         return []
@@ -175,3 +173,39 @@ def outliers(study: Study) -> list[Statement]:
         "what a heavy tail explains. Look for a typo, or a code for a missing value."
     )
     return [Statement("outliers", text, explanation + _caveat(study), values, rows)]
+
+
+def _wild_values(study: Study, is_told: Array) -> list[Statement]:
+    """State the columns with the most values that lie far beyond all others."""
+    table = next((t for t in study.tables[:1] if not t.has_shares), None)
+    if table is None or is_sparse(table.matrix):
+        return []
+    found = {c: rows[is_told[rows]] for c, rows in wild_values(table.matrix).items()}
+    findings = []
+    for column in sorted(found, key=lambda c: -len(found[c]))[:N_WILD_COLUMNS]:
+        if len(rows := found[column]):
+            name, value = table.name(column), float(table.matrix[rows[0], column])
+            has, example = ("has", "which is") if len(rows) == 1 else ("have", "such as")
+            findings.append(
+                Statement(
+                    "outliers",
+                    f"{format_count(len(rows), 'row')} {has} a wild value in "
+                    f"`{excerpt(name, 40, 1)}`, {example} {format_number(value)}.",
+                    "It is over four times as far from the median as any other value. "
+                    "Look for a typo, or a code for a missing value.",
+                    {"n_outliers": len(rows), "column": name, "value": value},
+                    rows,
+                )
+            )
+    return findings
+
+
+def outliers(study: Study) -> list[Statement]:
+    """State the rows that are far from all others, overall or else in one column."""
+    is_told = study.is_subject.copy()
+    for flood in study.floods() if isinstance(study, DriftStudy) else ():
+        is_told[flood.rows] = False
+    findings = _far_rows(study, is_told)
+    for finding in findings:
+        is_told[finding.rows] = False
+    return findings + _wild_values(study, is_told)

@@ -30,7 +30,7 @@ from .evidence import GAP_NEIGHBORS, MIN_GAP_ROWS
 from .gaps import measure_gaps
 from .hubs import warn_of_hubs_in
 from .intervals import mean_interval
-from .outliers import find_outliers
+from .outliers import find_outliers, wild_values
 from .quality import (
     InputNeighbors,
     Queries,
@@ -66,6 +66,7 @@ __all__ = [
     "TOO_FEW_FOR_DRIFT",
     "Agreement",
     "DriftTest",
+    "wild_values",
     "InputNeighbors",
     "Novelty",
     "Queries",

@@ -21,6 +21,8 @@ FALSE_ALARMS = 0.005
 MIN_LEAP = 1.2  # a smaller one is of no interest, however sure
 # The leaps of discrete data are ties and steps, which tell nothing of its tail.
 MIN_DISCRETE_LEAP = 2
+MIN_WILD_LEAP = 4  # in one column
+N_PROBED = 2000  # rows, whose quantiles rule out most columns
 
 
 class Outliers(NamedTuple):
@@ -30,28 +32,54 @@ class Outliers(NamedTuple):
     distances: Array  # to their neighbors, as multiples of the usual distance
 
 
-def find_outliers(graph: NeighborGraph) -> Outliers:
-    """Return the outliers among the rows of a graph. Copies stand or fall together."""
-    distinct, places = graph.distinct
-    n = len(distinct)
-    if n < MIN_OUTLIER_ROWS:
-        return Outliers(np.zeros(0, dtype=np.intp), np.zeros(0))
-    farthest = distinct.found.distances[:, min(OUTLIER_NEIGHBORS, distinct.k) - 1]
-    radii = np.maximum(true_distances(farthest, graph.search.metric), 1e-300)
-    most = max(int(MAX_SHARE * n), 5)
-    logs = np.log(-np.sort(-radii)[: max(4 * most, 30) + 1])
+def _limit(distances: Array, level: float, min_leap: float) -> float:
+    """Return the distance past the last clear leap; infinity if there is none."""
+    if len(distances) < MIN_OUTLIER_ROWS:
+        return np.inf
+    most = max(int(MAX_SHARE * len(distances)), 5)
+    logs = np.log(-np.sort(-distances)[: max(4 * most, 30) + 1])
     leaps = -np.diff(logs)
     scaled = leaps * np.arange(1, len(leaps) + 1)
     # Each leap is held against those below it, which no outlier above can inflate.
     n_below = np.arange(len(leaps))[::-1][:most]
     usual = (scaled.sum() - scaled.cumsum())[:most] / n_below
     p_values = fdtrc(2, 2 * n_below, scaled[:most] / np.maximum(usual, 1e-12))
-    least = MIN_DISCRETE_LEAP if np.mean(leaps < 1e-9) > 0.2 else MIN_LEAP
+    if np.mean(leaps < 1e-9) > 0.2:
+        min_leap = max(min_leap, MIN_DISCRETE_LEAP)
     # The first leaps get most of the level, for few outliers are the common case.
     ranks = np.arange(1, most + 1)
-    is_clear = p_values * ranks * np.sum(1 / ranks) < FALSE_ALARMS
-    cuts = np.flatnonzero(is_clear & (leaps[:most] > np.log(least)))
-    limit = np.exp(logs[cuts[-1] : cuts[-1] + 2].mean()) if len(cuts) else np.inf
-    own = np.flatnonzero(radii[places] > limit)
+    is_clear = p_values * ranks * np.sum(1 / ranks) < level
+    cuts = np.flatnonzero(is_clear & (leaps[:most] > np.log(min_leap)))
+    return np.exp(logs[cuts[-1] : cuts[-1] + 2].mean()) if len(cuts) else np.inf
+
+
+def find_outliers(graph: NeighborGraph) -> Outliers:
+    """Return the outliers among the rows of a graph. Copies stand or fall together."""
+    distinct, places = graph.distinct
+    farthest = distinct.found.distances[:, min(OUTLIER_NEIGHBORS, distinct.k) - 1]
+    radii = np.maximum(true_distances(farthest, graph.search.metric), 1e-300)
+    own = np.flatnonzero(radii[places] > _limit(radii, FALSE_ALARMS, MIN_LEAP))
     own = own[np.lexsort((graph.order[own], -radii[places[own]]))]
     return Outliers(graph.order[own], radii[places[own]] / np.median(radii))
+
+
+def wild_values(X: Array) -> dict[int, Array]:
+    """Return, by column, the rows whose values lie far beyond all others of it.
+
+    Scaling by the standard deviation would hide these, for they inflate it themselves.
+    """
+    probe = X[:: len(X) // N_PROBED + 1].astype(float)
+    is_used = np.isfinite(probe).any(axis=0)
+    probe[:, ~is_used] = 0
+    probe[np.isinf(probe)] = np.nan
+    quantile = np.nanquantile if np.isnan(probe).any() else np.quantile
+    low, middle, high = quantile(probe, [MAX_SHARE, 0.5, 1 - MAX_SHARE], axis=0)
+    reach = np.fmax(np.fmax.reduce(X) - middle, middle - np.fmin.reduce(X))
+    found = {}
+    for column in np.flatnonzero(is_used & (reach > MIN_WILD_LEAP * (high - low) / 2)):
+        distances = np.abs(X[:, column] - middle[column])
+        known = distances[np.isfinite(distances) & (distances > 0)]
+        limit = _limit(known, FALSE_ALARMS / X.shape[1], MIN_WILD_LEAP)
+        if len(rows := np.flatnonzero(distances > limit)):
+            found[int(column)] = rows[np.argsort(-distances[rows], kind="stable")]
+    return found
