@@ -9,16 +9,25 @@ import numpy as np
 
 from .._neighbors import squared_norms
 from .._utils import Array, median
-from .evidence import DEEP, HINT, LEVEL, NO_GAP, SHALLOW, Evidence, Gap, chance_of_thinning
+from .evidence import (
+    DEEP,
+    HINT,
+    LEVEL,
+    NO_GAP,
+    SHALLOW,
+    Evidence,
+    Gap,
+    chance_of_thinning,
+)
 
 N_FOLDS = 5
 MIN_VARIANCE = 1e-14  # as a share of the squared distance between the two sides
 # Only rows within so many links of the other side count. Farther on, the data may bend
 # away from the axis, and its rows would pile up there as if it had a peak.
-DEPTH_IN_LINKS = 3
+DEPTH_IN_LINKS = 4
 # Times as many links must cross the middle of each side as cross the dip. The lanes of
 # a lattice are empty too, and so is a slight bend, but as many links run across those.
-NECK = 1.5
+NECK = 1.75
 
 
 def _without_each_fold(rows: Array) -> tuple[Array, Array, Array]:
@@ -112,7 +121,9 @@ def emptiest_windows(places: Array, n_first: int) -> tuple[Array, Array, Array, 
     starts = np.array([(between[k:] - between[:-k]).argmax() for k in sizes])
     lows, highs = between[starts], between[starts + sizes]
     ratios = ((highs - lows) / sizes)[:, None] / spacings
-    p_values = chance_of_thinning((1 - SHALLOW) * ratios, sizes[:, None], in_peaks).max(axis=1)
+    p_values = chance_of_thinning((1 - SHALLOW) * ratios, sizes[:, None], in_peaks).max(
+        axis=1
+    )
     return sizes, (lows + highs) / 2, ratios.min(axis=1), p_values
 
 
@@ -122,7 +133,9 @@ def _is_a_neck(evidence: Evidence, rows: Array, places: Array, middle: float) ->
     of_all[rows] = places
     starts, ends = places[:, None], of_all[evidence.neighbors[rows]]
     lows, highs = np.minimum(starts, ends), np.maximum(starts, ends)
-    first, between, second = (np.sum((lows < at) & (at < highs)) for at in (0, middle, 1))
+    first, between, second = (
+        np.sum((lows < at) & (at < highs)) for at in (0, middle, 1)
+    )
     return bool(min(first, second) > NECK * (between + 1))
 
 

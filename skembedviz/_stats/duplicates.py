@@ -57,7 +57,9 @@ def _reach_within_stack(lengths: Array) -> Array:
     rows = np.flatnonzero(is_wide.any(axis=1))
     ranks = (surprises[rows] * is_wide[rows]).argmax(axis=1)
     p_values = np.ones(n)
-    p_values[rows] = np.minimum((k - 1) * np.exp(-dimension * surprises[rows, ranks]), 1)
+    p_values[rows] = np.minimum(
+        (k - 1) * np.exp(-dimension * surprises[rows, ranks]), 1
+    )
     is_leap = false_discovery_control(p_values)[rows] <= FALSE_STACKS
     reach = lengths[:, -1].copy()
     reach[rows[is_leap]] = lengths[rows[is_leap], ranks[is_leap]]

@@ -255,7 +255,9 @@ class Evidence:
         """Tell whether a ball like that of each row, so far away, would touch it."""
         return lengths <= 2 * self.lengths[rows, -1]
 
-    def count_links(self, groups: Array, n_groups: int, weights: Array | None = None) -> Array:
+    def count_links(
+        self, groups: Array, n_groups: int, weights: Array | None = None
+    ) -> Array:
         """Return how many links lead from each group to each; they count from 0."""
         pairs = groups[:, None] * n_groups + groups[self.neighbors]
         flat = None if weights is None else weights.ravel()

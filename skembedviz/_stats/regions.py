@@ -33,8 +33,8 @@ from .._utils import (
 )
 from .evidence import MAX_EVIDENCE, Evidence
 from .gaps import gap_table, tally
-from .saddles import find_saddles
 from .islands import MIN_ROWS, are_adjacent, find_islands, find_patches, halve_largest
+from .saddles import find_saddles
 from .verdicts import Clusters, cluster_fields, find_clusters, no_gaps
 
 # By the input alone, all that is nondescript would be one region over most of the map.
@@ -287,7 +287,9 @@ class RegionTree:
         # A row that is not in the evidence goes with the nearest on the map that is.
         nearest = self._nearest_of(self.points[on_map], self.points[self.landmarks])
         self.leaves = units[nearest][self.nearest]
-        self.leaves[self.drawn.searchsorted(evidence.sample)] = units[evidence.originals]
+        self.leaves[self.drawn.searchsorted(evidence.sample)] = units[
+            evidence.originals
+        ]
         centers = _means(evidence.points, units, len(holds))
         return centers, find_clusters(evidence, units, saddles, holds)
 

@@ -102,7 +102,9 @@ class _Tree:
         p_values = chance_of_thinning((1 - SHALLOW) * counts / k, k, n_rows)
         # Of a link that is longer than the balls at its ends, we know only that the
         # half of a ball that faces the other side is empty.
-        if_empty = chance_of_thinning(counts / 2, 1, n_rows) * self.is_empty[links, None]
+        if_empty = (
+            chance_of_thinning(counts / 2, 1, n_rows) * self.is_empty[links, None]
+        )
         p_values, if_empty = p_values.max(axis=1), if_empty.max(axis=1)
         n_places = self.evidence.n_places
         by_chance = np.maximum(p_values * n_places(k), if_empty * n_places(1))

@@ -1,4 +1,4 @@
-"""The verdicts on the user's own groups, and the evidence that they rest on."""
+"""The verdicts on the user's own groups."""
 
 import pickle
 
@@ -10,18 +10,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, pdist
-from scipy.stats import binom
 from sklearn.cluster import KMeans
-from sklearn.datasets import load_wine, make_blobs
+from sklearn.datasets import load_breast_cancer, load_wine, make_blobs
 from sklearn.preprocessing import normalize, scale
 
-from skembedviz._neighbors import NeighborGraph, NeighborSearch
+from skembedviz import make_table_encoder
 from skembedviz.metrics import gap_report
 from tests.benchmarks import shapes
 
 X, Y = make_blobs(
     [150, 100, 80], centers=[[9, 9, 9], [10, 9, 9], [9, 29, 9]], random_state=0
 )
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng(seed).normal(size=shape)
 
 
 def counts(report):
@@ -159,49 +162,64 @@ def test_a_column_that_few_rows_have_is_not_one_of_few_values():
     assert gaps["verdict"].tolist() == ["apart"] and gaps["column"].tolist() == [None]
 
 
-@given(st.integers(0, 99), st.integers(10, 200))
-def test_a_valley_is_held_against_the_lower_peak_by_likelihood(seed, n):
-    rng = np.random.default_rng(seed)
-    places = rng.normal(rng.integers(2, size=n), 0.25)
-    errors, depths = _valleys(places)
+def test_small_far_groups_are_never_joined():
+    y = np.repeat(range(12), 10)
+    gaps = gap_report(100 * normal(12, 10)[y] + normal(120, 10, seed=1), y).gaps
+    assert "joined" not in gaps["verdict"] and "apart" in gaps["verdict"]
 
-    def count(start, width):
-        return np.sum((places >= EDGES[start]) & (places < EDGES[start + width]))
 
-    for valley in rng.choice(len(STARTS), 5):
-        start, width = STARTS[valley], WIDTHS[valley]
-        left = max(count(s, PEAK_BINS) for s in range(start - PEAK_BINS + 1))
-        right = max(
-            count(s, PEAK_BINS) for s in range(start + width, len(EDGES) - PEAK_BINS)
-        )
-        low, high = count(start, width), min(left, right)
-        if low / width >= high / PEAK_BINS:
-            assert errors[valley] == pytest.approx(0, abs=1e-6)
-            continue
-        free, even = binom.logpmf(
-            low, low + high, [low / (low + high), width / (width + PEAK_BINS)]
-        )
-        assert errors[valley] ** 2 == pytest.approx(2 * (free - even))
-        assert depths[valley] == pytest.approx(1 - low / width / (high / PEAK_BINS))
+def test_a_scattered_label_is_joined_to_each_group_and_joins_none_to_another():
+    rows, labels = make_blobs(600, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    labels[:60] = -1
+    gaps = gap_report(rows, labels).gaps
+    assert_array_equal(gaps["verdict"], np.where(gaps["first"] < 0, "joined", "apart"))
+
+
+def test_groups_that_are_joined_only_through_others_are_not_direct():
+    strip = np.random.default_rng(0).random((900, 2)) * [9, 1]
+    gaps = gap_report(strip, (strip[:, 0] // 3).astype(int)).gaps
+    assert gaps["verdict"].tolist() == ["joined"] * 3
+    assert gaps["direct"].tolist() == [True, False, True]
+    rows = scale(load_breast_cancer().data)
+    gaps = gap_report(rows, KMeans(20, random_state=0).fit_predict(rows)).gaps
+    is_joined = gaps["verdict"] == "joined"
+    assert_array_equal(gaps["direct"][is_joined], gaps["links"][is_joined] > 0)
+
+
+@pytest.mark.parametrize(("length", "verdict"), [(30, "apart"), (100, "undecided")])
+def test_long_parallel_groups_are_not_joined(length, verdict):
+    rows = normal(200, 5) * [length, 1, 1, 1, 1]
+    rows[100:, 1] += 8
+    assert gap_report(rows, np.arange(200) // 100).gaps["verdict"] == verdict
+
+
+def test_the_coding_of_a_flag_does_not_change_the_verdict():
+    flag = np.arange(600) % 2
+    table = pd.DataFrame(normal(600, 8), columns=list("abcdefgh"))
+    first, second = (
+        gap_report(make_table_encoder().fit_transform(table.assign(flag=coded)), flag)
+        for coded in (flag, np.array(["no", "yes"])[flag])
+    )
+    assert first.gaps["verdict"] == second.gaps["verdict"] == "undecided"
 
 
 @settings(max_examples=10)
-@given(st.integers(0, 99), st.sampled_from([1, 2, 4]))
-def test_a_contact_is_that_of_a_full_sort(seed, dimension):
-    rows = np.random.default_rng(seed).random((500, dimension)) @ np.eye(dimension, 5)
-    search = NeighborSearch("euclidean", "auto", None, 0, False)
-    evidence = Evidence.of(NeighborGraph.of(rows, search, 15))
-    rows = rows[evidence.rows]
-    D, is_second = cdist(rows, rows), rows[:, 0] > 0.3
-    radii = np.sort(D, axis=1)[:, [3, 7, 15]]
-    is_link = (D <= radii[:, 2:]) & (is_second[:, None] != is_second)
-    contact = evidence.contact(np.flatnonzero(~is_second), np.flatnonzero(is_second))
-    i, j = np.nonzero(is_link)
-    best = np.maximum(np.maximum(radii[i], radii[j]), D[i, j, None]).min(axis=0)
-    usual = np.maximum(
-        *(np.median(np.log(radii[s]), axis=0) for s in (is_second, ~is_second))
-    )
-    assert contact.n_links == len(i) and set(contact.rows) == {*i, *j}
-    assert contact.dimension == pytest.approx(dimension, rel=0.25)
-    expected = np.sqrt([3, 7, 15]) * contact.dimension * (np.log(best) - usual)
-    assert_allclose(contact.saddles, expected, atol=1e-6)
+@given(st.integers(0, 99))
+def test_verdicts_p_values_and_clusters_agree(seed):
+    rows, labels = make_blobs(900, centers=18, center_box=(-16, 16), random_state=seed)
+    report = gap_report(rows, labels)
+    gaps, firsts = report.gaps, np.unique(labels, return_index=True)[1]
+    for clusters, are_parted in (
+        (report.cluster_labels[firsts], gaps["verdict"] == "apart"),
+        (report.max_cluster_labels[firsts], gaps["verdict"] != "joined"),
+    ):
+        differ = clusters[gaps["first"]] != clusters[gaps["second"]]
+        assert_array_equal(differ, are_parted)
+    assert_array_equal(gaps["p_value"] <= 0.05, gaps["verdict"] == "apart")
+
+
+def test_sparse_texts_whose_distances_cannot_tell_are_undecided():
+    rng = np.random.default_rng(0)
+    words = sp.csr_matrix(rng.random((600, 2000)) < 0.005, dtype=float)
+    report = gap_report(words, KMeans(3, random_state=0).fit_predict(normalize(words)))
+    assert report.n_clusters == 1 and "undecided" in report.gaps["verdict"]

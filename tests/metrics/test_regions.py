@@ -20,11 +20,11 @@ from sklearn.datasets import (
     make_moons,
     make_swiss_roll,
 )
+from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 from sklearn.preprocessing import normalize
 
 from skembedviz import FastTSNE
-from skembedviz._stats.dips import N_FOLDS, _along_the_axis
 from skembedviz._stats.islands import are_adjacent
 from skembedviz.metrics import region_report
 from tests.benchmarks import shapes
@@ -112,6 +112,7 @@ def test_cohesion_and_gaps_are_what_they_say(digits, digit_map):
     cluster_of = dict(zip(labels, report.cluster_labels, strict=True))
     parted = [cluster_of[a] != cluster_of[b] for a, b in linked]
     assert_array_equal(report.gaps["verdict"] == "apart", parted)
+    assert_array_equal(report.gaps["p_value"] <= 0.05, parted)
     assert (report.gaps["depth"][parted] >= 0.4).all()
 
 
@@ -148,35 +149,6 @@ def test_refusals(B):
     for count in (0, 201, 2.5):
         with pytest.raises(ValueError, match="n_regions"):
             region_report(B, B[:, :2], n_regions=count)
-
-
-def slow_places(A, B):
-    """Fit Fisher's axis anew for each row, on the rows of the other folds."""
-    places = []
-    for side in (A, B):
-        for i, row in enumerate(side):
-            a, b = (S[np.arange(len(S)) % N_FOLDS != i % N_FOLDS] for S in (A, B))
-            centered = np.vstack([a - a.mean(axis=0), b - b.mean(axis=0)])
-            n, d = centered.shape
-            covariance, share = centered.T @ centered / n, max(SHRINKAGE, d / (n + d))
-            sphere = np.eye(d) * np.trace(covariance) / d
-            gap = b.mean(axis=0) - a.mean(axis=0)
-            axis = np.linalg.solve((1 - share) * covariance + share * sphere, gap)
-            places.append((row - a.mean(axis=0)) @ axis / (gap @ axis))
-    start, end = np.median(places[: len(A)]), np.median(places[len(A) :])
-    return (np.array(places) - start) / (end - start)
-
-
-@given(st.integers(0, 99), st.integers(5, 30), st.integers(5, 30), st.integers(1, 12))
-def test_each_row_is_placed_on_an_axis_fitted_without_it(seed, n_first, n_second, d):
-    rng = np.random.default_rng(seed)
-    A, B = rng.normal(1000, size=(n_first, d)), rng.normal(1005, size=(n_second, d))
-    assert_allclose(_along_the_axis(A, B), slow_places(A, B), atol=1e-9)
-
-
-def test_sides_that_are_one_point_each_lie_at_the_ends_of_the_axis():
-    A, B = np.tile([0.1, 0.7], (7, 1)), np.tile([0.3, 0.2], (9, 1))
-    assert_allclose(_along_the_axis(A, B), [0] * 7 + [1] * 9, atol=1e-12)
 
 
 @pytest.mark.parametrize("sentinel", [99999, -1e30])
@@ -274,3 +246,19 @@ def test_nondescript_rows_do_not_become_one_region_over_most_of_the_map():
     X = np.c_[0.01 * Z, np.maximum(Z[:, :1] - 0.8, 0) * np.c_[np.ones(3000), Z[:, 1]]]
     labels = region_report(X, Z, n_regions=12).region_labels
     assert np.bincount(labels).max() < 1000
+
+
+@pytest.mark.parametrize("noise", [0, 1e-3])
+def test_stacks_of_copies_or_near_copies_are_no_clusters(noise):
+    X = np.random.default_rng(0).normal(size=(150, 10)).repeat(8, axis=0)
+    X += noise * np.random.default_rng(1).normal(size=X.shape)
+    report = region_report(X, PCA(2).fit_transform(X))
+    assert (report.n_clusters, report.max_clusters) == (1, 1)
+
+
+@pytest.mark.parametrize(("n", "center", "spread"), [(200, 50, 0), (40, 1000, 50)])
+def test_a_far_stack_or_loose_group_is_not_joined(n, center, spread):
+    far = center + spread * np.random.default_rng(1).normal(size=(n, 5))
+    X = np.vstack([np.random.default_rng(0).normal(size=(500, 5)), far])
+    report = region_report(X, PCA(2).fit_transform(X))
+    assert_array_equal(report.max_cluster_labels, np.arange(len(X)) >= 500)

@@ -111,3 +111,8 @@ def test_a_small_class_and_missing_labels(G, column):
 def test_continuous_labels_are_refused_however_many_are_missing(G):
     with pytest.raises(ValueError, match="continuous"):
         label_agreement_scores(G, np.where(np.arange(300) % 3, np.nan, G[:, 0]))
+
+
+def test_near_copies_of_the_known_rows_make_no_row_novel():
+    X, new = np.random.default_rng(0).normal(size=(2, 300, 10))
+    assert (novelty_scores(np.r_[X, X.astype("float16")], new) > 1).mean() < 0.05
