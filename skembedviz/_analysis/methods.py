@@ -11,7 +11,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from .._reducers import CATEGORIES, Chain, ColumnKinds, adapt
-from .._stats import MIN_GAP_ROWS
+from .._stats import MAX_EVIDENCE, MIN_GAP_ROWS
 from .._utils import format_count, format_share
 from ..metrics import GapReport, QualityReport
 from .statements import Statement, gap_statements
@@ -188,7 +188,12 @@ def _gaps(study: Study, groups: GapReport | None) -> list[Statement]:
         statements = [Statement("clusters", text)]
     else:
         verdict = gap_statements(report)
-        text = f"Its gaps were tested in the input: {'; '.join(map(str, verdict))}."
+        rows = "" if report.exact else f", on {MAX_EVIDENCE:,} random rows"
+        text = (
+            f"Its gaps were tested in the input{rows}, for a fall in density at many "
+            "scales, with p-values adjusted for the search (Benjamini-Hochberg, at "
+            f"5%): {'; '.join(map(str, verdict))}."
+        )
         statements = [Statement("clusters", text, values=verdict[0].values)]
     if groups is not None and groups.n_clusters is not None:
         verdict = gap_statements(groups)

@@ -12,6 +12,10 @@ from ..metrics import GapReport, QualityReport, RegionReport
 from .texts import excerpt
 
 FEW_ROWS = 500  # among fewer, groups that touch are seldom told apart
+WHAT_APART_MEANS = (
+    "In the data, the rows are significantly sparser between these clusters than "
+    "within them (at a false discovery rate of 5%)."
+)
 
 
 def as_json(value: Any) -> Any:
@@ -184,20 +188,25 @@ def _clusters_statement(report: RegionReport | GapReport | None) -> Statement:
     elif most == 1:
         caveat = ", but the rows are few" if report.n_samples < FEW_ROWS else ""
         text = f"1 cluster: no gap holds in the input{caveat}"
-        explanation = "Whatever islands you see, the data itself runs on between them."
+        explanation = (
+            "A test found the rows of the data connected, with no deep fall in density "
+            "between any two groups. Groups that overlap may still exist."
+        )
     elif most == sure:
         text = f"{sure} clusters that lie apart in the input"
         explanation = (
-            "So many groups are truly apart in the data. Any other gap that you see "
-            "was made by the map."
+            f"{WHAT_APART_MEANS} Within each, a test found the rows connected, with no "
+            "deep fall in density. Groups that overlap may count as one."
         )
     else:
         text = f"{sure} clusters lie apart in the input, and up to {most} may"
+        found = WHAT_APART_MEANS
         if sure == 1:
             text = f"1 cluster is sure, and up to {most} may lie apart in the input"
+            found = "No gap in the data stands out from chance."
         explanation = (
-            "The first count is of groups that are truly apart in the data. Other "
-            f"gaps could be chance: if all were real, there would be {most}."
+            f"{found} At some gaps, a test could neither show nor rule out a fall in "
+            f"density: if all of those were real, there would be {most} clusters."
         )
     values = {"n_clusters": sure, "max_clusters": most}
     return Statement("clusters", text, explanation, values)

@@ -13,7 +13,7 @@ from .drift import (
     measure_drift,
 )
 from .duplicates import DUPLICATE_NEIGHBORS, find_duplicates
-from .evidence import GAP_NEIGHBORS, MIN_GAP_ROWS
+from .evidence import GAP_NEIGHBORS, MAX_EVIDENCE, MIN_GAP_ROWS
 from .gaps import measure_gaps
 from .hubs import warn_of_hubs_in
 from .intervals import mean_interval
@@ -44,6 +44,7 @@ __all__ = [
     "DRIFT_NEIGHBORS",
     "DUPLICATE_NEIGHBORS",
     "GAP_NEIGHBORS",
+    "MAX_EVIDENCE",
     "MAX_REGIONS",
     "MIN_DRIFT_ROWS",
     "MIN_GAP_ROWS",

@@ -24,10 +24,10 @@ N_FOLDS = 5
 MIN_VARIANCE = 1e-14  # as a share of the squared distance between the two sides
 # Only rows within so many links of the other side count. Farther on, the data may bend
 # away from the axis, and its rows would pile up there as if it had a peak.
-DEPTH_IN_LINKS = 4
+DEPTH_IN_LINKS = 3
 # Times as many links must cross the middle of each side as cross the dip. The lanes of
 # a lattice are empty too, and so is a slight bend, but as many links run across those.
-NECK = 1.75
+NECK = 1.5
 
 
 def _without_each_fold(rows: Array) -> tuple[Array, Array, Array]:

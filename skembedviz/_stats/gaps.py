@@ -109,9 +109,9 @@ def gap_table(
 ) -> dict[str, Array]:
     """Return a line for each of some ``pairs`` of groups, which are numbered from 0.
 
-    ``groups`` and ``clusters`` are those of each row of ``X``. Two groups have the least
-    gap of any two clusters that they lie in: by default, those of their rows. Without
-    evidence every gap is undecided.
+    ``groups`` and ``clusters`` are those of each row of ``X``. Two groups have the
+    least gap of any two clusters that they lie in: by default, those of their rows.
+    Without evidence every gap is undecided.
     """
     first, second = pairs.reshape(-1, 2).T
     verdicts = np.ones(len(first), dtype=int)

@@ -278,7 +278,7 @@ class RegionTree:
         return of_rows
 
     def _judge(self, evidence: Evidence, patches: Array) -> tuple[Array, Clusters]:
-        """Set the leaves, and return each one's center in the input and its clusters."""
+        """Set the leaves, and return their centers in the input and their clusters."""
         saddles = find_saddles(evidence)
         on_map = self.drawn.searchsorted(evidence.rows)
         units = _split_patches(evidence, patches[on_map], saddles.parts)

@@ -49,7 +49,7 @@ class _Tree:
         cores = evidence.radii[:, evidence.ranks.searchsorted(k)]
         cores = np.maximum(cores[ends[:, 0]], cores[ends[:, 1]])
         reach = np.maximum(lengths, cores)
-        # The earlier link wins a tie. Nudging is several times faster than a stable sort.
+        # The earlier link wins a tie. Nudging is much faster than a stable sort.
         order = np.argsort(reach * np.linspace(1, 1 + 1e-9, len(reach)))
         merges = np.zeros((n - 1, 5), dtype=np.intp)
         offsets = np.zeros(n, dtype=np.intp)
@@ -142,5 +142,5 @@ def find_saddles(evidence: Evidence) -> Saddles:
     lengths = np.append(evidence.lengths, evidence.bridge_lengths)
     order = np.argsort(lengths, kind="stable")  # which settles the ties of the reach
     ends, lengths = ends[order], lengths[order]
-    trees = (_Tree(evidence, ends, lengths, k) for k in evidence.scales)
+    trees = (_Tree(evidence, ends, lengths, k) for k in evidence.scales.tolist())
     return max(trees, key=_Tree.merit).saddles()

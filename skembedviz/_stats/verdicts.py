@@ -260,7 +260,7 @@ def find_clusters(
     merger = _Merger(evidence, units, weakest_gaps(of_parts, holds), given)
     most, _, found = merger.join_above(HINT)
     family = found["by_chance"]
-    n_apart = np.count_nonzero(adjusted_p_values(family, family) <= LEVEL)
+    n_apart = int(np.sum(adjusted_p_values(family, family) <= LEVEL))
     sure, apart, _ = merger.join_above(min(LEVEL * max(n_apart, 1), 1))
 
     firsts = np.unique(most, return_index=True)[1]

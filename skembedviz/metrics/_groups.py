@@ -100,7 +100,13 @@ def gap_report(
 
     The groups may be classes, or come from k-means or Leiden. That they were fitted to
     ``X`` makes no gap: the verdicts rest on where the rows thin out, not on how well
-    the labels can be told apart. Groups that are joined through others are joined.
+    the labels can be told apart.
+
+    Two groups are "apart" if the rows are significantly sparser between them than
+    within either, at a false discovery rate of 5%. They are "joined" if they touch and
+    a fall in density of 75% is ruled out, or if such groups lead from one to the other.
+    All else is "undecided". A label that lies scattered among other groups is joined
+    to each of those, and does not join them to each other.
 
     Parameters
     ----------
@@ -171,10 +177,11 @@ def region_report(
     """Find the regions of a map, and join those that the input does not part.
 
     A *region* is a patch of the map that a reader would see as one thing. A *cluster*
-    is a part of the map that lies apart from the rest in ``X``: nothing links the two,
-    or the rows clearly thin out between them. A gap that looks real but could be chance
-    is undecided, and counts only in ``max_clusters``. Regions and clusters are cuts of
-    one tree, so they nest, and the clusters do not depend on ``n_regions``.
+    is a part of the map that lies apart from the rest in ``X``: the rows are
+    significantly sparser between the two than within either, at a false discovery rate
+    of 5%. A gap that the test can neither show nor rule out is undecided, and counts
+    only in ``max_clusters``. Regions and clusters are cuts of one tree, so they nest,
+    and the clusters do not depend on ``n_regions``.
 
     Parameters
     ----------

@@ -347,11 +347,14 @@ class RegionReport(Report):
 
         - "first", "second": their numbers.
         - "verdict": "apart" if they have no cluster in common, "undecided" if only by
-          ``max_cluster_labels``, and else "joined", be it through other regions.
+          ``max_cluster_labels``, and else "joined".
+        - "p_value": that of the fall in density between them, adjusted for the search
+          over places and scales as by Benjamini and Hochberg. "apart" is at most 0.05.
+        - "depth": from 0 to 1, the share by which the density falls below that of the
+          sparser side. It is 0 if they are joined, and NaN if it cannot be read.
+        - "direct": False where they are joined only through other regions.
         - "links": from 0 to 1, the input neighbors that cross from one to the other,
           over what two well-mixed groups would have.
-        - "depth": by what share of the lower peak the count of their rows dips between
-          them; 0 if by less than two standard errors.
         - "column": the name of a column of few values that alone makes the gap; else
           None.
     max_clusters : int or None, default=None

@@ -6,7 +6,7 @@ import pytest
 from matplotlib.colors import rgb_to_hsv
 from matplotlib.legend import Legend
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import load_wine, make_blobs
+from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
@@ -19,10 +19,10 @@ X, Y = make_blobs(900, centers=[[0, 0, 0], [1.5, 0, 0], [7, 0, 0]], random_state
 
 
 def test_a_doubt_is_in_the_caption_and_in_shades_of_one_hue():
-    wine = scale(load_wine().data)
-    display = EmbeddingDisplay.from_estimator(
-        FastTSNE(random_state=0), wine, color_by="cluster"
-    )
+    rows = make_blobs([300, 200, 5], centers=[[0, 0], [30, 0], [0, 9]], random_state=0)[
+        0
+    ]
+    display = show(rows, X=rows, color_by="cluster")
     report, caption = display.region_report_, display.caption_.get_text()
     assert report.n_clusters < report.max_clusters and "no gap holds" not in caption
     assert f"and up to {report.max_clusters} may" in caption and "shades" in caption

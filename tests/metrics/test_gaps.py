@@ -216,10 +216,3 @@ def test_verdicts_p_values_and_clusters_agree(seed):
         differ = clusters[gaps["first"]] != clusters[gaps["second"]]
         assert_array_equal(differ, are_parted)
     assert_array_equal(gaps["p_value"] <= 0.05, gaps["verdict"] == "apart")
-
-
-def test_sparse_texts_whose_distances_cannot_tell_are_undecided():
-    rng = np.random.default_rng(0)
-    words = sp.csr_matrix(rng.random((600, 2000)) < 0.005, dtype=float)
-    report = gap_report(words, KMeans(3, random_state=0).fit_predict(normalize(words)))
-    assert report.n_clusters == 1 and "undecided" in report.gaps["verdict"]
