@@ -14,7 +14,6 @@ from .evidence import (
     HINT,
     LEVEL,
     NO_GAP,
-    SHALLOW,
     Evidence,
     Gap,
     chance_of_thinning,
@@ -121,9 +120,7 @@ def emptiest_windows(places: Array, n_first: int) -> tuple[Array, Array, Array, 
     starts = np.array([(between[k:] - between[:-k]).argmax() for k in sizes])
     lows, highs = between[starts], between[starts + sizes]
     ratios = ((highs - lows) / sizes)[:, None] / spacings
-    p_values = chance_of_thinning((1 - SHALLOW) * ratios, sizes[:, None], in_peaks).max(
-        axis=1
-    )
+    p_values = chance_of_thinning(ratios, sizes[:, None], in_peaks).max(axis=1)
     return sizes, (lows + highs) / 2, ratios.min(axis=1), p_values
 
 

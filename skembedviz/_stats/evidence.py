@@ -23,9 +23,6 @@ LEVEL = 0.05  # the false discovery rate of the gaps that are called apart
 # A fall in density that chance is expected to make more often than this, anywhere in
 # the data, is no hint of a gap. The count is an upper bound, and so exceeds 1 here.
 HINT = 4
-# The null hypothesis allows the density to fall by this share, for a ball or a slice
-# also holds fewer rows where it lies near an edge or a bend.
-SHALLOW = 0.15
 DEEP = 0.75  # the fall in density that "joined" rules out
 MAX_BALL_SHARE = 1 / 12  # of the rows; a larger ball reaches around bends and edges
 

@@ -23,12 +23,14 @@ from .evidence import (
     HINT,
     LEVEL,
     MIN_SIDE,
-    SHALLOW,
     Evidence,
     chance_of_thinning,
 )
 from .kernels import grow_spanning_tree
 
+# The null hypothesis allows the density to fall by this share, for a ball also holds
+# fewer rows where it lies near an edge, or away from a bend.
+SHALLOW = 0.15
 SIDE_ROWS = 64  # that stand for a side, which bounds the cost
 
 

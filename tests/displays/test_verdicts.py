@@ -19,7 +19,7 @@ X, Y = make_blobs(900, centers=[[0, 0, 0], [1.5, 0, 0], [7, 0, 0]], random_state
 
 
 def test_a_doubt_is_in_the_caption_and_in_shades_of_one_hue():
-    rows = make_blobs([300, 200, 5], centers=[[0, 0], [30, 0], [0, 9]], random_state=0)[
+    rows = make_blobs([300, 200, 7], centers=[[0, 0], [30, 0], [0, 9]], random_state=0)[
         0
     ]
     display = show(rows, X=rows, color_by="cluster")

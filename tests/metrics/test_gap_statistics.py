@@ -13,7 +13,7 @@ from sklearn.cluster import KMeans
 from skembedviz._neighbors import NeighborGraph, NeighborSearch
 from skembedviz._stats import saddles
 from skembedviz._stats.dips import N_FOLDS, _along_the_axis, emptiest_windows
-from skembedviz._stats.evidence import SHALLOW, Evidence, chance_of_thinning
+from skembedviz._stats.evidence import Evidence, chance_of_thinning
 from skembedviz._stats.verdicts import adjusted_p_values
 from skembedviz.metrics import gap_report, region_report
 
@@ -126,7 +126,7 @@ def test_a_dip_is_the_emptiest_window_against_the_sparser_side(seed, n_first, n_
         width = max(between[i + k] - between[i] for i in range(len(between) - k))
         sides = [(width / k / np.diff(h).mean(), len(h) - 1) for h in halves]
         assert ratio == pytest.approx(min(sides)[0])
-        slow = max(stats.f.sf((1 - SHALLOW) * r, 2 * k, 2 * m) for r, m in sides)
+        slow = max(stats.f.sf(r, 2 * k, 2 * m) for r, m in sides)
         assert p_value == pytest.approx(slow)
 
 

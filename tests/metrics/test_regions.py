@@ -267,5 +267,5 @@ def test_a_far_stack_or_loose_group_is_not_joined(n, center, spread):
 def test_sparse_texts_whose_distances_cannot_tell_are_undecided():
     has_word = np.random.default_rng(0).random((600, 2000)) < 0.005
     X = normalize(sp.csr_matrix(has_word, dtype=float))
-    report = region_report(X, tsne(X))
+    report = region_report(X, PCA(2, random_state=0).fit_transform(X.toarray()))
     assert report.n_clusters == 1 < report.max_clusters
