@@ -142,9 +142,10 @@ def _doubt(evidence: Evidence, sides: Array, border: _Border, links: float) -> G
         touches = evidence.is_near(border.lengths, border.ends)
     else:
         # A small side lists other rows for want of its own, however far those are. So
-        # they must lie within twice the radius of the ball that holds its own.
+        # they must lie in the ball that holds its own, or near it if those are few.
         n_own = np.minimum(sizes[sides[border.starts]] - 1, GAP_NEIGHBORS)
-        touches = border.lengths <= 2 * evidence.lengths[border.starts, n_own - 1]
+        radii = evidence.lengths[border.starts, n_own - 1]
+        touches = border.lengths <= radii * (2 if sizes.min() < MIN_SIDE else 1)
     if not touches.any():
         return HINT, np.nan
     if links >= WELL_MIXED or sizes.min() < MIN_SIDE:

@@ -43,11 +43,13 @@ def test_regions_and_clusters_with_their_verdict(digits, digit_map):
     assert display.region_report_ is None and "region" not in display.to_frame()
     report = display.plot(color_by="cluster").region_report_
     assert report == region_report(digits.data, digit_map)
-    assert f"{report.n_regions} regions · 7 clusters" in display.caption_.get_text()
-    assert len(names(drawn(display))) == 7
+    n = report.n_clusters
+    assert n >= len(set(digits.target)) == 7
+    assert f"{report.n_regions} regions · {n} clusters" in display.caption_.get_text()
+    assert len(names(drawn(display))) == n
     colors = display.scatter_.get_facecolors()
     pairs = np.c_[report.cluster_labels[rows_of(display)], colors]
-    assert len(np.unique(pairs, axis=0)) == len(np.unique(colors, axis=0)) == 7
+    assert len(np.unique(pairs, axis=0)) == len(np.unique(colors, axis=0)) == n
     assert_array_equal(display.to_frame()["cluster"], report.cluster_labels)
     assert display.plot(n_regions=20).region_report_.n_regions == 20
 

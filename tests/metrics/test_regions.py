@@ -21,6 +21,7 @@ from sklearn.datasets import (
     make_swiss_roll,
 )
 from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 from sklearn.preprocessing import normalize
 
@@ -265,7 +266,7 @@ def test_a_far_stack_or_loose_group_is_not_joined(n, center, spread):
 
 
 def test_sparse_texts_whose_distances_cannot_tell_are_undecided():
-    has_word = np.random.default_rng(0).random((600, 2000)) < 0.005
-    X = normalize(sp.csr_matrix(has_word, dtype=float))
-    report = region_report(X, PCA(2, random_state=0).fit_transform(X.toarray()))
+    words = np.random.default_rng(0).zipf(1.2, (1000, 12)) % 3000
+    X = TfidfVectorizer(analyzer=list).fit_transform(words.tolist())
+    report = region_report(X, tsne(X))
     assert report.n_clusters == 1 < report.max_clusters
