@@ -28,6 +28,11 @@ parser.add_argument(
     "folder", help="holds Fashion-MNIST and WordNet; on Debian, /usr/share"
 )
 parser.add_argument("cases", nargs="*", help=f"by default all of: {', '.join(CASES)}")
+parser.add_argument(
+    "--shapes",
+    help="a folder with a CSV file for each clustering problem, by default the same: "
+    "columns x0, x1, ... and one or more answers truth0, ..., in which 0 is noise",
+)
 parser.add_argument("--here", action="store_true", help="run in this process")
 arguments = parser.parse_args()
 if unknown := set(arguments.cases) - set(CASES):
@@ -37,14 +42,15 @@ if arguments.here:
     matplotlib.use("agg")
     sys.stdout.reconfigure(line_buffering=True)
     for name in arguments.cases or CASES:
-        CASES[name](Datasets(arguments.folder))
+        CASES[name](Datasets(arguments.folder, arguments.shapes))
 else:
     kernels = {library.get("architecture") for library in threadpool_info()} - {None}
     packages = "numpy scipy numba scikit-learn matplotlib"
     packages += " openTSNE umap-learn pacmap zadu datashader"
     print(f"{os.cpu_count()} cores; BLAS kernels for {', '.join(kernels)}")
     print(", ".join(f"{name} {version(name)}" for name in packages.split()), flush=True)
-    command = [sys.executable, "-m", __package__, "--here", arguments.folder]
+    command = [sys.executable, "-m", __package__, "--here"]
+    command += ["--shapes", arguments.shapes or arguments.folder, arguments.folder]
     sys.exit(
         max(subprocess.call([*command, name]) for name in arguments.cases or CASES)
     )

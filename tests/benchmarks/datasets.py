@@ -1,10 +1,14 @@
-"""Fashion-MNIST (Zalando Research) and WordNet (Princeton), from a local folder."""
+"""Fashion-MNIST (Zalando Research) and WordNet (Princeton), from a local folder.
+
+And clustering problems with known answers, from a folder of the user's own.
+"""
 
 import gzip
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from joblib import Memory
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -43,8 +47,22 @@ def sentence_vectors(texts):
 class Datasets:
     """The files of Debian's two packages, as they lie below ``/usr/share``."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, shapes_folder=None):
         self.folder = Path(folder)
+        self.shapes_folder = Path(shapes_folder or folder)
+
+    def shapes(self):
+        """Yield the name, the rows and the accepted answers of each problem."""
+        patterns = "*.csv", "*.csv.gz"
+        paths = sorted(p for each in patterns for p in self.shapes_folder.glob(each))
+        if not paths:
+            raise SystemExit(f"{self.shapes_folder} has no CSV file; see --shapes.")
+        for path in paths:
+            table = pd.read_csv(path)
+            X, answers = (table.filter(regex=f"^{name}") for name in ("x", "truth"))
+            if X.empty or answers.empty:
+                raise SystemExit(f"{path} needs the columns x0, x1, ... and truth0.")
+            yield path.name.partition(".csv")[0], X.to_numpy(), answers.to_numpy().T
 
     def _path(self, name, package):
         for inner in ("", "datasets/fashion-mnist", "fashion-mnist", "wordnet"):

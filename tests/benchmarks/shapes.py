@@ -1,7 +1,7 @@
-"""Shapes with and without clusters, on which the verdicts are measured.
+"""Generated shapes without clusters, and some whose clusters are hard to find.
 
 Each is a function of a random generator, and returns rows with their true labels; -1
-is noise. The thresholds were chosen on ``TUNING``, and are reported on ``HELD_OUT``.
+is noise.
 """
 
 import numpy as np
@@ -134,47 +134,10 @@ def rings(rng, radii=(1, 2, 3)):
     )
 
 
-def chain_links(rng):
-    n = size(rng) // 2
-    first, second = (np.c_[circle(TURN * rng.random(n)), np.zeros(n)] for _ in "ab")
-    return joined(
-        noisy(rng, first, 0.08), noisy(rng, second[:, [0, 2, 1]] + [1, 0, 0], 0.08)
-    )
-
-
 def core_and_shell(rng):
     n = size(rng) // 2
     shell = noisy(rng, normalize(rng.normal(size=(n, 3))), 0.04)
     return joined(0.1 * rng.normal(size=(n, 3)), shell)
-
-
-def stripes(rng):
-    n = size(rng, 400) // 4
-    return joined(*(np.c_[8 * rng.random(n), rng.normal(i, 0.1, n)] for i in range(4)))
-
-
-def slanted(rng):
-    X, y = blobs(rng, scattered(rng, 4, 6), size(rng) // 4)
-    return X @ [[0.6, -0.6], [-0.4, 0.8]], y
-
-
-def heavy_blobs(rng):
-    X, y = blobs(rng, scattered(rng, 5, 8, 4), size(rng) // 5, 0)
-    return X + rng.standard_t(3, X.shape), y
-
-
-def tiles(rng):
-    """Uniform squares with narrow lanes between them."""
-    corners = 1.25 * np.indices((2, 3)).reshape(2, -1).T
-    n = size(rng, 600) // 6
-    return joined(*(corner + rng.random((n, 2)) for corner in corners))
-
-
-def two_sheets(rng):
-    n = size(rng, 600) // 2
-    X = np.vstack([np.c_[rng.random((n, 2)), np.full(n, z)] for z in (0, 0.2)])
-    X[:, 2] += 0.2 * np.sin(4 * X[:, 0])
-    return noisy(rng, turned(rng, X, 10), 0.01), np.arange(2).repeat(n)
 
 
 def word_counts(rng, n_topics):
@@ -183,28 +146,16 @@ def word_counts(rng, n_topics):
     return normalize(np.sqrt(rng.poisson(20 * topics[y]))), y
 
 
-def face(rng):
-    n = size(rng, 600) // 6
-    head = noisy(rng, circle(TURN * rng.random(3 * n), 10), 0.25)
-    mouth = noisy(rng, circle(rng.uniform(3.7, 5.7, n), 6), 0.25)
-    return joined(head, mouth, *(rng.normal([x, 3], 0.7, (n, 2)) for x in (-3.5, 3.5)))
-
-
 def swiss_roll(rng):
     return datasets.make_swiss_roll(size(rng, 800), random_state=seed(rng))[0]
 
 
-def wide_moons(rng):
-    X, y = datasets.make_moons(size(rng), random_state=seed(rng))
-    return noisy(rng, turned(rng, X, 30), 0.05), y
+def wine():
+    X, y = datasets.load_wine(return_X_y=True)
+    return scale(X), y
 
 
-def real(load, scaled=True):
-    X, y = load(return_X_y=True)
-    return (scale(X) if scaled else X), y
-
-
-TUNING = {
+NO_CLUSTERS = {
     "cube": lambda r: joined(r.random((size(r), 3))),
     "square": lambda r: joined(r.random((size(r), 2))),
     "Gaussian, 5 columns": lambda r: joined(r.normal(size=(size(r), 5))),
@@ -220,29 +171,6 @@ TUNING = {
     "wave in 20 columns": lambda r: joined(noisy(r, turned(r, wave(r)[0], 20), 0.15)),
     "ring": lambda r: joined(noisy(r, circle(TURN * r.random(size(r))), 0.02)),
     "branches": branches,
-    "moons": lambda r: datasets.make_moons(size(r), noise=0.07, random_state=seed(r)),
-    "crescents of unequal density": crescents,
-    "three thin spirals": spirals,
-    "rings in 5% noise": lambda r: with_noise(r, rings(r), 0.05),
-    "15 Gaussians that overlap": lambda r: blobs(
-        r, scattered(r, 15, 4), size(r, 1500) // 15
-    ),
-    "31 small blobs": lambda r: blobs(
-        r, scattered(r, 31, 4.5), size(r, 1500, 3100) // 31
-    ),
-    "6 blobs, 50 columns": lambda r: blobs(r, 4.5 * np.eye(6, 50), size(r) // 6),
-    "a pair, 4 deviations apart": lambda r: blobs(
-        r, 4 * np.eye(2, 10, 9), size(r) // 2
-    ),
-    "blobs of unequal size": lambda r: blobs(
-        r, scattered(r, 4, 7, 3), [size(r, 300, 3000), 200, 60, 30]
-    ),
-    "stripes": stripes,
-    "core and shell": core_and_shell,
-    "wine": lambda r: real(datasets.load_wine),
-    "digits": lambda r: real(datasets.load_digits, scaled=False),
-}
-HELD_OUT = {
     "Gaussian, 2 columns": lambda r: joined(r.normal(size=(size(r), 2)) * [3, 1]),
     "Gaussian, 300 columns": lambda r: joined(r.normal(size=(size(r), 300))),
     "rank 4 in 100 columns": lambda r: joined(
@@ -259,25 +187,16 @@ HELD_OUT = {
     "one noisy spiral": one_spiral,
     "winding path, 10 columns": winding_path,
     "counts of one topic": lambda r: word_counts(r, 1),
-    "two circles": lambda r: datasets.make_circles(
-        size(r), noise=0.06, factor=0.5, random_state=seed(r)
+}
+HARD_CLUSTERS = {
+    "crescents of unequal density": crescents,
+    "three thin spirals": spirals,
+    "rings in 5% noise": lambda r: with_noise(r, rings(r), 0.05),
+    "15 Gaussians that overlap": lambda r: blobs(
+        r, scattered(r, 15, 4), size(r, 1500) // 15
     ),
-    "chain links": chain_links,
-    "face": face,
-    "slanted blobs": slanted,
-    "blobs of unequal spread": lambda r: blobs(
-        r, scattered(r, 4, 9), size(r) // 4, [0.3, 1, 1.5, 2.2]
+    "31 small blobs": lambda r: blobs(
+        r, scattered(r, 31, 4.5), size(r, 1500, 3100) // 31
     ),
-    "blobs with heavy tails": heavy_blobs,
-    "blobs in 15% noise": lambda r: with_noise(
-        r, blobs(r, scattered(r, 6, 7), size(r, 300, 4300) // 6), 0.15
-    ),
-    "corners of a cube": lambda r: blobs(
-        r, 4.5 * np.indices((2, 2, 2)).reshape(3, -1).T, size(r) // 8
-    ),
-    "10 blobs, 300 columns": lambda r: blobs(r, 7 * np.eye(10, 300), size(r) // 10),
-    "tiles": tiles,
-    "two sheets, 10 columns": two_sheets,
-    "counts of six topics": lambda r: word_counts(r, 6),
-    "moons in 30 columns": wide_moons,
+    "wine": lambda r: wine(),
 }

@@ -195,7 +195,7 @@ def test_clusters_do_not_depend_on_the_regions_and_all_nest():
     ],
 )
 def test_hard_clusters_are_found_or_at_least_undecided(name, least):
-    X, y = shapes.TUNING[name](np.random.default_rng(0))
+    X, y = shapes.HARD_CLUSTERS[name](np.random.default_rng(0))
     report = region_report(X, tsne(X))
     assert least <= report.max_clusters <= y.max() + 2
     assert adjusted_mutual_info_score(y, report.max_cluster_labels) > 0.75
