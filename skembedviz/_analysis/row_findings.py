@@ -185,7 +185,9 @@ def _wild_values(study: Study, is_told: Array) -> list[Statement]:
     for column in sorted(found, key=lambda c: -len(found[c]))[:N_WILD_COLUMNS]:
         if len(rows := found[column]):
             name, value = table.name(column), float(table.matrix[rows[0], column])
-            has, example = ("has", "which is") if len(rows) == 1 else ("have", "such as")
+            has, example = (
+                ("has", "which is") if len(rows) == 1 else ("have", "such as")
+            )
             findings.append(
                 Statement(
                     "outliers",

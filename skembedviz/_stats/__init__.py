@@ -26,7 +26,7 @@ from .duplicates import (
     find_duplicates,
     near_copies,
 )
-from .evidence import GAP_NEIGHBORS, MIN_GAP_ROWS
+from .evidence import GAP_NEIGHBORS, MAX_EVIDENCE, MIN_GAP_ROWS
 from .gaps import measure_gaps
 from .hubs import warn_of_hubs_in
 from .intervals import mean_interval
@@ -59,6 +59,7 @@ __all__ = [
     "DRIFT_NEIGHBORS",
     "DUPLICATE_NEIGHBORS",
     "GAP_NEIGHBORS",
+    "MAX_EVIDENCE",
     "MAX_REGIONS",
     "MIN_DRIFT_ROWS",
     "MIN_GAP_ROWS",
@@ -66,7 +67,6 @@ __all__ = [
     "TOO_FEW_FOR_DRIFT",
     "Agreement",
     "DriftTest",
-    "wild_values",
     "InputNeighbors",
     "Novelty",
     "Queries",
@@ -98,4 +98,5 @@ __all__ = [
     "telling_rows",
     "time_columns",
     "warn_of_hubs_in",
+    "wild_values",
 ]

@@ -142,9 +142,10 @@ def _doubt(evidence: Evidence, sides: Array, border: _Border, links: float) -> G
         touches = evidence.is_near(border.lengths, border.ends)
     else:
         # A small side lists other rows for want of its own, however far those are. So
-        # they must lie within twice the radius of the ball that holds its own.
+        # they must lie in the ball that holds its own, or near it if those are few.
         n_own = np.minimum(sizes[sides[border.starts]] - 1, GAP_NEIGHBORS)
-        touches = border.lengths <= 2 * evidence.lengths[border.starts, n_own - 1]
+        radii = evidence.lengths[border.starts, n_own - 1]
+        touches = border.lengths <= radii * (2 if sizes.min() < MIN_SIDE else 1)
     if not touches.any():
         return HINT, np.nan
     if links >= WELL_MIXED or sizes.min() < MIN_SIDE:
@@ -260,7 +261,7 @@ def find_clusters(
     merger = _Merger(evidence, units, weakest_gaps(of_parts, holds), given)
     most, _, found = merger.join_above(HINT)
     family = found["by_chance"]
-    n_apart = np.count_nonzero(adjusted_p_values(family, family) <= LEVEL)
+    n_apart = int(np.sum(adjusted_p_values(family, family) <= LEVEL))
     sure, apart, _ = merger.join_above(min(LEVEL * max(n_apart, 1), 1))
 
     firsts = np.unique(most, return_index=True)[1]
