@@ -47,9 +47,16 @@ def sentence_vectors(texts):
 class Datasets:
     """The files of Debian's two packages, as they lie below ``/usr/share``."""
 
-    def __init__(self, folder, shapes_folder=None):
+    def __init__(self, folder, shapes_folder=None, tables_folder=None):
         self.folder = Path(folder)
         self.shapes_folder = Path(shapes_folder or folder)
+        self.tables_folder = Path(tables_folder or folder)
+
+    def table(self, name):
+        """Return a public table that the user has downloaded."""
+        if not (path := self.tables_folder / f"{name}.csv").exists():
+            raise SystemExit(f"There is no {path}; see --tables.")
+        return pd.read_csv(path)
 
     def shapes(self):
         """Yield the name, the rows and the accepted answers of each problem."""
