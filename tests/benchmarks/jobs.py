@@ -53,6 +53,31 @@ def map_texts(model, texts, with_page):
     finish(display)
 
 
+def time_findings(X, y=None):
+    display = EmbeddingDisplay.from_estimator(TSNE, X, y, n_jobs=-1)
+    run = measure(display.findings)
+    finish(display)
+    return run, display.fit_time
+
+
+@case
+def findings_speed(data):
+    X = sentence_vectors(data.glosses(30_000))
+    runs = [time_findings(X) for _ in range(3)]
+    seconds, fit = min(run.seconds for run, _ in runs), min(fit for _, fit in runs)
+    print(f"\nFindings of 30,000 x 384: {seconds:.2f} s, and the fit {fit:.2f} s")
+    target("share of the fit's time", seconds / fit, at_most=0.5)
+
+
+@case
+def findings_on_clean_data(data):
+    from tests.displays.test_findings import warnings_on_clean_data  # needs pytest
+
+    told = list(warnings_on_clean_data((60, 150, 500, 2000), range(10, 20)))
+    print(f"\n{len(told)} clean data sets", *filter(None, told), sep="\n  ")
+    target("share with a warning", np.mean([bool(t) for t in told]), at_most=0.05)
+
+
 @case
 def vector_job(data):
     texts, y = data.glosses(30_000), data.topics(30_000)
