@@ -228,7 +228,12 @@ def _split_patches(evidence: Evidence, patches: Array, parts: Array) -> Array:
     is_near = evidence.is_near(evidence.lengths[:, 0], evidence.neighbors[:, 0])
     # A lone outlier is no group, and stays in its patch.
     is_astray &= is_near
-    leaves = np.where(is_astray, patches.max() + 1 + parts, patches)
+    # Too few of one part are no group either, and go with their nearest neighbors.
+    is_group = np.bincount(parts, is_astray)[parts] >= MIN_ROWS
+    homes = np.where(
+        is_group, patches.max() + 1 + parts, patches[evidence.neighbors[:, 0]]
+    )
+    leaves = np.where(is_astray, homes, patches)
     stacks = np.flatnonzero(~is_near & (n_copies >= MIN_ROWS))
     leaves[stacks] = leaves.max() + 1 + np.arange(len(stacks))
     return np.unique(leaves, return_inverse=True)[1]

@@ -72,7 +72,7 @@ def region_classes(data):
         X = PCA(50, random_state=0).fit_transform(data.pixels()[rows])
         sets["Fashion-MNIST"].append((X, data.labels()[rows], 0))
     print("\nAdjusted mutual information of clusters and classes")
-    for (name, runs), least in zip(sets.items(), (0.9, 0.62), strict=True):
+    for (name, runs), least in zip(sets.items(), (0.91, 0.64), strict=True):
         found = [
             adjusted_mutual_info_score(
                 y, region_report(X, tsne(X, seed)).cluster_labels
