@@ -34,7 +34,7 @@ for panel in both.displays_.values():
 
 # %%
 # A gap that could be chance is *undecided*: the caption then gives two counts, and the
-# parts get shades of one color. The verdict is evidence and not proof, for groups that
-# overlap much can be real and still be called one cluster.
+# parts get shades of one color. The test is of density, so groups that overlap much
+# can be real and still be called one cluster.
 
 plt.show()
