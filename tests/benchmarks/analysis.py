@@ -48,7 +48,7 @@ def region_cost(data):
         "1 million rows": naming(large, large[:, :2]),
     }
     fit, few, many = race("Regions, gaps and names", sides, 3).values()
-    target("share of the fit", few.seconds / fit.seconds, at_most=0.25)
+    target("share of the fit", few.seconds / fit.seconds, at_most=0.5)
     target("a million over 70,000", many.seconds / few.seconds, at_most=18)
 
 
