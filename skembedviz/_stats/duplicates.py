@@ -108,15 +108,17 @@ def _without_stacks(graph: NeighborGraph) -> Distinct:
         return Distinct(graph.among(kept, graph.k), places)
 
     extents = _extents(graph.index.space, np.where(np.isin(first, heads), first, each))
+    shares = np.where(sizes > DUPLICATE_NEIGHBORS, FAR_CLOSER_IF_LARGE, FAR_CLOSER)
+    # No usual distance exceeds the width of the data, which spares clusters a search.
+    width = 2 * _extents(graph.index.space, 0 * each)[0]
+    heads = heads[extents[heads] <= shares[heads] * width]
     while len(heads):
         if len(graph) - (sizes[heads] - 1).sum() < MIN_DISTINCT:
             heads = np.delete(heads, extents[heads].argmax())
             continue
         thinned, places = collapsed(heads)
         usual = np.median(_nearest_lengths(thinned)[:, USUAL_RANK - 1])
-        is_large = sizes[heads] > DUPLICATE_NEIGHBORS
-        shares = np.where(is_large, FAR_CLOSER_IF_LARGE, FAR_CLOSER)
-        is_stack = extents[heads] <= shares * usual
+        is_stack = extents[heads] <= shares[heads] * usual
         if is_stack.all():
             return Distinct(thinned, places)
         # Where most rows are in sets that are no stacks, theirs is the usual distance,
