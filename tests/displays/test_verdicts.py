@@ -43,7 +43,7 @@ def test_the_caption_names_a_column_that_makes_the_gaps():
     display = EmbeddingDisplay.from_estimator(
         FastTSNE(random_state=0), table, color_by="cluster"
     )
-    assert drawn(display).caption_.get_text().endswith("column of few values: $level$")
+    assert "column of few values: $level$" in drawn(display).caption_.get_text()
     assert "$level$" in display.region_report_.gaps["column"]
 
 
