@@ -225,9 +225,15 @@ def _label_agreement(study: Study) -> Computed:
     return _of_scores(study.agreement(classes).scores, classes.chance_agreement)
 
 
+def _label_quality(study: Study) -> Computed:
+    scores = study.label_quality(cast(Classes, study.target)).scores
+    notes = approximation_statements("colors", scores.neighbor_recall)
+    return Computed(scores.values, None, notes)
+
+
 def _suggested_y(study: Study) -> Computed:
     classes = cast(Classes, study.target)
-    return Computed(classes.with_labels(study.agreement(classes).suggested))
+    return Computed(classes.with_labels(study.label_quality(classes).suggested))
 
 
 def _has_labeled_neighbors(study: Study) -> bool:
@@ -310,13 +316,25 @@ LABEL_AGREEMENT = ComputedColumn(
     at_hand=_when(Study.has_agreement, _label_agreement),
     has_data=_has_labeled_neighbors,
 )
+LABEL_QUALITY = ComputedColumn(
+    "label_quality",
+    ColumnType.SCORE,
+    "How likely a row's label is to be right, from 0 to 1.",
+    _label_quality,
+    needs=[FITTED_ROWS, CLASSES, INPUT],
+    worst="low",
+    at_hand=_when(Study.has_label_quality, _label_quality),
+    has_data=_has_labeled_neighbors,
+)
 SUGGESTED_Y = ComputedColumn(
     "suggested_y",
     ColumnType.CLASS,
-    "The label that a row's input neighbors have most.",
+    "The likeliest label of a row, by a model that has not seen its own.",
     _suggested_y,
     needs=[FITTED_ROWS, CLASSES, INPUT],
-    at_hand=_when(Study.has_agreement, _suggested_y),
+    at_hand=_when(
+        lambda study: study.has_label_quality() or study.has_agreement(), _suggested_y
+    ),
     has_data=_has_labeled_neighbors,
     title="suggested label",
 )
@@ -354,6 +372,7 @@ COLUMNS = (
     CLUSTER,
     NOVELTY,
     LABEL_AGREEMENT,
+    LABEL_QUALITY,
     SUGGESTED_Y,
     ComputedColumn(
         "input_density",

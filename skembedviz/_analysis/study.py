@@ -18,7 +18,14 @@ from .._neighbors import (
     true_distances,
 )
 from .._reducers import Chain, Vectorizer
-from .._stats import MIN_GAP_ROWS, Agreement, label_agreement, measure_gaps
+from .._stats import (
+    MIN_GAP_ROWS,
+    Agreement,
+    LabelQuality,
+    label_agreement,
+    label_quality,
+    measure_gaps,
+)
 from .._utils import (
     Array,
     ColumnLike,
@@ -634,4 +641,17 @@ class Study:
         return self.cache.once(
             ("agreement", classes.key),
             lambda: label_agreement(self.map.reference.graph, classes.labels),
+        )
+
+    def has_label_quality(self) -> bool:
+        """Tell whether the ``label_quality`` of ``y`` has been computed."""
+        target = self.target
+        return isinstance(target, Classes) and ("quality", target.key) in self.cache
+
+    def label_quality(self, classes: Classes) -> LabelQuality:
+        """Return what a model that has not seen a row's class says of it."""
+        self.map.matrix_for("Label quality")
+        return self.cache.once(
+            ("quality", classes.key),
+            lambda: label_quality(self.map.reference.graph, classes.labels),
         )

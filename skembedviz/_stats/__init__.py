@@ -24,6 +24,8 @@ from .evidence import GAP_NEIGHBORS, MIN_GAP_ROWS
 from .gaps import measure_gaps
 from .hubs import warn_of_hubs_in
 from .intervals import mean_interval
+from .label_noise import WrongLabels, find_wrong_labels
+from .label_quality import LabelQuality, label_quality
 from .quality import (
     InputNeighbors,
     Queries,
@@ -62,10 +64,12 @@ __all__ = [
     "Agreement",
     "DriftTest",
     "InputNeighbors",
+    "LabelQuality",
     "Novelty",
     "Queries",
     "RegionTree",
     "RowScores",
+    "WrongLabels",
     "area_above_chance",
     "check_embedded",
     "check_n_regions",
@@ -75,7 +79,9 @@ __all__ = [
     "distortion_quantile",
     "extend_to_stream",
     "find_duplicates",
+    "find_wrong_labels",
     "label_agreement",
+    "label_quality",
     "mean_interval",
     "measure_distortion",
     "measure_gaps",

@@ -10,7 +10,12 @@ from ._quality import (
     trustworthiness,
 )
 from ._reports import DistortionReport, QualityReport, RegionReport
-from ._rows import duplicate_pairs, label_agreement_scores, novelty_scores
+from ._rows import (
+    duplicate_pairs,
+    label_agreement_scores,
+    label_quality_scores,
+    novelty_scores,
+)
 from ._scorer import make_quality_scorer
 
 __all__ = [
@@ -25,6 +30,7 @@ __all__ = [
     "duplicate_pairs",
     "gap_report",
     "label_agreement_scores",
+    "label_quality_scores",
     "make_quality_scorer",
     "neighbor_recall_curve",
     "novelty_scores",

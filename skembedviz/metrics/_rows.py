@@ -1,6 +1,9 @@
-"""The public scores of single rows: label agreement, novelty and duplicates."""
+"""The public scores of single rows: of their labels, novelty and duplicates."""
 
 from numbers import Real
+from typing import Any
+
+import numpy as np
 
 from .._neighbors import (
     Metric,
@@ -16,6 +19,7 @@ from .._stats import (
     Novelty,
     find_duplicates,
     label_agreement,
+    label_quality,
     warn_of_hubs_in,
 )
 from .._utils import (
@@ -23,7 +27,10 @@ from .._utils import (
     ColumnLike,
     MatrixLike,
     Seed,
+    check_matrix,
     check_same_columns,
+    column_names,
+    dense,
     fixed_seed,
     matched_columns,
     read_classes,
@@ -87,6 +94,104 @@ def label_agreement_scores(
     codes = read_classes(y, "y", X.shape[0])[1]
     graph = NeighborGraph.of(X, search, AGREEMENT_NEIGHBORS)
     scores = label_agreement(graph, codes).scores.values
+    if graph.is_searched:
+        warn_of_hubs_in(graph)
+    return scores
+
+
+def _check_probabilities(given: MatrixLike, classes: list[Any], n_rows: int) -> Array:
+    """Return the probabilities, with their columns in the order of ``classes``."""
+    matrix = dense(check_matrix(given, "probabilities"))
+    if matrix.shape != (n_rows, len(classes)):
+        raise ValueError(
+            "probabilities must have a row for each row of X and a column for each "
+            f"class of y, so shape {(n_rows, len(classes))}; got {matrix.shape}."
+        )
+    if matrix.min() < 0 or matrix.max() > 1 + 1e-6:
+        raise ValueError("probabilities must be from 0 to 1, as from predict_proba.")
+    names = column_names(given) or []
+    if set(names) != set(classes):
+        # The order of scikit-learn, in which "10" is before "2" whatever a dtype says.
+        names = sorted(classes, key=lambda label: (isinstance(label, str), label))
+    position = {name: column for column, name in enumerate(names)}
+    return np.take(matrix, [position[label] for label in classes], axis=1)
+
+
+def label_quality_scores(
+    X: MatrixLike,
+    y: ColumnLike,
+    *,
+    probabilities: MatrixLike | None = None,
+    metric: Metric = "euclidean",
+    neighbors: str = "auto",
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    verbose: bool = False,
+) -> Array:
+    """Score how likely each row's label is to be right.
+
+    A model that has not seen the row's label gives each class a probability. It weighs
+    the votes of the 30 nearest rows and two discriminant analyses, one linear and one
+    curved, by how well each predicts the labels. A score is low where the row's own
+    class is unlikely, and lower if other rows show the same swap of two classes. Past
+    12,000 rows the discriminants are fitted on a sample; every row is still scored.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The input rows, or their distances if ``metric="precomputed"``.
+    y : array-like of shape (n_samples,)
+        The class of each row, taken by position.
+    probabilities : array-like of shape (n_samples, n_classes), default=None
+        Held-out probabilities of your own model, in place of the discriminants, as from
+        ``cross_val_predict(model, X, y, method="predict_proba")``. The columns are in
+        the order of ``np.unique(y)``, unless a table names them by their classes.
+    metric : str or callable, default="euclidean"
+        The metric of ``X``, as in :func:`quality_report`.
+    neighbors : {"auto", "exact", "approximate"}, default="auto"
+        How neighbors are found, as in :class:`~skembedviz.FastTSNE`. Past 15,000
+        dense rows "auto" is approximate, and finds at least 95% of them.
+    n_jobs : int, default=None
+        Number of threads; -1 is all cores. It does not change the result.
+    random_state : int, RandomState instance or None, default=0
+        Chooses the sample and the order that breaks ties, and seeds an approximate
+        search.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Returns
+    -------
+    ndarray of shape (n_samples,)
+        From 0 to 1, and low where the label is likely wrong. NaN where the label is
+        missing, and under the cosine for a row that is all zero.
+
+    See Also
+    --------
+    label_agreement_scores : The votes of the neighbors alone.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from skembedviz.metrics import label_quality_scores
+    >>> X, y = load_iris(return_X_y=True)
+    >>> y[7] = 2
+    >>> int(label_quality_scores(X, y).argmin())
+    7
+    """
+    search = NeighborSearch(
+        metric, neighbors, n_jobs, fixed_seed(random_state), verbose
+    )
+    X = check_metric_input(X, metric)
+    classes, codes = read_classes(y, "y", X.shape[0])
+    given = None
+    if probabilities is not None:
+        # A dtype may declare classes that no row has, and a model knows none of those.
+        present = np.unique(codes[codes >= 0])
+        codes = np.where(codes >= 0, np.searchsorted(present, codes), -1)
+        classes = [classes[code] for code in present]
+        given = _check_probabilities(probabilities, classes, len(codes))
+    graph = NeighborGraph.of(X, search, AGREEMENT_NEIGHBORS)
+    scores = label_quality(graph, codes, given).scores.values
     if graph.is_searched:
         warn_of_hubs_in(graph)
     return scores
