@@ -4,7 +4,7 @@ from collections import Counter
 from typing import cast
 
 import numpy as np
-from scipy.special import bdtrc
+from scipy.special import bdtrc, betaincinv
 
 from .._stats import LabelQuality, WrongLabels, find_wrong_labels
 from .._utils import Array, format_count
@@ -15,8 +15,10 @@ from .targets import Classes
 from .texts import excerpt
 
 MAX_PAIRS = 3
-MIXED_SHARE = 0.1  # of a class that must lie among another; a border holds fewer
-MIN_MIXED_ROWS = 5
+# Where classes only touch, fewer rows of one than these lie among the other.
+MIXED_SHARE = 0.08
+MIN_MIXED_ROWS = 12
+SMALL_CLASS_SHARE = 0.25  # which counts however few the rows are
 MIN_RELATION = 0.05  # on a scale from chance, 0, to labels that the input determines
 MIN_UNRELATED_ROWS = 50  # fewer may hide a relation
 
@@ -102,8 +104,8 @@ def _unrelated(study: Study, classes: Classes) -> list[Statement]:
     if relation >= MIN_RELATION or len(rows) < MIN_UNRELATED_ROWS:
         return []
     text = (
-        f"The labels have hardly any relation to the input: {agreement:.0%} of a row's "
-        f"neighbors share its label, against {chance:.0%} by chance."
+        f"The labels have hardly any relation to the input: neighbors agree on "
+        f"{agreement:.0%} of them, against {chance:.0%} by chance."
     )
     explanation = (
         "Rows that are alike do not have the same label. The columns may say little "
@@ -122,9 +124,10 @@ def _mixed_pair(
     sides = (codes == a) & (among == b), (codes == b) & (among == a)
     shares = [float(sides[i].sum() / classes.counts[c]) for i, c in enumerate((a, b))]
     rows = np.flatnonzero(sides[0] | sides[1])
+    back = "under 1%" if 0 < shares[1] < 0.01 else f"{shares[1]:.0%}"
     text = (
         f"{_quoted(classes, a)} mixes with {_quoted(classes, b)}: {shares[0]:.0%} of "
-        f"its {classes.counts[a]:,} rows lie among that class, and {shares[1]:.0%} the "
+        f"its {classes.counts[a]:,} rows lie among that class, and {back} the "
         f"other way round{_sample_note(quality)}."
     )
     explanation = (
@@ -154,13 +157,13 @@ def confusion(study: Study) -> list[Statement]:
     among = np.where(is_among, suggested, -1)
     pairs = _pairs(codes[is_among], among[is_among])
     is_among[_wrong(study, classes).rows] = False  # which have their own finding
-    # By how clear the excess is, so that a few rows of a small class do not come first.
-    ranked = sorted(
-        (bdtrc(n - 1, classes.counts[a], MIXED_SHARE), -n, a, b)
-        for (a, b), n in _pairs(codes[is_among], among[is_among]).items()
-        if n >= MIN_MIXED_ROWS
-    )
-    mixed = dict.fromkeys((min(a, b), max(a, b)) for p, _, a, b in ranked if p < 0.01)
+    ranked = []
+    for (a, b), n in _pairs(codes[is_among], among[is_among]).items():
+        size = classes.counts[a]
+        least = betaincinv(n, size - n + 1, 0.01)  # the share, with 99% confidence
+        if n >= max(MIXED_SHARE * size, MIN_MIXED_ROWS) or least > SMALL_CLASS_SHARE:
+            ranked.append((-least, min(a, b), max(a, b)))
+    mixed = dict.fromkeys((a, b) for _, a, b in sorted(ranked))
     statements = []
     for a, b in list(mixed)[:MAX_PAIRS]:
         if pairs[a, b] / classes.counts[a] < pairs[b, a] / classes.counts[b]:

@@ -52,7 +52,9 @@ def _fit_curve(
     return -best.fun, expit(best.x[2])
 
 
-def _estimate_noise(margins: Array, is_missed: Array) -> tuple[float, float]:
+def _estimate_noise(
+    margins: Array, is_missed: Array, is_accurate: bool
+) -> tuple[float, float]:
     """Return the share of wrong labels, and the p-value of there being none."""
     margins = np.maximum(margins, 1e-9)
     margins /= np.median(margins)
@@ -66,7 +68,8 @@ def _estimate_noise(margins: Array, is_missed: Array) -> tuple[float, float]:
     # The likelihood ratio of a floor, which cannot be negative: a one-sided test.
     with_floor, floor = _fit_curve(margins, is_missed)
     gain = with_floor - _fit_curve(margins, is_missed, has_floor=False)[0]
-    p_floor = ndtr(-np.sqrt(2 * max(gain, 0)))
+    # A weak model has a floor of its own, as for an outcome that X only hints at.
+    p_floor = ndtr(-np.sqrt(2 * max(gain, 0))) if is_accurate else 1
     if 2 * p_apart < LEVEL:
         # The same bound on the slope keeps a flat curve from passing for the floor.
         floor = _fit_curve(margins, is_missed, -2 * logit(is_missed.mean()))[1]
@@ -98,7 +101,10 @@ def find_wrong_labels(
     tested = distinct[is_judged[distinct]][:TESTED_ROWS]
     if not is_missed[tested].any():
         return WrongLabels(tested[:0], 1.0)
-    share, p_value = _estimate_noise(quality.margins[tested], is_missed[tested])
+    # It must make less than half the errors of always naming the largest class.
+    is_accurate = n_hits.sum() > (n_given.sum() + n_given.max()) / 2
+    margins = quality.margins[tested]
+    share, p_value = _estimate_noise(margins, is_missed[tested], is_accurate)
     if p_value >= LEVEL or share > MAX_NOISE:
         return WrongLabels(tested[:0], p_value)
     rows = np.flatnonzero(is_judged & is_missed)

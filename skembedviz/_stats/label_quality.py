@@ -156,7 +156,7 @@ class _Evidence:
                 squares, y = list(self._squares(self._distances(places))), None
             pairs = zip(self.models, squares, strict=True)
             # Damped, so that a class that is very far away does not set the weights.
-            logits = [-100 * np.log1p(-m.logits(s, y) / 100) for m, s in pairs]
+            logits = [-1000 * np.log1p(-m.logits(s, y) / 1000) for m, s in pairs]
         # The root steadies the variance of a share; 5 brings it to the scale of logits.
         votes = 5 * np.sqrt(self._votes(places))
         priors = np.broadcast_to(np.log(self.counts), votes.shape)

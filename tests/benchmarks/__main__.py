@@ -14,6 +14,7 @@ from . import (  # noqa: F401
     change,
     displays,
     jobs,
+    labels,
     pages,
     projections,
     reports,
@@ -41,7 +42,7 @@ if arguments.here:
 else:
     kernels = {library.get("architecture") for library in threadpool_info()} - {None}
     packages = "numpy scipy numba scikit-learn matplotlib"
-    packages += " openTSNE umap-learn pacmap zadu datashader"
+    packages += " openTSNE umap-learn pacmap zadu datashader cleanlab"
     print(f"{os.cpu_count()} cores; BLAS kernels for {', '.join(kernels)}")
     print(", ".join(f"{name} {version(name)}" for name in packages.split()), flush=True)
     command = [sys.executable, "-m", __package__, "--here", arguments.folder]
