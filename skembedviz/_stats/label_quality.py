@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from scipy.special import log_softmax, logsumexp, softmax
 
-from .._neighbors import NeighborGraph
+from .._neighbors import NeighborGraph, squared_norms
 from .._utils import (
     Array,
     make_rng,
@@ -58,44 +59,53 @@ class Discriminant:
     """
 
     def __init__(self, squares: Array, y: Array, is_curved: bool) -> None:
-        self.counts = np.bincount(y)
-        self.center = squares.mean(axis=0)
+        self.y, self.counts = y, np.bincount(y)
         axes = _principal_axes(squares[: squares.shape[1]])
-        points = (squares - self.center) @ axes
-        means = np.zeros((len(self.counts), axes.shape[1]))
-        np.add.at(means, y, points / self.counts[y, None])
-        residuals = points - means[y]
+        residuals = squares @ axes
+        self.center = residuals.mean(axis=0)
+        residuals -= self.center
+        total = np.vdot(residuals, residuals)
+        means = csr_array((1 / self.counts[y], (y, np.arange(len(y))))) @ residuals
+        residuals -= means[y]
         scatter, rotation = np.linalg.eigh(residuals.T @ residuals)
         if len(scatter):
             # The median keeps a narrow direction that parts the classes beside a wide
             # one. Most curved axes are narrow and only fit noise, so they get the mean.
             shrinkage = np.mean(scatter) if is_curved else np.median(scatter)
-            scatter += max(shrinkage, 1e-9 * np.square(points).sum())
+            scatter += max(shrinkage, 1e-9 * total)
         whitening = rotation / np.sqrt(scatter)
-        self.axes, self.means = axes @ whitening, means @ whitening
+        self.axes, self.center = axes @ whitening, self.center @ whitening
+        self.means, self.residuals = means @ whitening, residuals @ whitening
 
-    def logits(self, squares: Array, y: Array | None) -> Array:
-        """Return the log-likelihood of each class, less that of the likeliest.
+    def _logits(self, distances: Array) -> Array:
+        """Return the log-likelihood of each class, less that of the likeliest."""
+        return len(self.y) / 2 * (distances.min(axis=1, keepdims=True) - distances)
 
-        Rows that were fitted come with their ``y``, and each is left out of the fit.
-        """
-        centered, means = squares - self.center, self.means
-        if y is None:  # the row's own norm is the same for all classes
-            products = np.linalg.multi_dot([centered, self.axes, means.T])
-            distances = np.square(means).sum(axis=1) - 2 * products
-        else:
-            points = centered @ self.axes
-            distances = np.square(means).sum(axis=1) - 2 * points @ means.T
-            distances += np.square(points).sum(axis=1, keepdims=True)
-            # Leaving a row out moves its class's mean away, and takes a matrix of rank
-            # one from the scatter (the formula of Sherman and Morrison).
-            residuals = points - means[y]
-            growth = self.counts[y] / (self.counts[y] - 1)
-            leverage = growth * np.square(residuals).sum(axis=1)
-            along = (points * residuals).sum(axis=1)[:, None] - residuals @ means.T
-            distances += (growth / (1 - leverage))[:, None] * np.square(along)
-            distances[np.arange(len(y)), y] = growth * leverage / (1 - leverage)
-        return self.counts.sum() / 2 * (distances.min(axis=1)[:, None] - distances)
+    def of_others(self, squares: Array) -> Array:
+        """Return the logits of rows that were not fitted."""
+        products = np.linalg.multi_dot([squares, self.axes, self.means.T])
+        products -= self.means @ self.center
+        # The square of the row itself is the same for all classes.
+        return self._logits(squared_norms(self.means) - 2 * products)
+
+    def of_fitted(self, rows: Array) -> Array:
+        """Return the logits of fitted rows, each left out of the fit."""
+        residuals, y, means = self.residuals[rows], self.y[rows], self.means
+        own = np.arange(len(y)), y
+        squares = squared_norms(residuals)[:, None]
+        # With x = mean + r, and d the step from another mean: |x - other|² = |d + r|².
+        products = residuals @ means.T
+        along = products[own][:, None] - products
+        classes, inverse = np.unique(y, return_inverse=True)
+        steps = squared_norms(means) - 2 * (means[classes] @ means.T)[inverse]
+        distances = steps - steps[own][:, None] + 2 * along + squares
+        # Leaving a row out moves its class's mean away, and takes a matrix of rank one
+        # from the scatter (the formula of Sherman and Morrison).
+        growth = (self.counts[y] / (self.counts[y] - 1))[:, None]
+        gain = growth / (1 - growth * squares)
+        distances += gain * np.square(along + squares)
+        distances[own] = (growth * gain * squares).ravel()
+        return self._logits(distances)
 
 
 class _Evidence:
@@ -117,10 +127,9 @@ class _Evidence:
         self.landmarks = self.sample[:N_LANDMARKS]  # random, for places are shuffled
         distances = self._distances(self.sample)
         self.low, self.unit = min(distances.min(), 0), np.ptp(distances) or 1
-        self.squares = self._squares(distances)
         self.models = [
-            Discriminant(squares, y[self.sample], is_curved)
-            for squares, is_curved in zip(self.squares, (False, True), strict=True)
+            Discriminant(squares, y[self.sample], bool(is_curved))
+            for is_curved, squares in enumerate(self._squares(distances))
         ]
 
     def _distances(self, places: Array) -> Array:
@@ -130,10 +139,11 @@ class _Evidence:
 
     def _squares(self, distances: Array) -> tuple[Array, Array]:
         """Return the squares of the distances, and those of their square roots."""
-        scaled = np.maximum(distances - self.low, 0) / self.unit
+        distances -= self.low  # a function of the user's may be negative
+        distances /= self.unit
         if self.space.is_squared:
-            return scaled, np.sqrt(scaled)
-        return np.square(scaled), scaled
+            return distances, np.sqrt(distances)
+        return np.square(distances), distances
 
     def _votes(self, places: Array) -> Array:
         voters = self.y[self.nearest[places, :AGREEMENT_NEIGHBORS]]
@@ -151,12 +161,12 @@ class _Evidence:
             logits = [np.log(self.given[places] + 1e-6)]  # forests and trees say 0
         else:
             if places[0] in self.sample[at[0] : at[0] + 1]:
-                squares, y = [each[at] for each in self.squares], self.y[places]
+                logits = [model.of_fitted(at) for model in self.models]
             else:
-                squares, y = list(self._squares(self._distances(places))), None
-            pairs = zip(self.models, squares, strict=True)
+                squares = self._squares(self._distances(places))
+                logits = list(map(Discriminant.of_others, self.models, squares))
             # Damped, so that a class that is very far away does not set the weights.
-            logits = [-1000 * np.log1p(-m.logits(s, y) / 1000) for m, s in pairs]
+            logits = [-1000 * np.log1p(-each / 1000) for each in logits]
         # The root steadies the variance of a share; 5 brings it to the scale of logits.
         votes = 5 * np.sqrt(self._votes(places))
         priors = np.broadcast_to(np.log(self.counts), votes.shape)

@@ -44,8 +44,8 @@ def test_discriminant_equals_a_refit_without_each_row():
     squares = cdist(rows, rows[:12], "sqeuclidean")
     model = Discriminant(squares, y, is_curved=False)
     left_out = [logits(rows[i], np.arange(40) != i) for i in range(40)]
-    assert_allclose(model.logits(squares, y), left_out, atol=1e-8)
-    found = model.logits(cdist(new, rows[:12], "sqeuclidean"), None)
+    assert_allclose(model.of_fitted(np.arange(40)), left_out, atol=1e-8)
+    found = model.of_others(cdist(new, rows[:12], "sqeuclidean"))
     assert_allclose(found, [logits(row, every) for row in new], atol=1e-8)
 
 
