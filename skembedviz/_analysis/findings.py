@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from .._utils import ColumnLike, column_names, progress
-from . import group_findings, row_findings
+from . import group_findings, label_findings, row_findings
 from .added import AddedStudy
-from .columns import CLASSES, INPUT
+from .columns import INPUT, LABEL_QUALITY
 from .drift import DriftStudy
 from .statements import Statement
 from .study import Study
@@ -111,8 +111,8 @@ def _is_of_its_own_map(study: Study) -> bool:
     return _has_input(study) and bool(study.is_subject.all())
 
 
-def _has_classes(study: Study) -> bool:
-    return _is_of_its_own_map(study) and CLASSES.is_met(study)
+def _has_own_classes(study: Study) -> bool:
+    return _is_of_its_own_map(study) and LABEL_QUALITY.is_possible(study)
 
 
 def _can_judge_gaps(study: Study) -> bool:
@@ -135,6 +135,7 @@ CHECKS = (
         ("drift", "flood", "topic", "column"), DriftStudy.change_findings, _has_two_sets
     ),
     Check(("leaks",), row_findings.leaks, lambda study: isinstance(study, DriftStudy)),
+    Check(("labels",), label_findings.wrong_labels, LABEL_QUALITY.is_possible),
     Check(
         ("copies",),
         row_findings.copies,
@@ -142,6 +143,7 @@ CHECKS = (
     ),
     Check(("outliers",), row_findings.outliers, _has_input),
     Check(("column",), group_findings.batch_effects, _has_columns, True),
+    Check(("confusion",), label_findings.confusion, _has_own_classes),
     Check(("clusters",), group_findings.clusters, _can_judge_gaps),
     Check(("distortion",), group_findings.distortion, _is_of_its_own_map),
 )

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._analysis import (
     LABEL_AGREEMENT,
+    LABEL_QUALITY,
     NOVELTY,
     RECALL,
     Classes,
@@ -65,20 +66,24 @@ def sample_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
     """Return a card for each row, with its scores and any other label it may have."""
     classes = cast(Classes, scene.target)
     agreement = study.agreement(classes) if LABEL_AGREEMENT.is_possible(study) else None
+    # Once a model has judged the labels, its suggestion is the one that we report.
+    has_model = agreement is not None and LABEL_QUALITY.known(study) is not None
+    judge = study.label_quality(classes) if has_model else agreement
+    score, source = ("quality", "likely") if has_model else ("agreement", "neighbors")
     novelty = None if scene.column is NOVELTY else NOVELTY.known(study)
     recall = RECALL.known(study)
     cards = []
     for card in plain_cards(study, scene, rows):
         row, notes, flag = card.row, [], ""
-        if scene.column is not Y and scene.column is not LABEL_AGREEMENT:
+        if scene.column not in (Y, LABEL_QUALITY if has_model else LABEL_AGREEMENT):
             width = 32 if card.has_words() else 20
             notes.append(excerpt(scene.describe_color(row), width, 1))
         if novelty is not None:
             notes.append(f"novelty: {cast(Array, novelty.values)[row]:.2f}")
-        if agreement is not None and (suggested := agreement.suggested[row]) >= 0:
-            notes.append(f"agreement: {agreement.scores.values[row]:.2f}")
+        if judge is not None and (suggested := judge.suggested[row]) >= 0:
+            notes.append(f"{score}: {judge.scores.values[row]:.2f}")
             if suggested != classes.codes[row]:
-                flag = f"neighbors: {classes.names[suggested]}"
+                flag = f"{source}: {classes.names[suggested]}"
         if not notes and recall and (kept := cast(Array, recall.values)[row]) >= 0:
             notes.append(f"recall: {kept:.2f}")
         if row in scene.novel:

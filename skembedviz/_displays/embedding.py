@@ -578,9 +578,9 @@ class EmbeddingDisplay(MapDisplay):
               apart in the input too, each under its name. The undecided parts of a
               cluster are shades of its color.
             - "parent_region": a coarser cut, in which the regions lie.
-            - "trustworthiness", "continuity", "recall", "novelty" or
-              "label_agreement": each row's own score, on a fixed scale.
-            - "suggested_y": the label that a row's input neighbors have most.
+            - "trustworthiness", "continuity", "recall", "novelty", "label_agreement"
+              or "label_quality": each row's own score, on a fixed scale.
+            - "suggested_y": the likeliest label, by the model behind "label_quality".
             - "input_density": how many times nearer a row's 10 input neighbors are
               than is usual. t-SNE draws tight and loose groups alike.
             - "auto" or None: "region" with ``texts`` and no ``y``, else "y".
@@ -691,7 +691,8 @@ class EmbeddingDisplay(MapDisplay):
         """Draw some rows: their images, else their texts, else their oddest features.
 
         Each has its label and its score under it. Above it stands the label that its
-        input neighbors suggest, where that is another.
+        input neighbors suggest, where that is another; or, once "label_quality" has
+        been computed, the likeliest label.
 
         Parameters
         ----------
@@ -937,7 +938,8 @@ class EmbeddingDisplay(MapDisplay):
             With the input's index, and the columns "component_0" and onward; "y";
             "label" if ``display_labels`` is set; "text"; "trustworthiness",
             "continuity" and "recall", NaN for rows that were not scored; whichever
-            of "region", "region_name", "cluster", "novelty", "label_agreement" and
+            of "region", "region_name", "cluster", "novelty", "label_agreement",
+            "label_quality", "copy_of" (the position of the row that it repeats) and
             "suggested_y" have been computed, and with texts "parent_region" and
             "parent_name"; and the columns of ``data``. Where
             ``data`` or ``X`` has one of those names, ours is "map_<name>".

@@ -30,6 +30,8 @@ from .evidence import GAP_NEIGHBORS, MAX_EVIDENCE, MIN_GAP_ROWS
 from .gaps import measure_gaps
 from .hubs import warn_of_hubs_in
 from .intervals import mean_interval
+from .label_noise import WrongLabels, find_wrong_labels
+from .label_quality import LabelQuality, label_quality
 from .outliers import find_outliers, wild_values
 from .quality import (
     InputNeighbors,
@@ -68,10 +70,12 @@ __all__ = [
     "Agreement",
     "DriftTest",
     "InputNeighbors",
+    "LabelQuality",
     "Novelty",
     "Queries",
     "RegionTree",
     "RowScores",
+    "WrongLabels",
     "are_copies_chance",
     "are_missing",
     "area_above_chance",
@@ -84,7 +88,9 @@ __all__ = [
     "extend_to_stream",
     "find_duplicates",
     "find_outliers",
+    "find_wrong_labels",
     "label_agreement",
+    "label_quality",
     "mean_interval",
     "measure_distortion",
     "measure_gaps",
