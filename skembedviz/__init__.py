@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ._reducers import make_table_encoder
     from ._tsne import FastTSNE
 
-__version__ = "0.4.1"
+__version__ = "0.5.0"
 __all__ = [
     "DistortionCurveDisplay",
     "DistortionDisplay",
