@@ -9,6 +9,7 @@ from .._analysis import (
     LABEL_QUALITY,
     NOVELTY,
     RECALL,
+    SUGGESTED_Y,
     Classes,
     Statement,
     Study,
@@ -62,12 +63,15 @@ def neighbor_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
     return [Card(scene, row) for row in rows.tolist()]
 
 
-def sample_cards(study: Study, scene: Scene, rows: Array) -> list[Card]:
+def sample_cards(
+    study: Study, scene: Scene, rows: Array, of_finding: bool
+) -> list[Card]:
     """Return a card for each row, with its scores and any other label it may have."""
     classes = cast(Classes, scene.target)
     agreement = study.agreement(classes) if LABEL_AGREEMENT.is_possible(study) else None
-    # Once a model has judged the labels, its suggestion is the one that we report.
-    has_model = agreement is not None and LABEL_QUALITY.known(study) is not None
+    # A sheet suggests the label that its finding, or the colors of its map, rest on.
+    wants_model = of_finding or scene.column in (LABEL_QUALITY, SUGGESTED_Y)
+    has_model = wants_model and LABEL_QUALITY.is_possible(study)
     judge = study.label_quality(classes) if has_model else agreement
     score, source = ("quality", "likely") if has_model else ("agreement", "neighbors")
     novelty = None if scene.column is NOVELTY else NOVELTY.known(study)

@@ -691,8 +691,8 @@ class EmbeddingDisplay(MapDisplay):
         """Draw some rows: their images, else their texts, else their oddest features.
 
         Each has its label and its score under it. Above it stands the label that its
-        input neighbors suggest, where that is another; or, once "label_quality" has
-        been computed, the likeliest label.
+        input neighbors suggest, where that is another; or, for a finding or under the
+        colors of "label_quality", the likeliest label.
 
         Parameters
         ----------
@@ -713,7 +713,8 @@ class EmbeddingDisplay(MapDisplay):
             return draw_pairs(pair_cards(study, self._scene(), *pairs), self._options)
         positions = check_card_rows(rows, study.n_samples)
         return draw_samples(
-            sample_cards(study, self._scene(), positions), self._options
+            sample_cards(study, self._scene(), positions, isinstance(rows, Statement)),
+            self._options,
         )
 
     def plot_facets(

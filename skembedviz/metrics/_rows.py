@@ -253,7 +253,7 @@ def novelty_scores(
     X = check_metric_input(X, metric)
     new = None if X_new is None else check_new_rows(X_new, X, metric)
     novelty = Novelty(NeighborGraph.of(X, search, DUPLICATE_NEIGHBORS))
-    warn_of_hubs_in(novelty.distinct)
+    warn_of_hubs_in(novelty.graph.distinct.graph)
     return (novelty.of_own_rows() if new is None else novelty.of(new)).values
 
 
