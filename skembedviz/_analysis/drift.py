@@ -12,6 +12,7 @@ from .._stats import (
     DriftTest,
     columns_of_matrix,
     columns_of_table,
+    missing_times,
     telling_rows,
     time_columns,
 )
@@ -109,7 +110,10 @@ class DriftStudy(Study):
         if names is None or self.vectorizer is not None:
             return columns_of_matrix(self.map.matrix_for("Drift"), self.feature_names)
         unread = [name for name in names if name not in self.input_columns]
-        return columns_of_table(without_columns(self.raw_X, unread))
+        data = self.annotations.data
+        times = [name for name in column_names(data) or [] if str(name) in self.times]
+        columns = columns_of_table(without_columns(self.raw_X, unread))
+        return columns | missing_times(data, times)
 
     def drift(self) -> DriftReport:
         """Return the test of the old rows against the new ones."""
@@ -130,6 +134,7 @@ class DriftStudy(Study):
             if column_names(rest := without_columns(table, names)):
                 times = time_columns(rest, self.n_old, may_be_all=True)
                 columns |= columns_of_table(without_columns(rest, times))
+                columns |= missing_times(rest, times)
         return columns
 
     @cached
@@ -229,7 +234,7 @@ class DriftStudy(Study):
 
     def change_statements(self) -> list[Statement]:
         """State whether the two sets differ, where and how much."""
-        verdict, *others = caption_statements(self.drift())
+        verdict, *others = caption_statements(self.drift(), self.texts is not None)
         counts = Counter(self.region_changes().change.tolist())
         changed = {c: counts[c] for c in CHANGES if c != "same" and counts[c]}
         regions = Statement(

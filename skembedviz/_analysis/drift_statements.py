@@ -9,7 +9,7 @@ from .._stats import DRIFT_NEIGHBORS, N_SPLITS
 from .._utils import Array, format_count, format_share
 from ..metrics import DriftReport
 from .statements import Statement
-from .texts import excerpt
+from .texts import excerpt, first_equal_texts
 
 SIGNIFICANT = 0.05
 N_NAMED = 3  # columns in a caption, and regions among the findings
@@ -56,7 +56,7 @@ def _verdict(report: DriftReport) -> Statement:
     return Statement("drift", text, explanation, values)
 
 
-def _repeats(report: DriftReport) -> list[Statement]:
+def _repeats(report: DriftReport, has_texts: bool) -> list[Statement]:
     """State that new rows repeat old ones, or else how many rows repeat at all."""
     n_within = report.n_copies - (report.n_shared or 0)
     # Rows of a few categories must repeat, in a set and across the two.
@@ -74,14 +74,15 @@ def _repeats(report: DriftReport) -> list[Statement]:
         ]
     repeats = Statement(
         "repeated_rows",
-        f"{report.n_copies:,} repeated",
+        # Texts that differ in rare words alone can have one vector.
+        f"{report.n_copies:,} repeated{' as vectors' * has_texts}",
         "Copies are drift only if they are far more of one set than of the other.",
         {"n_copies": report.n_copies},
     )
     return [repeats] * bool(report.n_copies)
 
 
-def caption_statements(report: DriftReport) -> list[Statement]:
+def caption_statements(report: DriftReport, has_texts: bool) -> list[Statement]:
     """State the verdict, and then in few words its size, its cause and its scope."""
     statements = [_verdict(report)]
     if size := _size_text(report.effect_size):
@@ -125,7 +126,7 @@ def caption_statements(report: DriftReport) -> list[Statement]:
         "These columns only tell when each set was made, and would always differ.",
         {"columns": report.left_out},
     )
-    return statements + _repeats(report) + [times] * bool(report.left_out)
+    return statements + _repeats(report, has_texts) + [times] * bool(report.left_out)
 
 
 def method_statement(start: str, report: DriftReport) -> Statement:
@@ -173,9 +174,17 @@ def flood_statements(
     """State each row whose copies flood a set. ``stacks`` numbers the copies."""
     statements = []
     for row, n_old, n_new, q in zip(*(report.floods or {}).values(), strict=True):
+        rows = np.flatnonzero(stacks == stacks[row])
         which = f"One row (at position {row:,})"
-        if texts is not None and texts[row].strip():
-            which = f'One text, "{excerpt(texts[row], 50, 1)}",'
+        if texts is not None:
+            own = [texts[each] for each in rows.tolist()]
+            example = excerpt(texts[row], 50, 1)
+            if not any(text.strip() for text in own):
+                which = "A missing text"
+            elif any(first_equal_texts(own)):
+                which = f'One vector, of texts such as "{example}",'
+            else:
+                which = f'One text, "{example}",'
         shares = n_old / report.n_samples, n_new / report.n_new
         statements.append(
             Statement(
@@ -190,7 +199,7 @@ def flood_statements(
                     "effect_size": abs(shares[1] - shares[0]),
                     "q_value": q,
                 },
-                np.flatnonzero(stacks == stacks[row]),
+                rows,
             )
         )
     return statements

@@ -8,6 +8,7 @@ import html
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
+from .._stats import MIN_OUTLIER_ROWS
 from .._utils import ColumnLike, column_names, progress
 from . import group_findings, label_findings, row_findings
 from .added import AddedStudy
@@ -100,7 +101,14 @@ class Check(NamedTuple):
 
 
 def _has_input(study: Study) -> bool:
-    return INPUT.is_met(study) and study.map.reference.graph.distinct.graph.k > 0
+    """Tell whether the distinct rows are enough that silence would say anything."""
+    if not INPUT.is_met(study):
+        return False
+    return len(study.map.reference.graph.distinct.graph) >= MIN_OUTLIER_ROWS
+
+
+def _has_classes(study: Study) -> bool:
+    return _has_input(study) and LABEL_QUALITY.is_possible(study)
 
 
 def _has_two_sets(study: Study) -> bool:
@@ -135,7 +143,7 @@ CHECKS = (
         ("drift", "flood", "topic", "column"), DriftStudy.change_findings, _has_two_sets
     ),
     Check(("leaks",), row_findings.leaks, lambda study: isinstance(study, DriftStudy)),
-    Check(("labels",), label_findings.wrong_labels, LABEL_QUALITY.is_possible),
+    Check(("labels",), label_findings.wrong_labels, _has_classes),
     Check(
         ("copies",),
         row_findings.copies,

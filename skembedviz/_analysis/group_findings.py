@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.stats import rankdata
 
-from .._stats import are_missing, columns_of_table
+from .._stats import MAX_EVIDENCE, are_missing, columns_of_table
 from .._utils import (
     Array,
     ColumnLike,
@@ -61,7 +61,7 @@ def clusters(study: Study) -> list[Statement]:
     report = study.map.regions(study.components, "auto", study.feature_names).report
     if report is None or report.cluster_labels is None:
         return []
-    verdict, *causes = gap_statements(report)
+    verdict, *causes = gap_statements(report, in_full=True)
     text = f"{verdict.text[0].upper()}{verdict.text[1:]}."
     parts = cast(Array, report.max_cluster_labels)
     typical = list(study.typical_rows(report.region_labels).values())
@@ -70,7 +70,7 @@ def clusters(study: Study) -> list[Statement]:
         verb = "is" if n_joined == 1 else "are"
         text += f" Of the {len(typical)} regions, {n_joined} {verb} joined to another."
     text += "".join(f" {cause.text[0].upper()}{cause.text[1:]}." for cause in causes)
-    text += "" if report.exact else " Judged on 10,000 random rows."
+    text += "" if report.exact else f" Judged on {MAX_EVIDENCE:,} random rows."
     # A typical row of each cluster comes first.
     firsts = list(study.typical_rows(report.cluster_labels).values())
     rows = np.append(firsts, np.setdiff1d(study.map.drawn_rows, firsts)).astype(np.intp)
@@ -311,7 +311,7 @@ def errors(study: Study, y_pred: ColumnLike) -> list[Statement]:
             if not is_worse[group] or told[rows].mean() > 0.8:
                 continue
             told[rows] = True
-            fails = "wrong in" if has_classes else "off by"
+            fails = "wrong in" if has_classes else "off on average by"
             findings.append(
                 Statement(
                     "errors",

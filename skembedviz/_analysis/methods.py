@@ -31,7 +31,8 @@ def listed(names: list[Any], noun: str = "column") -> str:
 
 def _value(value: Any) -> str:
     value = value.item() if isinstance(value, np.generic) else value
-    return f"{value:.6g}" if isinstance(value, float) else repr(value)
+    # A float keeps its point: to a vectorizer, max_df=1 is a count and 1.0 a share.
+    return repr(float(f"{value:.6g}") if isinstance(value, float) else value)
 
 
 def _call(step: Any) -> str:
@@ -187,7 +188,7 @@ def _gaps(study: Study, groups: GapReport | None) -> list[Statement]:
         text = f"{untested}, for it has fewer than {MIN_GAP_ROWS} distinct rows."
         statements = [Statement("clusters", text)]
     else:
-        verdict = gap_statements(report)
+        verdict = gap_statements(report, in_full=True)
         rows = "" if report.exact else f", on {MAX_EVIDENCE:,} random rows"
         text = (
             f"Its gaps were tested in the input{rows}, for a fall in density at many "
@@ -196,7 +197,7 @@ def _gaps(study: Study, groups: GapReport | None) -> list[Statement]:
         )
         statements = [Statement("clusters", text, values=verdict[0].values)]
     if groups is not None and groups.n_clusters is not None:
-        verdict = gap_statements(groups)
+        verdict = gap_statements(groups, in_full=True)
         text = (
             f"The gaps between the {groups.n_groups} groups that it shows were tested "
             f"too: {'; '.join(map(str, verdict))}."
@@ -213,9 +214,10 @@ def _axes(study: Study, is_turned: bool) -> Statement:
             "The axes have no units, and the sizes, densities and distances of groups "
             "on the map need not be those in the input.",
         )
+    whose = ", by the variance of these added rows" * (study.fitted is not study)
     return Statement(
         "axes",
-        f"The axes are {listed(labels)}; rows that lie close may differ in the "
+        f"The axes are {listed(labels)}{whose}; rows that lie close may differ in the "
         "directions that are not shown.",
     )
 

@@ -5,9 +5,17 @@ from collections import Counter
 import numpy as np
 
 from .._stats import find_outliers, wild_values
-from .._utils import Array, dense, format_count, format_number, format_share, is_sparse
+from .._utils import (
+    Array,
+    column_names,
+    dense,
+    format_count,
+    format_number,
+    format_share,
+    is_sparse,
+)
 from .drift import DriftStudy
-from .features import unusual_values
+from .features import Features, unusual_values
 from .statements import Statement
 from .study import Study
 from .targets import Classes
@@ -20,8 +28,8 @@ DOMINANT_COLUMN = 2  # times as far out as the next column, with which one is th
 
 def _caveat(study: Study) -> str:
     """Return a sentence on an approximate search, if the neighbors are from one."""
-    recall = study.map.reference.graph.found.recall
-    if recall == 1:
+    reference = study.map.reference
+    if reference.matrix is None or (recall := reference.graph.found.recall) == 1:
         return ""
     return f" A quick search found {format_share(recall)} of the nearest rows."
 
@@ -122,13 +130,22 @@ def leaks(study: DriftStudy) -> list[Statement]:
     ]
 
 
+def _users_numbers(study: Study) -> Features | None:
+    """Return the columns of numbers as the user gave them, before any scaling."""
+    raw = study.raw_X
+    if isinstance(raw, np.ndarray) and raw.ndim == 2 and raw.dtype.kind in "iuf":
+        return None if study.metric == "precomputed" else Features(raw, None)
+    table = next((t for t in study.tables[:1] if not t.has_shares), None)
+    is_given = raw is study.X or column_names(raw) is not None
+    return table if is_given and study.vectorizer is None else None
+
+
 def _cause(study: Study, rows: Array) -> tuple[str, int, float] | None:
     """Return the column that alone puts most of some rows far out, if one does.
 
     The result is its name, for how many rows it does so, and the first one's value.
     """
-    table = next((t for t in study.tables[:1] if not t.has_shares), None)
-    if table is None or study.vectorizer is not None:
+    if (table := _users_numbers(study)) is None:
         return None
     others = np.setdiff1d(np.arange(study.n_samples), rows)
     usual = table._replace(matrix=table.matrix[others[:: len(others) // 10_000 + 1]])
@@ -177,7 +194,7 @@ def _far_rows(study: Study, is_told: Array) -> list[Statement]:
 
 def _wild_values(study: Study, is_told: Array) -> list[Statement]:
     """State the columns with the most values that lie far beyond all others."""
-    table = next((t for t in study.tables[:1] if not t.has_shares), None)
+    table = _users_numbers(study)
     if table is None or is_sparse(table.matrix):
         return []
     found = {c: rows[is_told[rows]] for c, rows in wild_values(table.matrix).items()}
@@ -193,7 +210,8 @@ def _wild_values(study: Study, is_told: Array) -> list[Statement]:
                     "outliers",
                     f"{format_count(len(rows), 'row')} {has} a wild value in "
                     f"`{excerpt(name, 40, 1)}`, {example} {format_number(value)}.",
-                    "It is over four times as far from the median as any other value. "
+                    "Such values are at least four times as far from the median as any "
+                    "other. "
                     "Look for a typo, or a code for a missing value.",
                     {"n_outliers": len(rows), "column": name, "value": value},
                     rows,

@@ -216,14 +216,14 @@ def _clusters_statement(report: RegionReport | GapReport | None) -> Statement:
     return Statement("clusters", text, explanation, values)
 
 
-def _gap_column_statements(gaps: Mapping[str, Array]) -> list[Statement]:
+def _gap_column_statements(gaps: Mapping[str, Array], in_full: bool) -> list[Statement]:
     """Name the columns of few values that make gaps by themselves."""
     columns = [name for name in gaps["column"] if name is not None]
     if not columns:
         return []
     is_each = len(columns) == np.sum(gaps["verdict"] != "joined")
     names = [name for name, _ in Counter(columns).most_common()]
-    listed = " or ".join(excerpt(name, 24, 1) for name in names[:3])
+    listed = " or ".join(excerpt(name, 200 if in_full else 24, 1) for name in names[:3])
     listed += " or another" if len(names) > 3 else ""
     which = "each gap is" if is_each else "some gaps are"
     return [
@@ -236,9 +236,14 @@ def _gap_column_statements(gaps: Mapping[str, Array]) -> list[Statement]:
     ]
 
 
-def gap_statements(report: RegionReport | GapReport | None) -> list[Statement]:
-    """State how many clusters the input makes of some groups; None is no input."""
-    columns = [] if report is None else _gap_column_statements(report.gaps)
+def gap_statements(
+    report: RegionReport | GapReport | None, in_full: bool = False
+) -> list[Statement]:
+    """State how many clusters the input makes of some groups; None is no input.
+
+    The names of columns are cut to fit a caption, unless they are wanted ``in_full``.
+    """
+    columns = [] if report is None else _gap_column_statements(report.gaps, in_full)
     return [_clusters_statement(report), *columns]
 
 

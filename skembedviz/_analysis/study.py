@@ -321,6 +321,9 @@ class Study:
         if names is None and self.fit_of_input is not None:
             given_names = feature_names(self.raw_X)
             names = self.fit_of_input.chain.reference_names(given_names)
+            # A vocabulary that was fitted again, on more texts, has other words.
+            if names is not None and len(names) != matrix.shape[1]:
+                names = None
             is_named = names is not None and (
                 given_names is not None
                 or not all(re.fullmatch(r"x\d+", name) for name in names)

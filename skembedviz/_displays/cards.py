@@ -86,7 +86,9 @@ def sample_cards(
             notes.append(f"novelty: {cast(Array, novelty.values)[row]:.2f}")
         if judge is not None and (suggested := judge.suggested[row]) >= 0:
             notes.append(f"{score}: {judge.scores.values[row]:.2f}")
-            if suggested != classes.codes[row]:
+            # Where classes overlap, another may be likelier and this one still right.
+            is_trusted = has_model and judge.scores.values[row] > 0.5
+            if suggested != classes.codes[row] and not is_trusted:
                 flag = f"{source}: {classes.names[suggested]}"
         if not notes and recall and (kept := cast(Array, recall.values)[row]) >= 0:
             notes.append(f"recall: {kept:.2f}")

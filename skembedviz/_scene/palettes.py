@@ -133,14 +133,16 @@ def contrasting_colors(points: Array, groups: Array, n_groups: int) -> Array:
     nearness = np.pad(nearness, (0, len(palette) - n_groups))
     np.fill_diagonal(nearness, 0)
     chosen = np.arange(len(palette))
+    among = clash.copy()  # between the colors that the groups have now
     for group in [*range(n_groups)] * 4:
-        among = clash[np.ix_(chosen, chosen)]
-        costs = nearness @ among  # of each group, if it had the color of each other
-        now = costs.diagonal()
-        change = costs[group] + costs[:, group] - now - now[group]
+        now = np.einsum("ij,ij->i", nearness, among)
+        # What this group would cost in each other's color, and each other in its own.
+        change = nearness[group] @ among + nearness @ among[group] - now - now[group]
         change += 2 * nearness[group] * (among[group] - 1)  # their own clash stays
         other = change.argmin()
         chosen[[group, other]] = chosen[[other, group]]
+        among[[group, other]] = among[[other, group]]
+        among[:, [group, other]] = among[:, [other, group]]
     return palette[chosen[:n_groups]]
 
 

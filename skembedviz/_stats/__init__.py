@@ -16,6 +16,7 @@ from .drift_columns import are_missing, telling_rows
 from .drift_inputs import (
     columns_of_matrix,
     columns_of_table,
+    missing_times,
     pooled_groups,
     read_groups,
     time_columns,
@@ -32,7 +33,7 @@ from .hubs import warn_of_hubs_in
 from .intervals import mean_interval
 from .label_noise import WrongLabels, find_wrong_labels
 from .label_quality import LabelQuality, label_quality
-from .outliers import find_outliers, wild_values
+from .outliers import MIN_OUTLIER_ROWS, find_outliers, wild_values
 from .quality import (
     InputNeighbors,
     Queries,
@@ -65,6 +66,7 @@ __all__ = [
     "MAX_REGIONS",
     "MIN_DRIFT_ROWS",
     "MIN_GAP_ROWS",
+    "MIN_OUTLIER_ROWS",
     "N_SPLITS",
     "TOO_FEW_FOR_DRIFT",
     "Agreement",
@@ -95,6 +97,7 @@ __all__ = [
     "measure_distortion",
     "measure_gaps",
     "measure_quality",
+    "missing_times",
     "near_copies",
     "neighborhood_sizes",
     "pooled_groups",

@@ -84,6 +84,17 @@ def columns_of_table(table: Any) -> dict[str, Array]:
     return {name: values for name, values in plain.items() if values is not None}
 
 
+def missing_times(table: Any, times: Sequence[Any]) -> dict[str, Array]:
+    """Return where these columns are missing, which is drift even in a time."""
+    found = {}
+    for name, column in table_columns(table):
+        if name in times:
+            distinct, codes = factorize(exact_array(column))
+            if (is_missing := codes == len(distinct)).any():
+                found[str(name)] = np.where(is_missing, np.nan, 0)
+    return found
+
+
 def columns_of_matrix(X: Matrix, names: Sequence[str] | None) -> dict[str, Array]:
     """Return the same of a matrix, under ``names`` or else those of scikit-learn."""
     used = np.arange(X.shape[1])

@@ -266,14 +266,37 @@ def find_duplicates(
 def near_copies(graph: NeighborGraph) -> tuple[Array, Array]:
     """Return the positions of pairs of rows that join all copies and near copies."""
     distinct, places = without_near_copies(graph)
-    first, second = [graph.order], [distinct.order[places]]
+    exact, exact_places = graph.distinct
+    place_of = np.empty(graph.X.shape[0], dtype=np.intp)
+    place_of[graph.order] = np.arange(len(graph))
+    first, second = [exact.order], [distinct.order[places[place_of[exact.order]]]]
     if distinct.k:
         lengths = _nearest_lengths(distinct)
         limits = _automatic_limits(distinct, CHANCE_COPIES)
         rows, ranks = np.nonzero(lengths <= limits[:, None])
         first.append(distinct.order[rows])
         second.append(distinct.order[distinct.found.indices[rows, ranks]])
-    return np.concatenate(first), np.concatenate(second)
+    a, b = np.concatenate(first), np.concatenate(second)
+    a, b = a[a != b], b[a != b]
+    if len(a) and graph.search.metric != "precomputed":
+        # Rows of the same categories are close in the few columns that are left. There
+        # chance brings them near as it does in so few dimensions, or in one less if the
+        # columns are correlated.
+        lengths = np.empty(len(a))
+        n_differing = np.empty(len(a))
+        space = graph.index.space
+        for part in slices(len(a), 4096):
+            ends = place_of[a[part]], place_of[b[part]]
+            values = space.pairs(ends[0], np.arange(len(ends[0])), ends[1])
+            lengths[part] = _lengths(values, space)
+            differ = graph.X[a[part]] != graph.X[b[part]]
+            n_differing[part] = np.ravel(differ.sum(axis=1))
+        usual = np.median(_nearest_lengths(distinct)[:, :USUAL_RANK].max(axis=1))
+        chance = CHANCE_COPIES / (USUAL_RANK * len(distinct))
+        is_rare = lengths <= usual * chance ** (1 / np.maximum(n_differing - 1, 1))
+        is_kept = is_rare | (n_differing == graph.X.shape[1])
+        a, b = a[is_kept], b[is_kept]
+    return np.append(a, graph.order), np.append(b, exact.order[exact_places])
 
 
 def are_copies_chance(graph: NeighborGraph) -> bool:

@@ -91,6 +91,14 @@ def _column_behind(evidence: Evidence, first: Array, second: Array) -> int | Non
     return column if crossing >= MIXED * 2 * is_second.var() else None
 
 
+def _has_few_values(X: Matrix, rows: Array) -> bool:
+    """Tell whether some column may have few values, as none of a dense vector has."""
+    if is_sparse(X):
+        return True
+    changes = np.diff(np.sort(X[rows[: 4 * FEW_VALUES]], axis=0), axis=0) > 0
+    return bool(changes.sum(axis=0).min() < FEW_VALUES)
+
+
 def tally(first: Array, second: Array, n_first: int | None = None) -> Array:
     """Return how many rows have each two numbers; rows with a -1 do not count."""
     counts = np.zeros((n_first or first.max() + 1, second.max() + 1), dtype=int)
@@ -139,7 +147,8 @@ def gap_table(
                 return None
             return f"x{found}" if names is None else names[found]
 
-        for line in np.flatnonzero(verdicts):
+        has_few_values = _has_few_values(evidence.graph.X, evidence.rows)
+        for line in np.flatnonzero(verdicts) if has_few_values else ():
             sides = shares[[first[line], second[line]]]
             if sides.any(axis=1).all():
                 columns[line] = column_between(*sorted(sides.argmax(axis=1)))

@@ -15,13 +15,14 @@ from .._neighbors import NeighborGraph, true_distances
 from .._utils import Array
 
 OUTLIER_NEIGHBORS = 15  # a group of fewer rows is as far from others as one row is
-MIN_OUTLIER_ROWS = 50  # distinct ones
+MIN_OUTLIER_ROWS = 20  # distinct ones
 MAX_SHARE = 0.05  # of the rows; more are a cluster
 FALSE_ALARMS = 0.005
 MIN_LEAP = 1.2  # a smaller one is of no interest, however sure
 # The leaps of discrete data are ties and steps, which tell nothing of its tail.
 MIN_DISCRETE_LEAP = 2
 MIN_WILD_LEAP = 4  # in one column
+GROSS_LEAP = 10  # so rare in any data that it need not allow for the other columns
 N_PROBED = 2000  # rows, whose quantiles rule out most columns
 
 
@@ -37,7 +38,9 @@ def _limit(distances: Array, level: float, min_leap: float) -> float:
     if len(distances) < MIN_OUTLIER_ROWS:
         return np.inf
     most = max(int(MAX_SHARE * len(distances)), 5)
-    logs = np.log(-np.sort(-distances)[: max(4 * most, 30) + 1])
+    logs = np.log(
+        -np.sort(-distances)[: min(max(4 * most, 30), len(distances) // 2) + 1]
+    )
     leaps = -np.diff(logs)
     scaled = leaps * np.arange(1, len(leaps) + 1)
     # Each leap is held against those below it, which no outlier above can inflate.
@@ -49,6 +52,7 @@ def _limit(distances: Array, level: float, min_leap: float) -> float:
     # The first leaps get most of the level, for few outliers are the common case.
     ranks = np.arange(1, most + 1)
     is_clear = p_values * ranks * np.sum(1 / ranks) < level
+    is_clear |= (p_values * ranks < FALSE_ALARMS) & (leaps[:most] > np.log(GROSS_LEAP))
     cuts = np.flatnonzero(is_clear & (leaps[:most] > np.log(min_leap)))
     return np.exp(logs[cuts[-1] : cuts[-1] + 2].mean()) if len(cuts) else np.inf
 

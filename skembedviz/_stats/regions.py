@@ -31,6 +31,7 @@ from .saddles import find_saddles
 from .verdicts import Clusters, cluster_fields, find_clusters, no_gaps
 
 MAX_REGIONS = 200
+STRAY_NEIGHBORS = 8  # of which over two thirds in another cluster take a row there
 COHESION_NEIGHBORS = 10
 COHESION_ROWS = 100  # of each region, on a map of more than MAX_EVIDENCE rows
 
@@ -96,6 +97,26 @@ def _split_patches(evidence: Evidence, patches: Array, parts: Array) -> Array:
     return np.unique(leaves, return_inverse=True)[1]
 
 
+def _without_strays(evidence: Evidence, leaves: Array, clusters: Array) -> Array:
+    """Return the leaves, with each row that lies among another cluster moved there.
+
+    A flat map lays some rows of one cluster over another, and so into its patches.
+    ``clusters`` has that of each leaf.
+    """
+    near = evidence.neighbors[:, :STRAY_NEIGHBORS]
+    for _ in range(2):  # for strays that had each other for neighbors
+        own = clusters[leaves]
+        votes = own[near]
+        support = (votes[:, :, None] == votes[:, None]).sum(axis=2)
+        hosts = near[np.arange(len(near)), support.argmax(axis=1)]
+        is_stray = (3 * support.max(axis=1) > 2 * STRAY_NEIGHBORS) & (own[hosts] != own)
+        # A small cluster lists other rows for want of its own, and no leaf may empty.
+        is_stray &= np.bincount(own)[own] > STRAY_NEIGHBORS
+        is_stray &= np.bincount(leaves, ~is_stray)[leaves] > 0
+        leaves = np.where(is_stray, leaves[hosts], leaves)
+    return leaves
+
+
 class RegionTree:
     """The patches of a map, their clusters in the input, and the tree over them.
 
@@ -146,6 +167,8 @@ class RegionTree:
         units = _split_patches(evidence, patches[on_map], saddles.parts)
         counts = tally(units, saddles.parts)
         holds = counts == counts.max(axis=1, keepdims=True)
+        clusters = find_clusters(evidence, units, saddles, holds)
+        units = _without_strays(evidence, units, clusters.sure)
         # A row that is not in the evidence goes with the nearest on the map that is.
         nearest = self._nearest_of(self.points[on_map], self.points[self.landmarks])
         self.leaves = units[nearest][self.nearest]
@@ -153,7 +176,7 @@ class RegionTree:
             evidence.originals
         ]
         centers = _means(evidence.points, units, len(holds))
-        return centers, find_clusters(evidence, units, saddles, holds)
+        return centers, clusters
 
     def _grow(self) -> None:
         places = self.points[self.landmarks]

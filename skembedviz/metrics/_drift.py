@@ -18,6 +18,7 @@ from .._stats import (
     DriftTest,
     columns_of_matrix,
     columns_of_table,
+    missing_times,
     pooled_groups,
     read_groups,
     time_columns,
@@ -92,7 +93,8 @@ class DriftReport(Report):
     n_groups : int or None, default=None
         The ``groups`` in both sets, if any were given.
     left_out : tuple of str, default=()
-        Columns that only tell the times of the two sets apart, and were not tested.
+        Columns that only tell the times of the two sets apart. Of those, only the
+        missing values were tested.
 
     Examples
     --------
@@ -232,10 +234,11 @@ def drift_report(
     if column_names(X) is not None and column_names(X_new) is not None:
         table = stack_rows(X, X_new)
         times = time_columns(table, n_old)
+        columns = missing_times(table, times)
         table = without_columns(table, times)
         is_plain = as_numbers(table) is not None or metric == "nan_euclidean"
         rows = table if is_plain else make_table_encoder().fit_transform(table)
-        pooled, columns = check_rows(rows, metric), columns_of_table(table)
+        pooled, columns = check_rows(rows, metric), columns_of_table(table) | columns
     else:
         old = check_rows(X, metric)
         pooled = stack_rows(old, check_new_rows(X_new, old, metric))

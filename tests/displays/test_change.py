@@ -75,6 +75,7 @@ def test_a_flood_is_told_once_and_explains_its_region_and_its_columns():
     assert "one row is 301 of the new rows and 0 of" in display.caption_.get_text()
     verdict, flood = display._study.change_findings()
     assert (verdict.kind, flood.kind) == ("drift", "flood")
+    assert flood.text.startswith("One vector, of texts such as")
     assert "is 301 of the new rows (60.2%). It was 0 of the old." in flood.text
     assert flood.rows.tolist() == [200, *range(400, 700)]
 

@@ -8,9 +8,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.datasets import make_blobs, make_moons, make_swiss_roll
-from sklearn.decomposition import PCA
+from sklearn.datasets import load_breast_cancer, make_blobs, make_moons, make_swiss_roll
+from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from skembedviz import DriftDisplay, EmbeddingDisplay, make_table_encoder
 from skembedviz._analysis.texts import first_equal_texts
@@ -163,7 +165,7 @@ def test_where_a_model_fails():
     assert "errors" in display.findings(evenly).nothing_found
     display.y = X[:, 0]
     finding = display.findings(X[:, 0] + r.normal(size=600) * (1 + 4 * (y == 2)))[0]
-    assert "off by" in finding.text and set(y[finding.rows]) == {2}
+    assert "off on average by" in finding.text and set(y[finding.rows]) == {2}
     display.y = None
     with pytest.raises(ValueError, match="pass y"):
         display.findings("guess")
@@ -212,3 +214,40 @@ def test_rows_of_a_few_categories_are_neither_copies_nor_leaks():
     model = make_pipeline(make_table_encoder(), PCA(2))
     findings = DriftDisplay.from_estimator(model, old, new, n_neighbors=None).findings()
     assert {finding.kind for finding in findings} <= DESCRIPTIONS
+
+
+def test_rows_of_the_same_categories_and_like_numbers_are_no_copies():
+    r = np.random.default_rng(0)
+    km = r.lognormal(size=1500)
+    table = pd.DataFrame({f"c{i}": r.choice([*"abcd"], 1500) for i in range(4)}).assign(
+        km=km, weight=r.lognormal(size=1500), price=km + r.normal(size=1500) / 9
+    )
+    table.iloc[-2:] = table.iloc[:2].to_numpy()
+    model = make_pipeline(make_table_encoder(), PCA(2))
+    copy_of = EmbeddingDisplay.from_estimator(model, table).to_frame(["copy_of"])
+    assert copy_of["copy_of"].dropna().to_dict() == {1498: 0, 1499: 1}
+
+
+@pytest.mark.parametrize("n_rows", [30, 569])
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_a_wild_value_is_told_as_it_was_given_though_scaling_hides_it(n_rows, as_frame):
+    X = load_breast_cancer(as_frame=True).data[:n_rows].copy()
+    X.loc[4, "mean area"] = 200_000
+    model = make_pipeline(StandardScaler(), PCA(2))
+    findings = EmbeddingDisplay.from_estimator(
+        model, X if as_frame else X.to_numpy()
+    ).findings()
+    name = "mean area" if as_frame else "x3"
+    assert any(f"`{name}`, which is 200000." in f.text for f in findings)
+
+
+def test_texts_alone_few_rows_and_unknown_words():
+    texts = [f"{word} number{i}" for i, word in enumerate(["oak", "sea"] * 30)]
+    points = np.random.default_rng(0).random((62, 2))
+    (finding,) = EmbeddingDisplay(points, texts=texts + texts[:2]).findings()
+    assert finding.values["n_copies"] == 2
+    assert EmbeddingDisplay(points[:3], X=points[:3]).findings().checked == ("copies",)
+    model = make_pipeline(TfidfVectorizer(), TruncatedSVD(2, random_state=0))
+    display = EmbeddingDisplay.from_estimator(model, texts[:40], n_neighbors=None)
+    added = display.add([*texts[39:], "ornithology"])
+    assert by_kind(added.findings())["leaks"].rows.tolist() == [0]

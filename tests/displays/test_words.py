@@ -59,7 +59,7 @@ def test_parameters_are_those_that_the_fit_used():
         display = EmbeddingDisplay.from_estimator(FastTSNE(), noise(40, 5))
     display.estimator_.set_params(metric="cosine", random_state=3)
     text = display.methods_text()
-    assert "perplexity=13," in text and "metric='euclidean'" in text
+    assert "perplexity=13.0," in text and "metric='euclidean'" in text
     assert "No seed was fixed for FastTSNE" in text
     again = EmbeddingDisplay.from_estimator(display.estimator_, noise(40, 5))
     assert "metric='euclidean'" in again.methods_text()

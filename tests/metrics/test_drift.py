@@ -222,6 +222,13 @@ def test_times_are_no_drift(form, start):
     assert report.left_out == ("at",) and report.p_value > 0.05
 
 
+def test_a_time_that_goes_missing_is_drift():
+    times = pd.Series(pd.date_range("2024", periods=600, freq="h"))
+    old, new = tables()
+    old["at"], new["at"] = np.split(times.where(times.index < 500).to_numpy(), 2)
+    assert changed(drift_report(old, new))["change"].to_dict() == {"at": "missing"}
+
+
 def test_a_running_number_and_a_month_are_no_drift():
     old, new = tables()
     old = old.assign(order=np.arange(300) * 3, month=12)

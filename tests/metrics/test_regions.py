@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.datasets import (
+    load_diabetes,
     load_digits,
     make_blobs,
     make_circles,
@@ -270,3 +271,10 @@ def test_sparse_texts_whose_distances_cannot_tell_are_undecided():
     X = TfidfVectorizer(analyzer=list).fit_transform(words.tolist())
     report = region_report(X, tsne(X))
     assert report.n_clusters == 1 < report.max_clusters
+
+
+def test_a_row_that_a_flat_map_lays_over_another_cluster_stays_in_its_own():
+    X = load_diabetes().data
+    labels = region_report(X, PCA(2).fit_transform(X)).cluster_labels
+    errors = np.mean((labels == labels[0]) != (X[:, 1] == X[0, 1]))
+    assert labels.max() == 1 and errors < 0.06  # of the patches alone, 0.1
