@@ -19,6 +19,7 @@ from .._utils import (
     format_number,
     format_share,
     make_rng,
+    most_common,
     plain_value,
     sample_rows,
     table_columns,
@@ -64,16 +65,19 @@ def clusters(study: Study) -> list[Statement]:
     verdict, *causes = gap_statements(report, in_full=True)
     text = f"{verdict.text[0].upper()}{verdict.text[1:]}."
     parts = cast(Array, report.max_cluster_labels)
-    typical = list(study.typical_rows(report.region_labels).values())
-    n_joined = len(typical) - len(np.unique(parts[typical]))
+    drawn = study.map.drawn_rows
+    n_parts = len(np.unique(most_common(report.region_labels[drawn], parts[drawn])))
+    n_joined = report.n_regions - n_parts
     if n_joined:
         verb = "is" if n_joined == 1 else "are"
-        text += f" Of the {len(typical)} regions, {n_joined} {verb} joined to another."
+        text += (
+            f" Of the {report.n_regions} regions, {n_joined} {verb} joined to another."
+        )
     text += "".join(f" {cause.text[0].upper()}{cause.text[1:]}." for cause in causes)
     text += "" if report.exact else f" Judged on {MAX_EVIDENCE:,} random rows."
-    # A typical row of each cluster comes first.
-    firsts = list(study.typical_rows(report.cluster_labels).values())
-    rows = np.append(firsts, np.setdiff1d(study.map.drawn_rows, firsts)).astype(np.intp)
+    # One row of each cluster comes first.
+    firsts = drawn[np.unique(report.cluster_labels[drawn], return_index=True)[1]]
+    rows = np.append(firsts, np.setdiff1d(drawn, firsts, assume_unique=True))
     values = {**verdict.values, "n_joined_regions": n_joined}
     return [Statement("clusters", text, verdict.explanation, values, rows)]
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from .._neighbors import NeighborGraph
 from .._utils import Array, run_blocks
@@ -120,30 +121,37 @@ class Neighborhoods:
 
     def __init__(self, stacks: Stacks, splits: Splits) -> None:
         self.stacks = stacks
-        self.averaging = _averaging(stacks.distinct.found.indices[:, :DRIFT_NEIGHBORS])
+        neighbors = stacks.distinct.found.indices[:, :DRIFT_NEIGHBORS]
+        # In this order neighbors stand together, and so are in the processor's cache.
+        self.order = reverse_cuthill_mckee(sp.csr_matrix(_averaging(neighbors)))
+        self.places = self.order.argsort().astype(np.int32)
+        self.averaging = _averaging(self.places[neighbors[self.order]])
         self.mutual = _among_mutual(self.averaging)
+
+        def variances(number: int) -> Array:
+            noise = self._excesses(stacks.members @ splits.batch(number))
+            return np.array([np.einsum("ij,ij->i", e, e) / e.shape[1] for e in noise])
+
         # Batches that are not tested tell how much each row's share varies by chance.
-        squares = sum(
-            np.square(self._excesses(stacks.members @ splits.batch(number))).mean(-1)
-            for number in range(N_BATCHES, N_BATCHES + N_NOISE_BATCHES)
-        )
-        self.scales = np.sqrt(squares / N_NOISE_BATCHES + 1e-12)[:, :, None]
+        numbers = range(N_BATCHES, N_BATCHES + N_NOISE_BATCHES)
+        found = run_blocks(variances, numbers, n_jobs=stacks.distinct.search.n_jobs)
+        self.scales = np.sqrt(np.mean(list(found), axis=0) + 1e-12)[:, :, None]
 
     def smoothed(self, values: Array) -> Array:
         """Return the mean over each row's neighbors, over theirs, and over theirs."""
-        return _smoothed(values, self.averaging)
+        return _smoothed(values[self.order], self.averaging)[self.places]
 
     def _excesses(self, counts: Array) -> list[Array]:
-        shares = self.stacks.shares(counts)
-        shares -= shares.mean(axis=0, dtype=float)
+        shares = self.stacks.shares(counts)[self.order]
+        shares -= shares.mean(axis=0, dtype=float).astype(np.float32)
         return [_smoothed(shares, each) for each in (self.averaging, self.mutual)]
 
     def measure(self, counts: Array) -> dict[str, Array]:
         """Return the statistics of some splits, from the new rows in each stack."""
-        wide, close = (
-            np.square(excess / scales)
-            for excess, scales in zip(self._excesses(counts), self.scales, strict=True)
-        )
+        wide, close = self._excesses(counts)
+        for excess, scales in zip((wide, close), self.scales, strict=True):
+            excess /= scales
+            excess *= excess
         return {"mixing": wide.mean(axis=0, dtype=float), "topic": close.max(axis=0)}
 
     def held_out_scores(self, splits: Splits) -> Array:
@@ -289,7 +297,7 @@ class DriftTest:
         self, near: Neighborhoods | None, columns: Mapping[str, Array], counts: Array
     ) -> dict[str, Any]:
         """Return the fields that rest on the random splits."""
-        tests = ColumnTests(columns, self.splits)
+        tests = ColumnTests(columns, self.splits, self.graph.search.n_jobs)
         lines = self._statistics(near, tests)
         table = tests.table(lines.pop("by_column"))
         floods = self._floods(counts, lines["flood"])

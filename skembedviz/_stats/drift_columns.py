@@ -13,7 +13,7 @@ import scipy.sparse as sp
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from .._utils import Array, format_number, format_share
+from .._utils import Array, format_number, format_share, run_blocks
 from .splits import (
     LEVEL,
     Splits,
@@ -70,6 +70,10 @@ def _category_bins(labels: Array) -> tuple[Array, list[Any]]:
     names += ["rare values"] * (len(known) > MAX_CATEGORIES)
     bins[-1] = len(names)
     return bins[codes], [*names, None]
+
+
+def _bins(values: Array) -> tuple[Array, Any]:
+    return (_category_bins if values.dtype == object else _number_bins)(values)
 
 
 def _trend(counts: Array, sizes: Array, scores: Array) -> Array:
@@ -170,7 +174,7 @@ def share_changed(values: Array, splits: Splits, has_changed: bool = False) -> f
 
 def telling_rows(values: Array, is_new: Array, share: float) -> Array:
     """Return this share of the new rows: first those whose values grew most."""
-    bins = (_category_bins if values.dtype == object else _number_bins)(values)[0]
+    bins = _bins(values)[0]
     old, new = _shares_by_bin(bins, is_new)
     growth = (new / (old + 1 / len(values)))[bins]
     rows = np.flatnonzero(is_new)
@@ -262,7 +266,9 @@ def unchanged(table: dict[str, Array], p_value: float) -> dict[str, Array]:
 class ColumnTests:
     """The tests of some columns, which hold floats, or labels with None for missing."""
 
-    def __init__(self, columns: Mapping[str, Array], splits: Splits) -> None:
+    def __init__(
+        self, columns: Mapping[str, Array], splits: Splits, n_jobs: int | None = None
+    ) -> None:
         self.splits = splits
         self.columns = dict(sorted(columns.items(), key=lambda c: c[1].dtype == object))
         n = len(splits.is_new)
@@ -271,23 +277,20 @@ class ColumnTests:
             rng = np.random.default_rng(splits.seed)
             n = MAX_CELLS // len(columns)
             self.rows = np.sort(rng.choice(len(splits.is_new), n, replace=False))
-        bins = np.empty((n, len(columns)), dtype=np.int32)
+        bins = np.empty((len(columns), n), dtype=np.int32)
         scores, self.starts = [], [0]
-        for place, values in enumerate(self.columns.values()):
-            if values.dtype == object:
-                own, names = _category_bins(values[self.rows])
-                width = len(names)
-            else:
-                own, own_scores = _number_bins(values[self.rows])
-                scores.append(own_scores)
-                width = N_BINS
-            bins[:, place] = self.starts[-1] + own
-            self.starts.append(self.starts[-1] + width)
+        taken = [values[self.rows] for values in self.columns.values()]
+        for place, (own, told) in enumerate(run_blocks(_bins, taken, n_jobs=n_jobs)):
+            are_numbers = isinstance(told, np.ndarray)
+            scores += [told] * are_numbers
+            bins[place] = self.starts[-1] + own
+            self.starts.append(self.starts[-1] + (N_BINS if are_numbers else len(told)))
+        cells = bins.T.ravel()
         self.scores = np.reshape(scores, (len(scores), N_BINS - 1, 1))
-        entries = np.ones(bins.size, np.float32), bins.ravel()
+        entries = np.ones(cells.size, np.float32), cells
         ends = np.arange(n + 1, dtype=np.int32) * len(columns)
         self.members = sp.csc_array((*entries, ends), (self.starts[-1], n))
-        self.sizes = np.bincount(bins.ravel(), minlength=self.starts[-1])[:, None]
+        self.sizes = np.bincount(cells, minlength=self.starts[-1])[:, None]
 
     def measure(self, batch: Array) -> Array:
         """Return the statistics of a batch of splits, by test, column and split."""

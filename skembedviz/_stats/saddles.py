@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import ndtri
 
 from .._neighbors import squared_norms
-from .._utils import Array
+from .._utils import Array, run_blocks
 from .evidence import (
     GAP,
     GAP_NEIGHBORS,
@@ -60,6 +60,8 @@ class _Tree:
         self.ends, self.reach = ends[links], reach[links]
         self.is_empty = lengths[links] > cores[links] * (1 + 1e-9)
         self.order = offsets.argsort()
+        self.points = evidence.points[self.order]  # in which each side is one run
+        self.norms = squared_norms(self.points)
         self.starts, self.sizes = offsets[merges[:, 1:3]], merges[:, 3:]
         self.gaps = np.zeros(n - 1, GAP)
         self.by_chance = self.gaps["by_chance"]
@@ -84,17 +86,15 @@ class _Tree:
 
         At one place, half a ball of each side lies within twice the reach of the other.
         """
-        points = self.evidence.points
-        larger, smaller = (
-            points[self.order[start : start + size]]
-            for start, size in zip(self.starts[link], self.sizes[link], strict=True)
-        )
-        sample = smaller[:: len(smaller) // (2 * SIDE_ROWS) + 1]
-        larger, sample = larger - sample[0], sample - sample[0]
-        squares = squared_norms(larger) - 2 * sample @ larger.T
-        squares += squared_norms(sample)[:, None]
+        points, norms = self.points, self.norms
+        (start, other), (size, n_smaller) = self.starts[link], self.sizes[link]
+        larger = slice(start, start + size)
+        sample = slice(other, other + n_smaller, n_smaller // (2 * SIDE_ROWS) + 1)
+        squares = -2 * points[sample] @ points[larger].T
+        squares += norms[larger]
+        squares += norms[sample, None]
         faces = squares <= (2 * self.reach[link] * self.evidence.point_unit) ** 2
-        facing = faces.any(axis=0).sum(), faces.any(axis=1).mean() * len(smaller)
+        facing = faces.any(axis=0).sum(), faces.any(axis=1).mean() * n_smaller
         return max(float((facing / (counts / 2)).min()), 1.0)
 
     def _test(self, links: Array) -> None:
@@ -144,5 +144,11 @@ def find_saddles(evidence: Evidence) -> Saddles:
     lengths = np.append(evidence.lengths, evidence.bridge_lengths)
     order = np.argsort(lengths, kind="stable")  # which settles the ties of the reach
     ends, lengths = ends[order], lengths[order]
-    trees = (_Tree(evidence, ends, lengths, k) for k in evidence.scales.tolist())
-    return max(trees, key=_Tree.merit).saddles()
+
+    def at_scale(k: int) -> tuple[tuple, Saddles]:
+        tree = _Tree(evidence, ends, lengths, k)
+        return tree.merit(), tree.saddles()
+
+    n_jobs = evidence.graph.search.n_jobs
+    found = run_blocks(at_scale, evidence.scales.tolist(), n_jobs=n_jobs)
+    return max(found, key=lambda each: each[0])[1]
