@@ -127,10 +127,12 @@ class _Evidence:
         self.landmarks = self.sample[:N_LANDMARKS]  # random, for places are shuffled
         distances = self._distances(self.sample)
         self.low, self.unit = min(distances.min(), 0), np.ptp(distances) or 1
-        self.models = [
-            Discriminant(squares, y[self.sample], bool(is_curved))
-            for is_curved, squares in enumerate(self._squares(distances))
-        ]
+        squares, own = self._squares(distances), y[self.sample]
+
+        def fit(is_curved: bool) -> Discriminant:
+            return Discriminant(squares[is_curved], own, is_curved)
+
+        self.models = list(run_blocks(fit, [False, True], n_jobs=graph.search.n_jobs))
 
     def _distances(self, places: Array) -> Array:
         n = len(self.landmarks)

@@ -8,7 +8,7 @@ Small units of rows are merged, the most tightly linked first. So a gap comes up
 when both its sides are whole and have the most to show.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -33,6 +33,7 @@ WELL_MIXED = 0.5  # links, at which two sides lie within each other and hide no 
 # Where neighbors are farther than this share of the distance to any row, as among
 # sparse texts, each ball holds about as many rows and a projection shows little.
 LOW_CONTRAST = 0.75
+UNTESTED = (HINT, np.nan)  # a doubt, whose test is left until its sides are to merge
 
 
 def no_gaps(*shape: int) -> Array:
@@ -135,6 +136,10 @@ class _Border(NamedTuple):
         return cls(rows[at], neighbors[at, ranks], evidence.lengths[rows[at], ranks])
 
 
+def _is_blind(evidence: Evidence) -> bool:
+    return evidence.is_projected and evidence.contrast > LOW_CONTRAST
+
+
 def _doubt(evidence: Evidence, sides: Array, border: _Border, links: float) -> Gap:
     """Return ``NO_GAP`` on evidence that two sides are joined, and else a doubt."""
     sizes = np.bincount(sides + 1)[1:]
@@ -156,8 +161,8 @@ def _doubt(evidence: Evidence, sides: Array, border: _Border, links: float) -> G
     ratio = float(evidence.count_within(usual, reach).min()) / GAP_NEIGHBORS
     # The chance of a best link as dense as this, were the gap deep.
     p_value = 1 - chance_of_thinning((1 - DEEP) * ratio, GAP_NEIGHBORS, sizes.min())
-    is_blind = evidence.is_projected and evidence.contrast > LOW_CONTRAST
-    return (HINT, 1 - 1 / max(ratio, 1)) if p_value > LEVEL or is_blind else NO_GAP
+    is_doubt = p_value > LEVEL or _is_blind(evidence)
+    return (HINT, 1 - 1 / max(ratio, 1)) if is_doubt else NO_GAP
 
 
 class _Merger:
@@ -194,11 +199,15 @@ class _Merger:
             sides = np.where((sides >= 0) & np.isin(own, pair), own == pair[1], sides)
         return find_dip(evidence, sides, np.append(ends, bridges))
 
+    def _saddle(self, a: int, b: int) -> Gap:
+        """Return the weakest saddle between any units of two sets."""
+        saddles = self.saddles[np.ix_(self.sets == a, self.sets == b)]
+        return cast(Gap, saddles.flat[saddles["by_chance"].argmax()].item())
+
     def _judge(self, a: int, b: int) -> Gap:
         """Return the clearest evidence for a gap between two sets, or a doubt."""
         evidence = self.evidence
-        saddles = self.saddles[np.ix_(self.sets == a, self.sets == b)]
-        gap = saddles.flat[saddles["by_chance"].argmax()].item()
+        gap = self._saddle(a, b)
         if gap[0] <= LEVEL:
             return gap
         pair = np.array([a, b])
@@ -209,6 +218,17 @@ class _Merger:
             gap = min(gap, self._dip(sides, border, pair))
         return gap if gap[0] <= HINT else _doubt(evidence, sides, border, links)
 
+    def _are_in_doubt(self, a: int, b: int) -> bool:
+        """Tell whether no test could join two sets, as in low contrast none can.
+
+        Thousands of pairs of small sets would be tested there, for nothing.
+        """
+        pair = np.array([a, b])
+        if not _is_blind(self.evidence) or self.sizes[pair].min() < MIN_SIDE:
+            return False
+        counts = self.counts[np.ix_(pair, pair)]
+        return bool(link_shares(counts, self.sizes[pair])[0, 1] < WELL_MIXED)
+
     def _join(self, kept: int, gone: int) -> None:
         self.sets[self.sets == gone] = self.own[self.own == gone] = kept
         self.sizes[kept] += self.sizes[gone]
@@ -217,9 +237,9 @@ class _Merger:
             table[:, kept] += table[:, gone]
             table[gone] = table[:, gone] = 0
         self.weights[kept, kept] = 0
-        self.judged = {
-            pair: gap for pair, gap in self.judged.items() if not {kept, gone} & {*pair}
-        }
+        for each in (kept, gone):
+            for other in range(len(self.sets)):
+                self.judged.pop((min(each, other), max(each, other)), None)
 
     def join_above(self, by_chance: float) -> tuple[Array, Array, Array]:
         """Join across each gap that chance makes more often.
@@ -229,7 +249,11 @@ class _Merger:
         ties = self.weights / np.outer(self.sizes, self.sizes)
         while ties.flat[best := int(ties.argmax())] > 0:
             a, b = sorted(divmod(best, len(ties)))
-            gap = self.judged.get((a, b)) or self._judge(a, b)
+            gap = self.judged.get((a, b))
+            if by_chance >= HINT and self._are_in_doubt(a, b):
+                gap = min(self._saddle(a, b), UNTESTED)
+            elif gap is None or gap is UNTESTED:
+                gap = self._judge(a, b)
             if gap[0] <= by_chance:  # until one of them grows
                 self.judged[a, b] = gap
                 ties[a, b] = ties[b, a] = 0
