@@ -30,11 +30,12 @@ from .columns import (
     free_name,
     known_scores,
     own_name,
+    subtopic_columns,
 )
 from .comparison import N_SHARED, Comparison, with_regions_of
 from .drift import DriftStudy
 from .drift_statements import SIGNIFICANT
-from .features import Features, unusual_values
+from .features import N_EFFECTS, SMALL_EFFECT, Comparable, Features, unusual_values
 from .findings import KINDS, Findings, findings_of
 from .fitting import added_study, embedding_study, estimator_study
 from .frames import Grouping, group_frame, grouping_by, row_frame
@@ -57,7 +58,10 @@ from .statements import (
 )
 from .study import Arrows, Settings, Study
 from .targets import EPOCH, OTHER_ROWS, Classes, Target, Values, read_target
-from .texts import StopWords, Tokenizer, excerpt, read_stop_words, read_texts
+from .terms import StopWords, Terms, read_stop_words
+from .texts import excerpt, read_texts
+from .topics import WORD_RULES
+from .words import content_words
 
 __all__ = [
     "CLASSES",
@@ -67,6 +71,7 @@ __all__ = [
     "LABEL_AGREEMENT",
     "LABEL_QUALITY",
     "NOVELTY",
+    "N_EFFECTS",
     "N_SHARED",
     "OTHER_ROWS",
     "PARENT_REGION",
@@ -74,13 +79,16 @@ __all__ = [
     "REGION",
     "REPORT",
     "SIGNIFICANT",
+    "SMALL_EFFECT",
     "SUGGESTED_Y",
+    "WORD_RULES",
     "AddedStudy",
     "Annotations",
     "Arrows",
     "CellAnnotations",
     "Classes",
     "ColumnType",
+    "Comparable",
     "Comparison",
     "Computed",
     "ComputedColumn",
@@ -95,7 +103,7 @@ __all__ = [
     "StopWords",
     "Study",
     "Target",
-    "Tokenizer",
+    "Terms",
     "UserColumn",
     "Values",
     "Y",
@@ -104,6 +112,7 @@ __all__ = [
     "as_names",
     "check_lengths",
     "columns_of",
+    "content_words",
     "embedding_study",
     "estimator_study",
     "excerpt",
@@ -128,6 +137,7 @@ __all__ = [
     "region_statements",
     "row_frame",
     "score_statements",
+    "subtopic_columns",
     "trustworthiness_statement",
     "unusual_values",
     "with_regions_of",

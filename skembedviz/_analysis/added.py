@@ -35,12 +35,13 @@ from .._utils import (
 )
 from ..metrics import DriftReport, GapReport, QualityReport
 from .annotations import Annotations
+from .cache import ByIdentity
 from .drift import DriftStudy
 from .drift_statements import P_VALUE_MEANING, SIGNIFICANT, method_statement, p_text
 from .maps import Map, Reference, RowNeighbors, row_scores
 from .scoring import Scoring
 from .statements import Statement, approximation_statements, novelty_statement
-from .study import Fit, Settings, Study, cached, sample_points
+from .study import Fit, Settings, Study, sample_points
 from .targets import Classes
 from .texts import read_texts
 
@@ -225,14 +226,10 @@ class AddedStudy(Study):
             return None
         return self.map.cache.once(("drift",), self._measure_drift)
 
-    @cached
-    def pooled(self) -> DriftStudy | None:
-        """Return the study of the fitted rows and then these; None without inputs."""
+    def _pool(self) -> DriftStudy:
         base = self.fitted
-        if not self.has_inputs or self.metric == "precomputed" or base.chain is None:
-            return None
         raw = stack_rows(base.raw_X, self.raw_X)
-        if base.vectorizer is None:
+        if base.vectorizer is None or base.chain is None:
             X = stack_rows(base.map.matrix, self.map.matrix)
         else:  # as in ``_measure_drift``
             X = base.chain.refitted_reference(raw)
@@ -249,12 +246,41 @@ class AddedStudy(Study):
             Map(points, Reference(X, base.map.reference.search), base.map.scoring),
             Annotations(**shared),
             fit,
-            Settings(
-                components=range(points.shape[1]), stop_words=base.settings.stop_words
-            ),
             n_old=base.n_samples,
             is_of_new_rows=True,
         )
+
+    @property
+    def _pool_key(self) -> tuple:
+        # A new cache is the mark of a study whose inputs have changed.
+        return "pooled", ByIdentity(self.base.cache), *self.components
+
+    def pooled(self) -> DriftStudy | None:
+        """Return the study of the fitted rows and then these; None without inputs."""
+        base = self.fitted
+        if not self.has_inputs or self.metric == "precomputed" or base.chain is None:
+            return None
+        settings = Settings(range(len(self.components)))
+        targets = [t for t in (self.target, base.target) if isinstance(t, Classes)]
+        if len(targets) == 2:  # which are then read and named as on the map
+            names = {
+                c: n for t in targets for c, n in zip(t.classes, t.names, strict=True)
+            }
+            settings = settings._replace(display_labels=names)
+        settings = settings._replace(stop_words=base.settings.stop_words)
+        return self.cache.once(self._pool_key, self._pool).with_settings(settings)
+
+    def labeled_pool(self) -> Study | None:
+        are_classes = (isinstance(each.target, Classes) for each in (self, self.fitted))
+        return self.pooled() if all(are_classes) else None
+
+    def has_agreement(self) -> bool:
+        pool = self.labeled_pool() if self._pool_key in self.cache else None
+        return pool is not None and pool.has_agreement()
+
+    def has_label_quality(self) -> bool:
+        pool = self.labeled_pool() if self._pool_key in self.cache else None
+        return pool is not None and pool.has_label_quality()
 
     def n_copies(self) -> int:
         """Return how many of these rows repeat a fitted one."""

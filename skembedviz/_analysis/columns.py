@@ -16,7 +16,14 @@ from .._stats import RowScores
 from .._utils import Array, format_count
 from .annotations import UserColumn
 from .drift import DriftStudy
-from .groups import named_groups, region_classes, region_labels, region_statements
+from .groups import (
+    finer_counts,
+    finer_names,
+    named_groups,
+    region_classes,
+    region_labels,
+    region_statements,
+)
 from .maps import row_scores
 from .statements import Statement, approximation_statements, novelty_statement
 from .study import Study
@@ -71,6 +78,11 @@ CLASSES = Need(
     _has_labeled_rows,
     'needs the classes of two rows or more: pass y, and y_type="categorical" if it '
     "looks continuous.",
+)
+FITTED_CLASSES = Need(
+    lambda study: study.labeled_pool() is not None,
+    "of added rows needs the classes of the fitted rows too, and an X that holds rows "
+    "rather than distances.",
 )
 FITTED_ROWS = Need(
     lambda study: study.fitted is study, "is of the fitted rows: ask their map for it."
@@ -243,25 +255,32 @@ def _novelty(study: Study) -> Computed:
     return _of_scores(scores, 1, novelty_statement(scores.values, "other", explanation))
 
 
+def _in_pool(study: Study) -> tuple[Study, Classes, slice]:
+    """Return the study that judges the labels, its classes, and these rows in it."""
+    pool = cast(Study, study.labeled_pool())
+    return pool, cast(Classes, pool.target), slice(-study.n_samples, None)
+
+
 def _label_agreement(study: Study) -> Computed:
-    classes = cast(Classes, study.target)
-    return _of_scores(study.agreement(classes).scores, classes.chance_agreement)
+    pool, classes, rows = _in_pool(study)
+    values, recall = pool.agreement(classes).scores
+    return _of_scores(RowScores(values[rows], recall), classes.chance_agreement)
 
 
 def _label_quality(study: Study) -> Computed:
-    scores = study.label_quality(cast(Classes, study.target)).scores
-    notes = approximation_statements("colors", scores.neighbor_recall)
-    return Computed(scores.values, None, notes)
+    pool, classes, rows = _in_pool(study)
+    values, recall = pool.label_quality(classes).scores
+    return Computed(values[rows], None, approximation_statements("colors", recall))
 
 
 def _suggested_y(study: Study) -> Computed:
-    classes = cast(Classes, study.target)
-    return Computed(classes.with_labels(study.label_quality(classes).suggested))
+    pool, classes, rows = _in_pool(study)
+    return Computed(classes.with_labels(pool.label_quality(classes).suggested[rows]))
 
 
 def _has_labeled_neighbors(study: Study) -> bool:
-    labels = cast(Classes, study.target).labels
-    return (labels[study.map.reference.graph.order] >= 0).sum() > 1
+    pool, classes, _ = _in_pool(study)
+    return (classes.labels[pool.map.reference.graph.order] >= 0).sum() > 1
 
 
 def _copy_of(study: Study) -> Computed:
@@ -348,9 +367,9 @@ LABEL_AGREEMENT = ComputedColumn(
     ColumnType.SCORE,
     "How far a row's input neighbors share its label, from 0 to 1.",
     _label_agreement,
-    needs=[FITTED_ROWS, CLASSES, INPUT],
+    needs=[CLASSES, INPUT, FITTED_CLASSES],
     worst="low",
-    at_hand=_when(Study.has_agreement, _label_agreement),
+    at_hand=_when(lambda study: study.has_agreement(), _label_agreement),
     has_data=_has_labeled_neighbors,
 )
 LABEL_QUALITY = ComputedColumn(
@@ -358,9 +377,9 @@ LABEL_QUALITY = ComputedColumn(
     ColumnType.SCORE,
     "How likely a row's label is to be right, from 0 to 1.",
     _label_quality,
-    needs=[FITTED_ROWS, CLASSES, INPUT],
+    needs=[CLASSES, INPUT, FITTED_CLASSES],
     worst="low",
-    at_hand=_when(Study.has_label_quality, _label_quality),
+    at_hand=_when(lambda study: study.has_label_quality(), _label_quality),
     has_data=_has_labeled_neighbors,
 )
 SUGGESTED_Y = ComputedColumn(
@@ -368,7 +387,7 @@ SUGGESTED_Y = ComputedColumn(
     ColumnType.CLASS,
     "The likeliest label of a row, by a model that has not seen its own.",
     _suggested_y,
-    needs=[FITTED_ROWS, CLASSES, INPUT],
+    needs=[CLASSES, INPUT, FITTED_CLASSES],
     at_hand=_when(
         lambda study: study.has_label_quality() or study.has_agreement(), _suggested_y
     ),
@@ -464,6 +483,25 @@ COLUMNS = (
         title="share of new rows",
     ),
 )
+
+
+def _subtopics(count: int, study: Study) -> Computed:
+    names = finer_names(study.owner_of("region"), count)
+    return Computed(names.with_labels(study.from_owner(names.labels)))
+
+
+def subtopic_columns(study: Study) -> dict[int, ComputedColumn]:
+    """Return a column for each level of topics below the regions, by their number."""
+    return {
+        count: ComputedColumn(
+            f"subtopic_{level}" if level > 1 else "subtopic",
+            ColumnType.CATEGORY,
+            "A part of a region, which is named on the map once you zoom in.",
+            partial(_subtopics, count),
+            at_hand=partial(_subtopics, count),  # for the names have their own cache
+        )
+        for level, count in enumerate(finer_counts(study), start=1)
+    }
 
 
 def _column_named(name: str) -> ComputedColumn:

@@ -35,6 +35,8 @@ from .study import Study, cached
 from .targets import Classes
 
 CHANGES = ["new", "grew", "same", "shrank", "gone"]
+# What a reader sees, for whom "new" is the name of a set.
+CHANGE_NAMES = {change: change for change in CHANGES} | {"new": "appeared"}
 UNKNOWN = "cannot tell"
 N_TOLD_COLUMNS = 4  # among the findings; the report has all
 MAX_REGIONS = 30
@@ -230,7 +232,9 @@ class DriftStudy(Study):
         classes = [*CHANGES, UNKNOWN]
         codes = [*map(classes.index, self.region_changes().change), len(classes)]
         regions = named_groups(self, "region").labels
-        return Classes(classes, np.array(codes)[regions], classes)
+        return Classes(
+            classes, np.array(codes)[regions], [*CHANGE_NAMES.values(), UNKNOWN]
+        )
 
     def change_statements(self) -> list[Statement]:
         """State whether the two sets differ, where and how much."""
@@ -239,7 +243,8 @@ class DriftStudy(Study):
         changed = {c: counts[c] for c in CHANGES if c != "same" and counts[c]}
         regions = Statement(
             "changed_regions",
-            "regions: " + ", ".join(f"{n} {c}" for c, n in changed.items()),
+            "regions: "
+            + ", ".join(f"{n} {CHANGE_NAMES[c]}" for c, n in changed.items()),
             "So many patches of the map hold a clearly larger or smaller share of the "
             "new rows than of the old.",
             changed,
@@ -294,7 +299,9 @@ class DriftStudy(Study):
             return [Statement("drift", text)]
         change = self.region_changes().change
         counts = Counter(change.tolist())
-        changed = ", ".join(f'{counts[c]} "{c}"' for c in CHANGES if counts[c])
+        changed = ", ".join(
+            f'{counts[c]} "{name}"' for c, name in CHANGE_NAMES.items() if counts[c]
+        )
         are_of_rows = self._test().splits.are_of_rows
         test = "Fisher's exact test" if are_of_rows else "the same random splits"
         return [
@@ -305,8 +312,8 @@ class DriftStudy(Study):
                 f"share of new rows was compared with that in the rest by {test}, at a "
                 "false discovery rate of 5% (Benjamini and Hochberg, 1995), provided "
                 "that the sets differ; a region grew or shrank from a factor of "
-                f"{LEAST_RATIO}, and is new or gone from one of {WHOLE_RATIO}. The "
-                f"regions are: {changed}.",
+                f"{LEAST_RATIO}, and appeared or is gone from one of {WHOLE_RATIO}. "
+                f"The regions are: {changed}.",
                 values=dict(counts),
             ),
         ]

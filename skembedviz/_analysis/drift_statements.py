@@ -19,7 +19,12 @@ P_VALUE_MEANING = (
     "often they do."
 )
 SIZE_MEANING = "No fewer rows than that would have to change to make the sets alike."
-REGION_VERBS = {"new": "is new", "gone": "is gone", "grew": "grew", "shrank": "shrank"}
+REGION_VERBS = {
+    "new": "appeared",
+    "gone": "is gone",
+    "grew": "grew",
+    "shrank": "shrank",
+}
 
 
 def p_text(p_value: float) -> str:
@@ -175,7 +180,9 @@ def flood_statements(
     statements = []
     for row, n_old, n_new, q in zip(*(report.floods or {}).values(), strict=True):
         rows = np.flatnonzero(stacks == stacks[row])
-        which = f"One row (at position {row:,})"
+        n_before = report.n_samples
+        first = f"old row {row:,}" if row < n_before else f"new row {row - n_before:,}"
+        which = f"One row ({first})"
         if texts is not None:
             own = [texts[each] for each in rows.tolist()]
             example = excerpt(texts[row], 50, 1)

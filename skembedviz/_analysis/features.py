@@ -31,6 +31,7 @@ from .statements import Statement
 N_EFFECTS = 5  # that are kept of each group
 N_CANDIDATES = 12  # categories, of which several often say the same
 MIN_EFFECT = 0.5  # Cohen's medium effect; a smaller difference names no group
+SMALL_EFFECT = 0.2  # Cohen's small effect; a smaller one sets nothing apart
 EFFECTS_AT_ONCE = 2**18  # groups times columns
 ENTRIES_AT_ONCE = 2**23  # of a sparse matrix, which are copied
 DOMINANT = 0.95  # share of the variance, with which a column drowns the others
@@ -79,7 +80,9 @@ class Features(NamedTuple):
 
 def _percent(share: float) -> str:
     """Return a share, which is 0% or 100% only if it truly is."""
-    return f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}"
+    if 0 < share < 0.01 or 0.99 < share < 1:
+        return "<1%" if share < 0.01 else ">99%"
+    return f"{share:.0%}"
 
 
 class Effect(NamedTuple):
@@ -442,6 +445,21 @@ def category_rows(
         if len(missing := _missing_rows(column)) > 1:
             found.setdefault(Category(str(key), None), missing)
     return found
+
+
+class Comparable(NamedTuple):
+    """How one column describes groups, besides by its missing values."""
+
+    is_quantity: bool
+    categories: frozenset[str]
+
+    @classmethod
+    def of(cls, name: str, column: ColumnLike) -> Self:
+        """Read a column of ``data``."""
+        numbers = numeric_columns({name: column})
+        values = (category.value for category in category_rows({name: column}))
+        is_quantity = numbers is not None and numbers.without_ids() is not None
+        return cls(is_quantity, frozenset(v for v in values if v is not None))
 
 
 def as_indicators(categories: Mapping[Category, Array], n_rows: int) -> Features | None:

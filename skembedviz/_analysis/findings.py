@@ -50,7 +50,8 @@ class Findings(Sequence[Statement]):
     def __getitem__(self, index: int | slice) -> Statement | Sequence[Statement]:
         return self._found[index]
 
-    def _last_line(self) -> str:
+    def last_line(self) -> str:
+        """Return the sentence on the checks that found nothing; empty if all found."""
         if not self.checked:
             return "Nothing was checked, for want of X."
         nothing = ", ".join(self.nothing_found)
@@ -59,7 +60,7 @@ class Findings(Sequence[Statement]):
     def __repr__(self) -> str:
         width = max((len(finding.kind) for finding in self), default=0)
         lines = [f"  {finding.kind:<{width}}  {finding}" for finding in self]
-        return "\n".join(["Findings", *lines, self._last_line()]).rstrip()
+        return "\n".join(["Findings", *lines, self.last_line()]).rstrip()
 
     def _repr_html_(self) -> str:
         left = 'style="text-align: left"'
@@ -72,7 +73,7 @@ class Findings(Sequence[Statement]):
         return (
             '<div class="tex2jax_ignore mathjax_ignore"><table><thead><tr>'
             f'<th colspan="2" {left}>Findings</th></tr></thead><tbody>{body}</tbody>'
-            f"</table><p>{self._last_line()}</p></div>"
+            f"</table><p>{self.last_line()}</p></div>"
         )
 
     def to_frame(self) -> "DataFrame":

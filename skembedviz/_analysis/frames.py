@@ -84,10 +84,10 @@ def _as_cells(column: ComputedColumn, computed: Computed) -> Any:
         return _by_position(cast(Array, values)).astype("Int64")
     if not isinstance(values, Classes):
         return values
-    if column.dtype is ColumnType.CLASS:
-        classes = np.fromiter([*values.classes, None], dtype=object)
-        return _by_position(classes[values.codes])
-    return values.row_names()
+    if values.is_generated:
+        return values.row_names()
+    classes = np.fromiter([*values.classes, None], dtype=object)[values.codes]
+    return _by_position(classes) if column.dtype is ColumnType.CLASS else classes
 
 
 def _input_columns(study: Study) -> dict[str, Callable[[], Any]]:

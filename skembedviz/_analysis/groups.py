@@ -9,13 +9,12 @@ import numpy as np
 from .._stats import MAX_REGIONS
 from .._utils import Array, format_count, largest_first, most_common
 from .cache import ByIdentity
-from .features import Effect
+from .features import SMALL_EFFECT, Effect
 from .names import Descriptors, Name, coverage, name_groups
 from .statements import Statement, gap_statements
 from .study import MAX_NAMED_REGIONS, Study
 from .targets import Classes
 
-SMALL_EFFECT = 0.2  # Cohen's small effect; a smaller one sets nothing apart
 CHILDREN = 4  # regions to a parent
 NAMED_PARENTS = 30  # at most, where a figure names them: about as many as fit
 FINER = 3  # times as many topics at each further level
@@ -46,13 +45,12 @@ def naming_key(study: Study) -> tuple[Hashable, ...]:
     """Return all that our names depend on, apart from the study."""
     target = study.target
     class_names = tuple(target.names) if isinstance(target, Classes) else None
-    words = study.settings.stop_words
     return (
         frozenset(study.components),
         study.settings.n_regions,
         target.key if isinstance(target, Classes) else None,
         class_names,
-        ByIdentity(words) if callable(words) else frozenset(words or ()),
+        study.settings.words_key,
     )
 
 
@@ -140,7 +138,7 @@ def finer_topics(study: Study, count: int) -> NamedGroups:
         cut = study.map.tree(study.components).labels(count)
         pairs = np.where(cut < 0, -1, cut * (regions.max() + 1) + regions)
         labels = np.unique(pairs, return_inverse=True)[1] - int(cut.min() < 0)
-        descriptors = Descriptors(study.texts, study.tokenizer(), None, ())
+        descriptors = Descriptors(study.texts, study.tokenizer(), None, (), study.terms)
         return NamedGroups(labels, name_groups(descriptors, labels, "topic"))
 
     return _once(study, count, find)

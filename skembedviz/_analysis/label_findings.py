@@ -84,9 +84,9 @@ def wrong_labels(study: Study) -> list[Statement]:
         values["n_of_pair"] = most
     explanation = (
         "These rows lie deep among those of another class, more often than classes "
-        'that overlap would explain. The column "suggested_y" has that class. Look at '
-        "them before you change any: a label may be right for a reason that is not in "
-        "the input."
+        "that overlap would explain. That class is their suggested label. Look at them "
+        "before you change any: a label may be right for a reason that is not in the "
+        "input."
     )
     return [Statement("labels", text, explanation, values, wrong.rows)]
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -19,8 +19,15 @@ from .features import (
     largest_effects,
 )
 from .targets import Classes, Target
-from .texts import Tokenizer
-from .topics import Topic, blended_words, find_topics, word_features
+from .terms import Terms, Tokenizer
+from .topics import (
+    NO_TOPIC,
+    Topic,
+    blended_words,
+    find_topics,
+    of_texts,
+    sampled_topics,
+)
 
 MAX_NAME = 30  # characters, past which a name takes no third word
 MAX_PARTS = 3  # words or classes in a name
@@ -42,12 +49,13 @@ class Descriptors:
     tokenizer: Tokenizer
     target: Target
     tables: Sequence[Features]
+    all_terms: Callable[[], Terms]  # of the whole texts, which a name does not wait for
 
     def topics(self, groups: Array, n_groups: int) -> list[Topic]:
-        """Return the words of each group."""
+        """Return the words that may name each group."""
         if self.texts is None:
-            return [Topic([], []) for _ in range(n_groups)]
-        return find_topics(self.texts, groups, n_groups, self.tokenizer)
+            return [NO_TOPIC] * n_groups
+        return sampled_topics(self.texts, groups, n_groups, self.tokenizer)
 
     def named_effects(self, groups: Array, n_groups: int) -> list[list[Effect]]:
         """Return the largest effects of each group, in the columns that have names."""
@@ -71,6 +79,33 @@ class Descriptors:
             found.append((strong + rest)[:N_EFFECTS])
         return found
 
+    def _words(self, groups: Array, n_groups: int) -> list[list[Effect]]:
+        """Return the telling words of each group, as shares of all its rows."""
+        if self.texts is None:
+            return [[] for _ in range(n_groups)]
+        terms = self.all_terms()
+        topics = find_topics(terms, of_texts(self.texts, groups), n_groups)
+        words = sorted({word for topic in topics for word in topic.words[:N_EFFECTS]})
+        if not words:
+            return [[] for _ in range(n_groups)]
+        has_word = terms.matrix[:, terms.columns_of(words)].astype(np.float32)
+        sizes = effect_sizes(has_word, groups, n_groups)
+        totals = np.bincount(has_word.indices, minlength=len(words))
+        n_rows = np.bincount(groups + 1, minlength=n_groups + 1)[1:]
+
+        def effect(group: int, word: str, count: int) -> Effect:
+            column, n_others = words.index(word), len(groups) - n_rows[group]
+            shares = count / n_rows[group], (totals[column] - count) / max(n_others, 1)
+            return Effect(word, float(sizes[group, column]), shares=shares)
+
+        return [
+            [
+                effect(group, word, topic.has_word[:, place].sum())
+                for place, word in enumerate(topic.words[:N_EFFECTS])
+            ]
+            for group, topic in enumerate(topics)
+        ]
+
     def effects(
         self, groups: Array, n_groups: int, own_column: str | None = None
     ) -> list[list[Effect]]:
@@ -78,21 +113,11 @@ class Descriptors:
 
         The column that made the groups tells nothing of them.
         """
-        words = [topic.words[:N_EFFECTS] for topic in self.topics(groups, n_groups)]
-        effects = (
-            [[] for _ in words]
-            if all(words)
-            else self._features(groups, n_groups, own_column)
-        )
-        if self.texts is not None and any(words):
-            terms = list(dict.fromkeys(term for own in words for term in own))
-            table = word_features(self.texts, terms, self.tokenizer)
-            sizes = effect_sizes(table.matrix, groups, n_groups)
-            for group, own in enumerate(words):
-                effects[group] = [
-                    Effect(term, float(sizes[group, terms.index(term)])) for term in own
-                ] or effects[group]
-        return effects
+        words = self._words(groups, n_groups)
+        if all(words):
+            return words
+        features = self._features(groups, n_groups, own_column)
+        return [own or others for own, others in zip(words, features, strict=True)]
 
 
 class Name(NamedTuple):
@@ -113,10 +138,9 @@ def _is_empty(descriptors: Descriptors, rows: Array) -> Array:
 def coverage(name: Name, descriptors: Descriptors, rows: Array) -> float:
     """Return the share of these rows that a name is true of; NaN without a claim."""
     if name.words and descriptors.texts is not None:
-        terms = (
-            descriptors.tokenizer.terms(descriptors.texts[row]) for row in rows.tolist()
-        )
-        return float(np.mean([not own.isdisjoint(name.words) for own in terms]))
+        terms = descriptors.all_terms()
+        has_word = terms.matrix[rows][:, terms.columns_of(name.words)]
+        return float(np.mean(np.diff(has_word.indptr) > 0))
     claims = [effect.holds()[rows] for effect in name.effects]
     if name.classes and isinstance(descriptors.target, Classes):
         claims.append(np.isin(descriptors.target.codes[rows], name.classes))
@@ -145,7 +169,7 @@ def _by_words(
     taken: Sequence[Name],
 ) -> Name | None:
     """Name a group by its words or, if those cover little, by its largest ``parts``."""
-    if len(topic.texts) < min(MOST * n_rows, 50):
+    if len(topic.rows) < min(MOST * n_rows, 50):
         return None
     if subgroups is not None and (words := blended_words(topic, subgroups)):
         words = words[:MAX_PARTS]

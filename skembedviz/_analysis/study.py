@@ -48,7 +48,7 @@ from .._utils import (
 )
 from ..metrics import GapReport, QualityReport
 from .annotations import Annotations, check_data, check_lengths
-from .cache import Cache
+from .cache import ByIdentity, Cache
 from .features import (
     Features,
     category_rows,
@@ -67,9 +67,8 @@ from .statements import (
     searched_rows_statement,
 )
 from .targets import Classes, Target, read_target
+from .terms import StopWords, Terms, Tokenizer
 from .texts import (
-    StopWords,
-    Tokenizer,
     excerpt,
     first_equal_texts,
     is_raw_text,
@@ -96,6 +95,12 @@ class Settings(NamedTuple):
     display_labels: Mapping | Sequence | None = None
     region_names: Mapping | Callable | None = None
     stop_words: StopWords = None
+
+    @property
+    def words_key(self) -> Hashable:
+        """A key for ``stop_words``, which may be a function."""
+        words = self.stop_words
+        return ByIdentity(words) if callable(words) else frozenset(words or ())
 
 
 class Arrows(NamedTuple):
@@ -363,9 +368,18 @@ class Study:
             tokenizer = tokenizer.with_stop_words(vectorizer.stop_words - own)
         return tokenizer.with_stop_words(self.settings.stop_words)
 
+    def terms(self) -> Terms:
+        """Return the terms of all texts."""
+        return self.cache.once(
+            ("terms", self.settings.words_key),
+            lambda: self.tokenizer().terms(self.texts or ()),
+        )
+
     def descriptors(self) -> Descriptors:
         """Return all that can describe the groups of these rows."""
-        return Descriptors(self.texts, self.tokenizer(), self.target, self.tables)
+        return Descriptors(
+            self.texts, self.tokenizer(), self.target, self.tables, self.terms
+        )
 
     @property
     def has_topics(self) -> bool:
@@ -701,6 +715,10 @@ class Study:
         if self._has_vector_copies and are_copies_chance(self.map.reference.graph):
             return self._originals(by_vectors=False)
         return self.originals()
+
+    def labeled_pool(self) -> "Study | None":
+        """Return the study that judges these labels. These rows are its last."""
+        return self
 
     def has_agreement(self) -> bool:
         """Tell whether the ``agreement`` of ``y`` has been computed."""

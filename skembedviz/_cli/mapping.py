@@ -261,7 +261,8 @@ def _check_arguments(arguments: Namespace) -> None:
 
 
 def _findings(display: Any, y_pred: str | None, script: Script) -> Findings:
-    script.add(f"print({script.call('display.findings', y_pred=y_pred)})")
+    script.add(f"findings = {script.call('display.findings', y_pred=y_pred)}")
+    script.add("print(findings)")
     findings = display.findings(y_pred)
     script.say(f"{findings}\n")
     return findings
@@ -298,8 +299,8 @@ def run(arguments: Namespace) -> bool:
             script,
         )
     findings = Findings([], [])
-    wants_json = any(path.suffix.lower() == ".json" for path in arguments.output)
-    if wants_json or arguments.fail_on or not arguments.quiet:
+    are_written = any(p.suffix.lower() in (".json", ".html") for p in arguments.output)
+    if are_written or arguments.fail_on or not arguments.quiet:
         findings = _findings(display, errors and errors.predictions, script)
     # A page computes more than a table asks for, which must not change the table.
     for path in sorted(arguments.output, key=lambda path: wants_page([path])):

@@ -209,8 +209,8 @@ def _write(
 ) -> None:
     suffix = path.suffix.lower()
     if suffix == ".html":
-        display.save_html(draft)
-        script.add(f"display.save_html({str(path)!r})")
+        display.save_html(draft, findings=findings)
+        script.add(f"display.save_html({str(path)!r}, findings=findings)")
     elif suffix in FIGURES:
         # In memory, for the PDF backend hides a failed write behind another error.
         figure = io.BytesIO()

@@ -67,12 +67,14 @@ def sample_cards(
     study: Study, scene: Scene, rows: Array, of_finding: bool
 ) -> list[Card]:
     """Return a card for each row, with its scores and any other label it may have."""
-    classes = cast(Classes, scene.target)
-    agreement = study.agreement(classes) if LABEL_AGREEMENT.is_possible(study) else None
+    pool = study.labeled_pool() if LABEL_AGREEMENT.is_possible(study) else None
     # A sheet suggests the label that its finding, or the colors of its map, rest on.
     wants_model = of_finding or scene.column in (LABEL_QUALITY, SUGGESTED_Y)
-    has_model = wants_model and LABEL_QUALITY.is_possible(study)
-    judge = study.label_quality(classes) if has_model else agreement
+    has_model = wants_model and pool is not None
+    judge: Any = None
+    if pool is not None:
+        classes, start = cast(Classes, pool.target), pool.n_samples - study.n_samples
+        judge = pool.label_quality(classes) if has_model else pool.agreement(classes)
     score, source = ("quality", "likely") if has_model else ("agreement", "neighbors")
     novelty = None if scene.column is NOVELTY else NOVELTY.known(study)
     recall = RECALL.known(study)
@@ -84,11 +86,11 @@ def sample_cards(
             notes.append(excerpt(scene.describe_color(row), width, 1))
         if novelty is not None:
             notes.append(f"novelty: {cast(Array, novelty.values)[row]:.2f}")
-        if judge is not None and (suggested := judge.suggested[row]) >= 0:
-            notes.append(f"{score}: {judge.scores.values[row]:.2f}")
+        if judge is not None and (suggested := judge.suggested[start + row]) >= 0:
+            notes.append(f"{score}: {judge.scores.values[start + row]:.2f}")
             # Where classes overlap, another may be likelier and this one still right.
-            is_trusted = has_model and judge.scores.values[row] > 0.5
-            if suggested != classes.codes[row] and not is_trusted:
+            is_trusted = has_model and judge.scores.values[start + row] > 0.5
+            if suggested != classes.codes[start + row] and not is_trusted:
                 flag = f"{source}: {classes.names[suggested]}"
         if not notes and recall and (kept := cast(Array, recall.values)[row]) >= 0:
             notes.append(f"recall: {kept:.2f}")

@@ -24,7 +24,7 @@ from .._analysis import (
 from .._mpl import check_dimensions
 from .._neighbors import Metric
 from .._reducers import flatten, fresh_clone, needs_column, needs_fit
-from .._scene import MapOptions, caption_lines, joined_images
+from .._scene import FindingsChoice, MapOptions, caption_lines, joined_images
 from .._stats import (
     DRIFT_NEEDS_ROWS,
     TOO_FEW_FOR_DRIFT,
@@ -446,6 +446,7 @@ class DriftDisplay:
         *,
         hover_text: ColumnLike | None = None,
         links: ColumnLike | None = None,
+        findings: FindingsChoice = "auto",
     ) -> None:
         """Save the map as one interactive page, as :meth:`EmbeddingDisplay.save_html`.
 
@@ -457,11 +458,17 @@ class DriftDisplay:
             A further text for each old row and then each new one.
         links : sequence, default=None
             An http or https address for each of those.
+        findings : "auto", None or result of :meth:`findings`, default="auto"
+            The findings that the page opens with.
         """
-        self.map.save_html(path, hover_text=hover_text, links=links)
+        self.map.save_html(path, hover_text=hover_text, links=links, findings=findings)
 
     def show(
-        self, *, hover_text: ColumnLike | None = None, links: ColumnLike | None = None
+        self,
+        *,
+        hover_text: ColumnLike | None = None,
+        links: ColumnLike | None = None,
+        findings: FindingsChoice = "auto",
     ) -> None:
         """Show the page of :meth:`save_html`: inline in a notebook, else in a browser.
 
@@ -471,5 +478,7 @@ class DriftDisplay:
             A further text for each old row and then each new one.
         links : sequence, default=None
             An http or https address for each of those.
+        findings : "auto", None or result of :meth:`findings`, default="auto"
+            The findings that the page opens with.
         """
-        self.map.show(hover_text=hover_text, links=links)
+        self.map.show(hover_text=hover_text, links=links, findings=findings)

@@ -43,11 +43,13 @@ from .._neighbors import Metric
 from .._scene import (
     KEEP,
     Colors,
+    FindingsChoice,
     Images,
     ImageSource,
     MapOptions,
     PageScene,
     caption_lines,
+    check_findings,
     check_page,
     column_facets,
     options_over,
@@ -949,14 +951,18 @@ class EmbeddingDisplay(MapDisplay):
         return row_frame(self._view().study, names, complete)
 
     def _page(
-        self, hover_text: ColumnLike | None, links: ColumnLike | None
+        self,
+        hover_text: ColumnLike | None,
+        links: ColumnLike | None,
+        findings: FindingsChoice,
     ) -> Callable[[], PageScene]:
         """Check what a page would hold, and return the function that makes it."""
         views, own = self._page_views()
         check_page(views)
         n = views[own].study.n_samples
-        hover_strings = read_strings(hover_text, "hover_text", n)
-        return partial(page_scene, views, hover_strings, read_links(links, n), own)
+        check_findings(findings, n)
+        strings = read_strings(hover_text, "hover_text", n), read_links(links, n)
+        return partial(page_scene, views, *strings, own, findings)
 
     def save_html(
         self,
@@ -964,13 +970,14 @@ class EmbeddingDisplay(MapDisplay):
         *,
         hover_text: ColumnLike | None = None,
         links: ColumnLike | None = None,
+        findings: FindingsChoice = "auto",
     ) -> None:
         """Save the map as one interactive page that works offline.
 
-        The page explains itself. It has names and thumbnails, filters that combine, a
-        table that sorts, a card for each row with its true neighbors, a choice of
-        colors, and any rows from :meth:`add`. It shows two components. It takes
-        2,000,000 rows, or 100,000 with images, and stores neighbors for up to 100,000.
+        The page has the findings, names and thumbnails, filters that combine, a summary
+        of the selected rows, a table, a card for each row with its true neighbors, and
+        any rows from :meth:`add`. Its address holds the view. It shows two components,
+        and takes 2,000,000 rows, or 100,000 with images. See :doc:`/guide/pages`.
 
         Parameters
         ----------
@@ -981,11 +988,18 @@ class EmbeddingDisplay(MapDisplay):
             A further text for each row, shown as typed.
         links : sequence of shape (n_samples,), default=None
             An http or https address for each row's card; None for a row without.
+        findings : "auto", None or result of :meth:`findings`, default="auto"
+            The findings that the page opens with. "auto" runs :meth:`findings` on up to
+            100,000 rows, and None leaves them out.
         """
-        save_page(self._page(hover_text, links), path)
+        save_page(self._page(hover_text, links, findings), path)
 
     def show(
-        self, *, hover_text: ColumnLike | None = None, links: ColumnLike | None = None
+        self,
+        *,
+        hover_text: ColumnLike | None = None,
+        links: ColumnLike | None = None,
+        findings: FindingsChoice = "auto",
     ) -> None:
         """Show the page of :meth:`save_html`: inline in a notebook, else in a browser.
 
@@ -995,6 +1009,8 @@ class EmbeddingDisplay(MapDisplay):
             A further text for each row, shown as typed.
         links : sequence of shape (n_samples,), default=None
             An http or https address for each row's card.
+        findings : "auto", None or result of :meth:`findings`, default="auto"
+            The findings that the page opens with.
 
         Warns
         -----
@@ -1002,10 +1018,14 @@ class EmbeddingDisplay(MapDisplay):
             If the page is too large for a cell: over 20 MB, or 8 MB in marimo. In Colab
             and Databricks, which cannot take it, it is then not shown.
         """
-        show_page(self._page(hover_text, links))
+        show_page(self._page(hover_text, links, findings))
 
     def widget(
-        self, *, hover_text: ColumnLike | None = None, links: ColumnLike | None = None
+        self,
+        *,
+        hover_text: ColumnLike | None = None,
+        links: ColumnLike | None = None,
+        findings: FindingsChoice = "auto",
     ) -> Any:
         """Return the page as a notebook's widget, whose selection Python can read.
 
@@ -1017,6 +1037,8 @@ class EmbeddingDisplay(MapDisplay):
             A further text for each row, shown as typed.
         links : sequence of shape (n_samples,), default=None
             An http or https address for each row's card.
+        findings : "auto", None or result of :meth:`findings`, default="auto"
+            The findings that the page opens with.
 
         Returns
         -------
@@ -1026,7 +1048,9 @@ class EmbeddingDisplay(MapDisplay):
             to positions or a mask, and the page selects those rows instead. For rows
             from :meth:`add`, take the widget of the Display that ``add`` returned.
         """
-        return make_widget(self._page(hover_text, links), n_rows(self.embedding))
+        return make_widget(
+            self._page(hover_text, links, findings), n_rows(self.embedding)
+        )
 
 
 class AddedRowsDisplay(AddedRows, EmbeddingDisplay):

@@ -79,7 +79,7 @@ def look_up(
     names = {key: value for key, value in passed.items() if isinstance(value, str)}
     passed |= {key: _column(name, key, data, X) for key, name in names.items()}
     if index is None:
-        passed["index"] = index_of(X, data, passed["y"])
+        passed["index"] = index_of(X, data, passed["y"], passed["texts"])
     estimators = list(estimators)
     unread = [
         n for n in names.values() if not any(reads_column(e, n) for e in estimators)

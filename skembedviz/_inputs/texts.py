@@ -1,6 +1,6 @@
 """Texts as vectors: by their words, or by a model. Pickles may name ``split_words``."""
 
-from .._analysis import Tokenizer
+from .._analysis import content_words
 from .._utils import Array, slices
 from .images import using_model
 from .sheets import warn
@@ -33,7 +33,7 @@ def split_words(text: str) -> list[str]:
     >>> split_words("It isn't working")
     ['not', 'working']
     """
-    return sorted({word for term in Tokenizer().terms(text) for word in term.split()})
+    return sorted(content_words(text))
 
 
 def embed_texts(sets: list[list[str]], name: str, verbose: bool) -> list[Array]:

@@ -37,13 +37,19 @@ def _drop_columns_of_one_map(rows: RowSet) -> None:
 def comparison_page(
     comparison: Comparison, views: Mapping[str, View], scenes: Mapping[str, Scene]
 ) -> PageScene:
-    """Return the page of the first map, with the others to switch to."""
-    page = page_scene([views[comparison.first_name]])
+    """Return the page of the first map, with the others to switch to.
+
+    It has no findings, for they would pass for those of whichever map is on show.
+    """
+    page = page_scene([views[comparison.first_name]], findings=None)
     rows = page.sets[0]
     _drop_columns_of_one_map(rows)
+    compared = dataclasses.replace(
+        rows, study=comparison.first
+    )  # with the same columns
     for column in comparison.columns():
         title = free_name(column.name, rows.columns)
-        add_computed(comparison.first, rows, column, title, may_compute=True)
+        add_computed(compared, column, title, may_compute=True)
     is_small = len(rows.scene.points) <= MAX_DETAILED_ROWS
     maps = [
         OtherMap(

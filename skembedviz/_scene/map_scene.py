@@ -106,7 +106,7 @@ def scene_edges(study: Study, groups: Target, options: MapOptions) -> Edges | No
     return find_edges(report, groups, study.points())
 
 
-def finer_levels(study: Study, named: Any) -> dict[int, Callable[[], Classes]]:
+def _finer_levels(study: Study, named: Any) -> dict[int, Callable[[], Classes]]:
     """Return, by its number of topics, a function that finds each level below one."""
     if named is not REGION and named is not PARENT_REGION:
         return {}
@@ -161,7 +161,7 @@ def map_scene(view: View, base: Scene | None = None, is_panel: bool = False) -> 
     )
     if options.highlight is not None:
         return with_highlight(scene, highlighted_rows(study, scene, options.highlight))
-    return dataclasses.replace(scene, finer=finer_levels(study, scene.named_column))
+    return dataclasses.replace(scene, finer=_finer_levels(study, scene.named_column))
 
 
 def with_layers(scene: Scene, added: Sequence[View], below: Sequence[Scene]) -> Scene:

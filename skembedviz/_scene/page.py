@@ -3,26 +3,33 @@
 import dataclasses
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 from .._analysis import (
     Classes,
+    DriftStudy,
+    Findings,
     RowNeighbors,
     Statement,
     Study,
+    Terms,
+    findings_of,
     read_texts,
     region_statements,
 )
 from .._utils import Array, ColumnLike, check_same_length, column_names, format_count
 from .captions import one_line
-from .map_scene import finer_levels, map_scene
+from .map_scene import map_scene
 from .page_columns import PageTitles, RowSet, row_set
+from .page_findings import PageFinding, page_findings
 from .scene import Scene, View
 
 MAX_PAGE_ROWS = 2_000_000
-MAX_DETAILED_ROWS = 100_000  # with images; and for which neighbors are stored
+MAX_DETAILED_ROWS = 100_000  # with images; and with neighbors, terms and findings
 MAX_PAGE_CELLS = 20_000_000  # of ``data``
 MAX_PAGE_CHARACTERS = 100_000_000
+
+FindingsChoice: TypeAlias = Findings | Literal["auto"] | None
 
 
 class OtherMap(NamedTuple):
@@ -42,7 +49,9 @@ class PageScene(NamedTuple):
     caption: str
     about: list[Statement]
     name_source: str  # where the names of regions and clusters come from
-    finer: dict[int, Classes]  # levels of topics below the regions, by their number
+    findings: list[PageFinding]
+    findings_notes: list[str]  # on what was not found, or not sought
+    terms: Terms | None  # of all rows, by which the page finds telling words
     is_robust: bool
     hover_text: list[str] | None
     links: list[str] | None
@@ -53,6 +62,26 @@ class PageScene(NamedTuple):
     def set_names(self) -> list[str]:
         """What each set is called."""
         return set_names([each.scene for each in self.sets])
+
+    def numbered_parts(self) -> list[tuple[str, int]]:
+        """Return the name and the size of each run of rows that counts from 0."""
+        first = self.sets[0].study
+        parts = [("", first.n_samples)]
+        if isinstance(first, DriftStudy):
+            parts = [("old", first.n_old), ("new", first.n_samples - first.n_old)]
+        added = zip(self.set_names[1:], self.sets[1:], strict=True)
+        return parts + [(name, each.study.n_samples) for name, each in added]
+
+    def missing_inputs(self) -> str | None:
+        """Say which of the columns that the map was made from are not on the page."""
+        study, titles = self.sets[0].study, self.sets[0].columns
+        names = [str(name) for name in study.input_columns]
+        if study.vectorizer is not None or (names and set(names) <= set(titles)):
+            return None
+        if names and not set(names).isdisjoint(titles):
+            count = len(set(names) - set(titles))
+            return f"{count:,} of the columns that the map was made from"
+        return "the columns that the map was made from"
 
 
 def set_names(scenes: Sequence[Scene]) -> list[str]:
@@ -139,6 +168,30 @@ def read_links(given: ColumnLike | None, n_samples: int) -> list[str] | None:
     return links
 
 
+def check_findings(findings: Any, n_samples: int) -> None:
+    """Raise unless these are findings of so many rows, "auto" or None."""
+    if isinstance(findings, Findings):
+        last = [each.rows.max(initial=0) for each in findings if each.rows is not None]
+        if max(last, default=0) >= n_samples:
+            raise ValueError("findings are those of another map, with more rows.")
+    elif findings is not None and not (
+        isinstance(findings, str) and findings == "auto"
+    ):
+        raise TypeError(
+            'findings must be "auto", None, or what findings() returned; got '
+            f"{findings!r:.60}."
+        )
+
+
+def _all_terms(studies: Sequence[Study]) -> Terms | None:
+    """Return the terms that several rows have, over all sets; None without texts."""
+    with_texts = [study for study in studies if study.texts is not None]
+    if len(studies) == 1 or not with_texts:
+        return with_texts[0].terms().repeated() if with_texts else None
+    texts = [text for s in studies for text in s.texts or [""] * s.n_samples]
+    return with_texts[0].tokenizer().terms(texts).repeated()
+
+
 def _dots_statement(scenes: Sequence[Scene]) -> Statement:
     """Say how many dots there are, and what a dot and nearness mean."""
     first = scenes[0]
@@ -192,8 +245,9 @@ def page_scene(
     hover_text: list[str] | None = None,
     links: list[str] | None = None,
     own: int = 0,
+    findings: FindingsChoice = "auto",
 ) -> PageScene:
-    """Return the page of a map and its added rows. The strings are of one of them."""
+    """Return the page of a map and its added rows. What is given is of set ``own``."""
     # A page draws no edges, and leaves highlighting to its reader.
     plain = {"edges": False, "highlight": None}
     views = [v._replace(options=v.options.updated(**plain)) for v in views]
@@ -202,24 +256,31 @@ def page_scene(
     scenes += [map_scene(view, scenes[0]) for view in views[1:]]
     is_small = sum(study.n_samples for study in studies) <= MAX_DETAILED_ROWS
     titles = PageTitles(studies, scenes)
+    # Before the columns, of which a large page has those that are at hand.
+    found = [findings if i == own else None for i in range(len(studies))]
+    is_auto = isinstance(findings, str)
+    if is_auto:
+        found = [findings_of(study) if is_small else None for study in studies]
+    prefixes = ["", *(f"{name}: " for name in set_names(scenes)[1:])]
     sets, captions = [], []
     about = [_dots_statement(scenes)]
-    for study, scene, name in zip(studies, scenes, set_names(scenes), strict=True):
+    for study, scene, prefix in zip(studies, scenes, prefixes, strict=True):
         sets.append(rows := row_set(study, scene, titles, is_small))
         statements = _caption(study, scene)
         rows.drop_notes({statement.kind for statement in statements})
-        prefix = "" if scene.base is None else f"{name}: "
         captions += [prefix + one_line(statements)] if statements else []
         about += [dataclasses.replace(s, text=prefix + s.text) for s in statements]
-    levels = {}
-    if is_small and (topics := sets[0].roles.get("topics")):
-        levels = finer_levels(studies[0], sets[0].columns[topics].computed)
+    shown, notes = page_findings(sets, cast(list[Findings | None], found), prefixes)
+    if is_auto and not is_small and studies[0].X is not None:
+        notes = [f"None were sought, for the page has over {MAX_DETAILED_ROWS:,} rows."]
     return PageScene(
         sets=sets,
         caption=" — ".join(captions),
         about=about,
         name_source=_name_source(studies[0], scenes[0]),
-        finer={count: find() for count, find in levels.items()},
+        findings=shown,
+        findings_notes=notes,
+        terms=_all_terms(studies) if is_small else None,
         is_robust=views[own].options.limits == "robust",
         hover_text=hover_text,
         links=links,

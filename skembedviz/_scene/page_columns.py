@@ -10,11 +10,13 @@ import numpy as np
 
 from .._analysis import (
     LABEL_AGREEMENT,
+    LABEL_QUALITY,
     PARENT_REGION,
     REGION,
     SUGGESTED_Y,
     Classes,
     ColumnType,
+    Comparable,
     ComputedColumn,
     DriftStudy,
     RowNeighbors,
@@ -26,9 +28,10 @@ from .._analysis import (
     columns_of,
     free_name,
     is_name,
+    subtopic_columns,
 )
-from .._utils import Array, column_names, exact_array, table_columns
-from .class_colors import ClassColors, PlainColor
+from .._utils import Array, column_names, exact_array, is_sparse, table_columns
+from .class_colors import ClassColors, PlainColor, ShadedColors
 from .coloring import Coloring
 from .colors import color_target, computed_colors
 from .options import MapOptions
@@ -38,7 +41,11 @@ from .value_colors import ValueColors, colored_by_rank
 
 PAGE_NEIGHBORS = 10
 BY_RANK = Statement("colors_by_rank", "Colors go by rank, for the values are skewed.")
-ROLES = {LABEL_AGREEMENT: "agreement", SUGGESTED_Y: "suggested"}
+ROLES = {
+    LABEL_AGREEMENT: "agreement",
+    LABEL_QUALITY: "quality",
+    SUGGESTED_Y: "suggested",
+}
 
 
 @dataclass
@@ -48,18 +55,23 @@ class PageColumn:
     coloring: Coloring
     computed: ComputedColumn | None = None
     notes: Sequence[Statement] = ()
+    comparable: Comparable | None = None  # how a column of ``data`` describes rows
 
 
 @dataclass
 class RowSet:
     """The rows of a map, or some that were added to it."""
 
+    study: Study
     scene: Scene
     neighbors: RowNeighbors | None
     columns: dict[str, PageColumn] = field(default_factory=dict)  # by title
-    # The titles of the column that is "first" on show, the "named" one, the "label",
-    # its "agreement", the "suggested" one and the "topics", as far as there are any.
+    # The titles of the column that is "first" on show, the "named" one, "y", which is
+    # also the "label" if it holds classes, its "agreement" and "quality", the
+    # "suggested" one and the "topics", as far as there are any.
     roles: dict[str, str] = field(default_factory=dict)
+    # The title of each level of names below the "topics", by its number of names.
+    levels: dict[int, str] = field(default_factory=dict)
 
     def drop_notes(self, kinds: Collection[str]) -> None:
         """Remove the notes of these kinds, which the page has elsewhere."""
@@ -84,6 +96,7 @@ class PageTitles:
         )
         self.y_column = name if is_same else None
         self.target = studies[0].target
+        self.named_column = scenes[0].named_column
 
     def of(self, column: ComputedColumn) -> str:
         """Return the title of one of our columns."""
@@ -114,10 +127,10 @@ def _data_coloring(column: UserColumn, n_samples: int) -> Coloring:
 
 
 def add_computed(
-    study: Study, rows: RowSet, column: ComputedColumn, title: str, may_compute: bool
+    rows: RowSet, column: ComputedColumn, title: str, may_compute: bool
 ) -> None:
     """Add one of our columns if it is at hand, or can be had and ``may_compute``."""
-    scene = rows.scene
+    study, scene = rows.study, rows.scene
     if column is scene.column:
         rows.columns[title] = PageColumn(scene.coloring, column, scene.color_notes)
         return
@@ -141,40 +154,51 @@ def _add_our_columns(
     """Add the standard ones. A small page has its graph anyway, so they cost little."""
     # Regions that could be neither judged nor named would only mislead.
     has_grounds = study.map.matrix is not None or study.texts is not None
+    level = PARENT_REGION if titles.named_column is PARENT_REGION else REGION
     columns = columns_of(type(study)).values()
     for column in sorted(columns, key=lambda c: c.dtype is not ColumnType.GROUP):
-        is_shown = column in (rows.scene.column, rows.scene.named_column)
+        is_shown = column in (rows.scene.column, rows.scene.named_column, level)
         if column is not Y and (column.is_standard or is_shown):
             title = titles.of(column)
-            add_computed(study, rows, column, title, is_small and has_grounds)
+            add_computed(rows, column, title, is_small and has_grounds)
             if title in rows.columns and column in ROLES:
                 rows.roles[ROLES[column]] = title
     has_topics = study.texts is not None or isinstance(study, DriftStudy)
-    level = PARENT_REGION if rows.scene.named_column is PARENT_REGION else REGION
     if has_topics and titles.of(level) in rows.columns:
         rows.roles["topics"] = titles.of(level)
+    if is_small and titles.of(REGION) in rows.columns:
+        if level is PARENT_REGION:
+            rows.levels[study.n_regions] = titles.of(REGION)
+        for count, column in subtopic_columns(study.fitted).items():
+            add_computed(rows, column, titles.of(column), may_compute=True)
+            rows.levels[count] = titles.of(column)
 
 
 def _add_users_columns(study: Study, rows: RowSet, titles: PageTitles) -> None:
     """Add the column that is on show, and those of ``data``."""
 
-    def add(title: str, coloring: Coloring) -> None:
+    def add(title: str, coloring: Coloring) -> str:
         while title in rows.columns or not title:  # such as the names 1 and "1"
             title += " (column)"
         rows.columns[title] = PageColumn(coloring)
+        return title
 
     scene, key = rows.scene, rows.scene.options.color_by
-    there = [] if study.target is None else [titles.y_column]
+    there: dict[Any, str] = {}  # the title of each column that the page has, by name
+    if study.target is not None:
+        there[titles.y_column] = rows.roles["y"]
     if isinstance(scene.column, UserColumn):
         if is_name(key) and key in there:
             rows.columns[str(key)] = PageColumn(scene.coloring)
         else:
-            add(scene.color_name, scene.coloring)
-        there += [key] if is_name(key) else []
+            title = add(scene.color_name, scene.coloring)
+            there |= {key: title} if is_name(key) else {}
     for name, values in table_columns(study.annotations.data):
         column = UserColumn(str(name), values, is_feature=False)
         if name not in there and not column.holds_vectors():
-            add(str(name), _data_coloring(column, study.n_samples))
+            there[name] = add(str(name), _data_coloring(column, study.n_samples))
+        if name in there:
+            rows.columns[there[name]].comparable = Comparable.of(str(name), values)
 
 
 def _spread_skewed_colors(rows: RowSet) -> None:
@@ -193,18 +217,39 @@ def _spread_skewed_colors(rows: RowSet) -> None:
 def page_neighbors(study: Study) -> RowNeighbors | None:
     """Return the nearest to each row in the input, if that is known."""
     has_input = all(each.map.matrix is not None for each in (study, study.fitted))
-    if has_input and study.fitted.map.graph.k:
-        return study.map.neighbors(PAGE_NEIGHBORS)
-    return None
+    if not (has_input and study.fitted.map.graph.k):
+        return None
+    found = study.map.neighbors(PAGE_NEIGHBORS)
+    X, fitted = study.map.matrix_for("A page"), study.fitted.map.matrix_for("A page")
+    are_words = study.metric == "cosine" or study.texts is not None
+    if not (are_words and is_sparse(X) and is_sparse(fitted)):
+        return found
+    # Of the texts that have no word in common with one, none is nearer than another.
+    overlaps = [np.diff(X.multiply(fitted[r]).tocsr().indptr) for r in found.rows.T]
+    return found._replace(rows=np.where(np.transpose(overlaps), found.rows, -1))
+
+
+def _starts_with_regions(rows: RowSet, title: str) -> bool:
+    """Tell whether a map in one color, which nobody chose, has regions to show."""
+    options = rows.scene.options
+    is_plain = options.has_default_colors and rows.roles.get("first") == ""
+    is_styled = options.colors is not None or "cmap" in options.scatter_kwargs
+    return (
+        is_plain
+        and not is_styled
+        and title in rows.columns
+        and rows.study.n_regions > 1
+    )
 
 
 def row_set(study: Study, scene: Scene, titles: PageTitles, is_small: bool) -> RowSet:
     """Return the rows of one scene with all their columns."""
-    rows = RowSet(scene, page_neighbors(study) if is_small else None)
+    rows = RowSet(study, scene, page_neighbors(study) if is_small else None)
     if scene.target is not None:
-        rows.columns[titles.of_y(scene.target)] = PageColumn(scene.y_coloring)
+        rows.roles["y"] = titles.of_y(scene.target)
+        rows.columns[rows.roles["y"]] = PageColumn(scene.y_coloring)
         if isinstance(scene.target, Classes):
-            rows.roles["label"] = titles.of_y(scene.target)
+            rows.roles["label"] = rows.roles["y"]
     elif scene.base is None:
         rows.columns[""] = PageColumn(scene.y_coloring)
     _add_our_columns(study, rows, titles, is_small)
@@ -214,6 +259,8 @@ def row_set(study: Study, scene: Scene, titles: PageTitles, is_small: bool) -> R
             rows.roles["first"] = title
         if isinstance(scene.groups, Classes) and column.coloring.target is scene.groups:
             rows.roles["named"] = title
+    if _starts_with_regions(rows, titles.of(REGION)):
+        rows.roles["first"] = rows.roles["named"] = titles.of(REGION)
     _spread_skewed_colors(rows)
     return rows
 
@@ -272,5 +319,8 @@ def joined_colorings(sets: Sequence[RowSet]) -> dict[str, Coloring]:
                 first.target, values=np.concatenate(values)
             )
         else:
-            joined[name] = _joined_classes(parts, sizes)
+            joined[name] = classes = _joined_classes(parts, sizes)
+            if isinstance(first, ShadedColors):
+                shades = [each.study.from_owner(first.parts) for each in sets]
+                joined[name] = ShadedColors(classes, np.concatenate(shades))
     return joined

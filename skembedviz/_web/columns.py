@@ -9,7 +9,7 @@ from matplotlib.colors import BoundaryNorm, FuncNorm, LogNorm, Normalize
 from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
-from .._analysis import Classes
+from .._analysis import Classes, Comparable
 from .._scene import FAINT, GRAY, ClassColors, Coloring, CountColors, ValueColors
 from .._utils import Array, format_number
 from .packing import natural, packed, packed_codes, packed_strings, ranks_of
@@ -140,6 +140,13 @@ def _number_column(coloring: ValueColors) -> dict[str, Any]:
         "scale": _scale(coloring),
         "marks": _marks(coloring),
     }
+
+
+def compared_as(comparable: Comparable, coloring: Coloring) -> dict[str, Any]:
+    """Return whether a column is a quantity, and the codes of its categories."""
+    names = coloring.target.names if isinstance(coloring.target, Classes) else []
+    codes = [code for code, name in enumerate(names) if name in comparable.categories]
+    return {"isQuantity": comparable.is_quantity, "categories": codes}
 
 
 def color_column(coloring: Coloring, order: str) -> dict[str, Any]:

@@ -1,11 +1,21 @@
 """All that the page's script is told of a scene."""
 
-from collections.abc import Collection, Sequence
+import hashlib
+import json
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, cast
 
 import numpy as np
 
-from .._analysis import Classes, RowNeighbors, Statement, free_name
+from .._analysis import (
+    N_EFFECTS,
+    SMALL_EFFECT,
+    WORD_RULES,
+    Classes,
+    RowNeighbors,
+    Statement,
+    free_name,
+)
 from .._scene import (
     MAX_DETAILED_ROWS,
     ZOOM_SLACK,
@@ -14,7 +24,7 @@ from .._scene import (
     joined_colorings,
 )
 from .._utils import Array, format_share
-from .columns import class_column, color_column
+from .columns import class_column, color_column, compared_as
 from .packing import (
     alphabetical,
     natural,
@@ -50,7 +60,12 @@ def _index_column(page: PageScene) -> dict[str, Any] | None:
     scenes = [each.scene for each in page.sets]
     if all(scene.index is None for scene in scenes):
         return None
-    parts = [np.arange(len(s.points)) if s.index is None else s.index for s in scenes]
+    positions = np.concatenate([np.arange(size) for _, size in page.numbered_parts()])
+    by_set = np.split(
+        positions, np.cumsum([len(scene.points) for scene in scenes[:-1]])
+    )
+    pairs = zip(scenes, by_set, strict=True)
+    parts = [own if scene.index is None else scene.index for scene, own in pairs]
     if all(part.dtype.kind in "iu" for part in parts):
         values = np.concatenate(parts, dtype=float)
         if np.abs(values).max() < 2**53:
@@ -76,6 +91,15 @@ def _text_columns(page: PageScene, taken: Collection[str]) -> list[dict[str, Any
     ]
 
 
+def _runs(parts: Iterable[tuple[str, int]]) -> list[dict[str, Any]]:
+    """Return the name, the first row and the size of each run of rows."""
+    runs, start = [], 0
+    for name, size in parts:
+        runs.append({"name": name, "start": start, "size": size})
+        start += size
+    return runs
+
+
 def _sets(page: PageScene, taken: Collection[str]) -> dict[str, Any]:
     """Return where the rows of each set are, and which added ones are novel."""
     names = page.set_names
@@ -88,10 +112,8 @@ def _sets(page: PageScene, taken: Collection[str]) -> dict[str, Any]:
         classes = Classes(names, codes, names, ordered=True)
         column = {"name": free_name("set", taken), **class_column(classes)}
     return {
-        "sets": [
-            {"name": name, "start": start, "size": size}
-            for name, start, size in zip(names, starts, sizes, strict=True)
-        ],
+        "sets": _runs(zip(names, sizes, strict=True)),
+        "parts": _runs(page.numbered_parts()),
         "setColumn": column,
         "novel": packed_codes(np.concatenate(novel)),
     }
@@ -110,34 +132,52 @@ def _color_columns(page: PageScene) -> dict[str, Any]:
             f"The values of the column \u201c{title}\u201d, which came with the data."
         )
         notes = list(map(str, own.notes))
+        if own.comparable is not None:
+            column["compared"] = compared_as(own.comparable, coloring)
         if own.computed is not None:
             source = (
                 page.name_source if column.get("isGenerated") else own.computed.meaning
             )
             notes.insert(0, own.computed.meaning)
+            column["ours"] = own.computed.name
         columns.append({"name": title, "notes": notes, "source": source, **column})
-    positions = {
-        role: list(colorings).index(name) for role, name in first.roles.items()
+    titles = list(colorings)
+    roles = {role: titles.index(title) for role, title in first.roles.items()}
+    levels = []
+    if "topics" in first.roles:  # each with the largest share of the rows that it suits
+        n_topics = len(cast(Classes, colorings[first.roles["topics"]].target).classes)
+        levels = [
+            {"column": titles.index(title), "share": ZOOM_SLACK * n_topics / count}
+            for count, title in first.levels.items()
+        ]
+    findings = _findings(page, titles)
+    return {"columns": columns, "levels": levels, "findings": findings, "roles": roles}
+
+
+def _findings(page: PageScene, titles: Sequence[str]) -> list[dict[str, Any]]:
+    places: dict[Any, int] = {title: place for place, title in enumerate(titles)}
+    return [
+        {
+            "kind": each.statement.kind,
+            "text": each.statement.text,
+            "explanation": each.statement.explanation,
+            "rows": packed_codes(each.rows),
+            "color": places.get(each.color),
+            "leading": places.get(each.leading),
+        }
+        for each in page.findings
+    ]
+
+
+def _summary(page: PageScene) -> dict[str, Any]:
+    """Return what the script needs to say what sets a selection apart."""
+    terms = page.terms and {
+        "vocabulary": packed_strings(page.terms.vocabulary),
+        "counts": packed_codes(np.diff(page.terms.matrix.indptr)),
+        "indices": packed_codes(page.terms.matrix.indices),
     }
-    return {"columns": columns, **positions}
-
-
-def _finer_topics(page: PageScene) -> list[dict[str, Any]]:
-    """Return the levels of names, each with the largest share of rows that it suits."""
-    n_added = sum(len(each.scene.points) for each in page.sets[1:])
-    first, levels = page.sets[0], []
-    for count, topics in page.finer.items():
-        regions = cast(Classes, first.columns[first.roles["topics"]].coloring.target)
-        codes = np.pad(topics.codes, (0, n_added), constant_values=len(topics.names))
-        levels.append(
-            {
-                "name": "topic",
-                "share": ZOOM_SLACK * len(regions.classes) / count,
-                "codes": packed_codes(codes),
-                "names": packed_strings(topics.names),
-            }
-        )
-    return levels
+    rules = {"nEffects": N_EFFECTS, "smallEffect": SMALL_EFFECT, **WORD_RULES}
+    return {"terms": terms, "rules": rules, "missingInputs": page.missing_inputs()}
 
 
 def _neighbors(page: PageScene, parts: Sequence[RowNeighbors | None]) -> dict[str, Any]:
@@ -196,11 +236,18 @@ def _maps(page: PageScene) -> list[dict[str, Any]]:
     ]
 
 
+def _map_id(manifest: dict[str, Any]) -> str:
+    """Return a hash of all that an address refers to. A caption has a time in it."""
+    places = [(each["x"], each["y"]) for each in manifest["maps"]]
+    parts = [manifest[key] for key in ("texts", "sets", "columns", "findings")]
+    return hashlib.sha256(json.dumps([places, parts]).encode()).hexdigest()[:10]
+
+
 def make_manifest(page: PageScene, is_linked: bool) -> dict[str, Any]:
     """Return the page's data, ready for JSON. A widget's page ``is_linked`` to it."""
     taken = {title for each in page.sets for title in each.columns}
     links = _of_own_set(page, page.links)
-    return {
+    manifest = {
         "maps": _maps(page),
         "index": _index_column(page),
         "indexName": free_name("index", taken),
@@ -208,8 +255,10 @@ def make_manifest(page: PageScene, is_linked: bool) -> dict[str, Any]:
         "links": links and packed_strings(links),
         "linkName": free_name("link", taken),
         "images": image_sheets(page.sets),
-        "finerTopics": _finer_topics(page),
+        "findingsNotes": page.findings_notes,
+        "summary": _summary(page),
         "linkedSet": page.own if is_linked else None,
         **_sets(page, taken),
         **_color_columns(page),
     }
+    return manifest | {"id": _map_id(manifest)}

@@ -14,11 +14,11 @@ from .manifest import make_manifest
 
 # The scripts become one module, in this order.
 SCRIPTS = (
-    *("data", "columns", "ranges", "words", "search", "sorting", "filters", "state"),
-    *("colors", "elements"),
+    *("data", "columns", "ranges", "words", "query", "search", "sorting", "filters"),
+    *("state", "colors", "elements", "telling", "effects"),
     *("camera", "raster", "dots", "room", "names", "thumbnails", "map", "tooltip"),
-    *("chips", "classes", "bar", "key", "detail", "list", "csv"),
-    *("gestures", "keyboard", "controls", "host", "main"),
+    *("chips", "classes", "bar", "key", "findings", "summary", "detail", "list", "csv"),
+    *("gestures", "keyboard", "controls", "host", "address", "main"),
 )
 STYLES = ("base", "map", "panels", "layout")
 FRAME = (

@@ -62,7 +62,7 @@ def test_labels_that_are_a_column_are_on_the_page_once(table, name, tmp_path):
     display = EmbeddingDisplay.from_estimator(PCA(2), X, name, data=data)
     page = manifest_of(display, tmp_path)
     titles = [column["name"] for column in page["columns"]]
-    assert titles[page["label"]] == name and titles[1] == "region"
+    assert titles[page["roles"]["label"]] == name and titles[1] == "region"
     assert titles[-1] == "suggested label" and "map_y" not in display.to_frame()
 
 

@@ -13,7 +13,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 from skembedviz import EmbeddingDisplay
-from skembedviz._analysis.texts import Tokenizer
+from skembedviz._analysis import words
+from skembedviz._analysis.terms import Tokenizer
 from tests.helpers import names
 
 TOPICS = {
@@ -120,14 +121,47 @@ def test_a_pipelines_own_vectorizer_gives_the_words(in_frame):
     ],
 )
 def test_words_as_people_write_them(text, expected):
-    assert Tokenizer().terms(text) == expected
+    assert set(Tokenizer().terms([text] * 2).vocabulary) == expected
 
 
 @given(st.text(), st.sampled_from(["oak", "c++", "дуб"]))
 def test_a_word_is_found_before_any_text_unless_it_is_a_stop_word(text, word):
-    assert word in Tokenizer().terms(f"{word.upper()} {text}")
-    terms = Tokenizer().with_stop_words([word.upper()]).terms(f"{word} {text}")
-    assert word not in {part for term in terms for part in term.split()}
+    assert word in Tokenizer().terms([f"{word.upper()} {text}"]).vocabulary
+    terms = Tokenizer().with_stop_words([word.upper()]).terms([f"{word} {text}"] * 2)
+    assert word not in {part for term in terms.vocabulary for part in term.split()}
+
+
+def slow_terms(text):
+    last, is_negated = "", False
+    for word in [w for c in text.split() for w in words.words_between_spaces(c)]:
+        if word == "not" or (is_negated and word in words.AUXILIARIES):
+            last, is_negated = "", True
+            continue
+        if not word or word in words.STOP_WORDS:
+            if last and word in words.VERB_PARTICLES:
+                yield f"{last} {word}"
+            word = ""
+        elif is_negated and word.isalpha() and word.islower():
+            yield f"not {word}"
+            word = ""
+        else:
+            yield word
+            if last and not words.have_one_stem(last, word):
+                yield f"{last} {word}"
+        last, is_negated = word, False
+
+
+PIECES = ["not", "isn't", "yet", "able", "up", "the", "top", "tops", "oak,", "C#", "7"]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES)).map(" ".join), max_size=6))
+def test_the_terms_of_all_texts_are_those_of_each(texts):
+    expected = [set(slow_terms(text)) for text in texts]
+    vocabulary, matrix = Tokenizer().terms(texts)
+    assert vocabulary == sorted(vocabulary)
+    for own, row in zip(expected, matrix.toarray(), strict=True):
+        kept = {t for t in own if " " not in t or sum(t in e for e in expected) > 1}
+        assert {vocabulary[column] for column in np.flatnonzero(row)} == kept
 
 
 def test_a_default_vectorizer_gives_its_stop_words_but_not_its_stubs():

@@ -35,7 +35,7 @@ def finish(display):
 
 def save_page(display):
     with tempfile.TemporaryDirectory() as folder:
-        display.save_html(Path(folder, "map.html"))
+        display.save_html(Path(folder, "map.html"), findings=None)
 
 
 def audit_vectors(X, y, texts):

@@ -64,9 +64,9 @@ def pages(data):
             loading = min(measure(opening).seconds for _ in range(3))
             print(f"\n{title}: {path.stat().st_size / 1e6:.2f} MB")
             print(f"  saved in {saving:.2f} s, loaded in {loading:.2f} s")
-            queries = ["plant", "a of"] if display.texts else ["3", "7"]
+            queries = ["plant", "a of", "a", "t"] if display.texts else ["3", "7"]
             filtering = max(slowest(page, SEARCH, queries), slowest(page, HIDE, [0, 1]))
-            target("seconds to filter", filtering, at_most=0.3)
+            target("seconds to filter and explain", filtering, at_most=0.3)
             target("seconds to sort", slowest(page, SORT, [1, 2]), at_most=0.3)
             frames = page.driver.execute_async_script(ZOOM)
             target("frames a second in a zoom", frames, at_least=20)

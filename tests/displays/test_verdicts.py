@@ -11,6 +11,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from skembedviz import EmbeddingComparisonDisplay, EmbeddingDisplay, FastTSNE
+from skembedviz._scene import joined_colorings, page_scene
 from skembedviz.metrics import gap_report
 from tests.helpers import assert_apart_and_inside, drawn, rows_of
 
@@ -34,6 +35,18 @@ def test_a_doubt_is_in_the_caption_and_in_shades_of_one_hue():
     ):
         assert len(np.unique(np.c_[labels[rows], looks], axis=0)) == labels.max() + 1
         assert len(np.unique(looks, axis=0)) == labels.max() + 1
+
+
+def test_the_shades_stay_on_a_page_with_added_rows():
+    centers = [[0, 0], [30, 0], [0, 9]]
+    rows = make_blobs([300, 200, 7], centers=centers, random_state=0)[0]
+    display = EmbeddingDisplay.from_estimator(PCA(2), rows)
+    display.add(rows + 1e-6)
+    views = display._page_views()[0]
+    alone, both = (joined_colorings(page_scene(v).sets) for v in (views[:1], views))
+    shades = alone["cluster"].rgba(slice(None))
+    assert len(np.unique(shades, axis=0)) > display.region_report_.n_clusters
+    assert_allclose(both["cluster"].rgba(slice(None)), np.vstack([shades, shades]))
 
 
 def test_the_caption_names_a_column_that_makes_the_gaps():

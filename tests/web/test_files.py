@@ -40,6 +40,7 @@ def test_permissions_stay_and_a_bad_path_is_named(tmp_path, Z):
             "hover_text must be a sequence",
         ),
         ({"links": ["javascript:alert(1)"] * 60}, "http or https.*row 0"),
+        ({"findings": True}, 'findings must be "auto", None'),
         ({"links": [None, "//example.org"] * 30}, "http or https.*row 1"),
     ],
 )
@@ -71,4 +72,4 @@ def test_a_page_of_600_texts_is_small(tmp_path):
     X = rng.normal(size=(600, 8))
     display = EmbeddingDisplay.from_embedding(X[:, :2], X=X, texts=texts)
     display.save_html(tmp_path / "map.html")
-    assert (tmp_path / "map.html").stat().st_size < 200_000
+    assert (tmp_path / "map.html").stat().st_size < 250_000

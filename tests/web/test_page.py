@@ -8,6 +8,7 @@ from matplotlib.transforms import Bbox
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from skembedviz import EmbeddingDisplay
 from tests.helpers import assert_apart_and_inside, drawn, rows_of, topic_map
@@ -15,6 +16,7 @@ from tests.web.rows import GRID, TEXTS, X, listed, shop
 
 pytestmark = pytest.mark.integration
 ENTER, ESCAPE, RIGHT, DOWN = "\ue007", "\ue00c", "\ue014", "\ue015"
+TAB = "\ue004"
 
 
 def shows(page, row, color):
@@ -127,21 +129,23 @@ def test_dark_colors_stand_out_from_the_ground(page, visit):
     assert page.colors(page.places()).max(axis=1).min() > 0.35
 
 
-def test_the_first_screen_explains_every_part_of_the_caption(page, visit, G):
+def test_the_page_explains_every_part_of_the_caption(page, visit, G):
     texts = [f"word{row % 7}" for row in range(len(G))]
     visit(EmbeddingDisplay.from_estimator(PCA(2), G, texts=texts))
     terms = page.texts("#explanations b")
     assert terms == ["300 texts", "Names", *page.texts("#caption")[0].split(" · ")]
     for term, whole in zip(terms, page.texts("#explanations p"), strict=True):
         assert len(whole) > len(term) + 20
-    assert page.boxes("#explanations")[0, 3] < page.boxes("#detail")[0, 3]
+    assert page.boxes("#explanations p")[1, 3] < page.boxes("#detail")[0, 3]
 
 
 def test_the_card_of_an_empty_row_says_why_it_has_no_neighbors(page, visit):
     rows = X * (np.arange(12) != 11)[:, None]
     visit(EmbeddingDisplay.from_embedding(GRID, X=rows, metric="cosine", n_neighbors=3))
     page.drag(page.place(11))
-    assert page.texts("#card p.quiet") == ["None: this row is empty."]
+    assert page.texts("#card p.quiet") == [
+        "Nothing is near: this row is empty, or has nothing in common with any other."
+    ]
 
 
 @pytest.mark.parametrize("form", [np.asarray, list])
@@ -225,7 +229,7 @@ def test_the_keyboard_pans_zooms_opens_and_cancels(page, visit):
     page.press(DOWN + ENTER)
     assert page.texts("#card h2")[0] == f"row {second}"
     page.press(ESCAPE * 2)
-    assert page.count() == 240
+    assert not page.find("#card") and page.texts(".chip") == ["search: oak"]
     page.choose("color", "source")
     page.click("#key .label", "web")
     assert page.run("return document.activeElement.textContent") == "web"
@@ -264,11 +268,83 @@ def test_added_rows_are_shown_over_their_map(page, visit, G, saved):
     assert page.texts("#card .neighbor .quiet")[0] == f"row {cdist(new, G)[0].argmin()}"
 
 
-def test_zooming_in_brings_finer_topics(page, visit):
+def test_zooming_in_brings_finer_topics_to_the_key_the_table_and_the_csv(page, visit):
     display = topic_map(region_names={1: "<b>Mine</b>"})
     visit(display)
     assert sorted(page.texts(".name")) == sorted(display.describe()["name"])
     page.wheel(page.place(0), -400)
-    page.until(
-        lambda: len(page.texts(".name")) and "kind0" in " ".join(page.texts(".name"))
-    )
+    page.until(lambda: "kind0" in " ".join(page.texts(".name")))
+    page.settle()
+    names = page.texts(".name")
+    assert set(names) <= set(page.texts("#key .label"))
+    place = next(i for i, name in enumerate(names) if "kind0" in name)
+    page.drag(page.boxes(".name")[place].reshape(2, 2).mean(axis=0))
+    title = page.texts(".chip")[0].partition(":")[0]
+    assert {line[title] for line in page.download()} == {names[place]}
+    assert names[place] in page.texts("#list td")
+
+
+def test_a_map_without_labels_starts_with_regions_whose_names_select(page, visit, G):
+    display = EmbeddingDisplay.from_embedding(G[:, :2], X=G, n_regions=4)
+    visit(display)
+    assert page.texts("#key h2") == ["region"]
+    sizes = display.describe("region").set_index("name")["size"]
+    for name, box in zip(page.texts(".name"), page.boxes(".name"), strict=True):
+        page.drag(box.reshape(2, 2).mean(axis=0))
+        assert page.count() == sizes.pop(name)
+        page.click(".chip")
+    assert len(sizes) < 3
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean"])
+def test_a_text_that_shares_no_word_has_nothing_near(page, visit, metric):
+    display, table = shop()
+    texts = [*table["text"][:-1], "zebra xylophone quokka"]
+    X = TfidfVectorizer().fit_transform(texts)
+    Z = display.embedding
+    visit(EmbeddingDisplay.from_embedding(Z, X=X, texts=texts, metric=metric))
+    page.type("#search", "zebra")
+    page.click("#list .open")
+    assert not page.find("#card .neighbor")
+    assert page.texts("#card p.quiet")[0].startswith("Nothing is near")
+
+
+def test_the_table_is_a_few_keys_away_and_has_the_users_columns_first(page, visit):
+    display, _ = shop()
+    display.y = [f"class {row % 77}" for row in range(240)]
+    visit(display)
+    assert " ".join(page.texts("#list th")[:6]) == "index text label source price day"
+    page.press(TAB + ENTER + DOWN + ENTER)
+    assert page.texts("#card h2")[0] == "row 1"
+    page.run("document.getElementById('opening').focus()")
+    page.press(TAB * 6)
+    assert page.run("return document.activeElement.closest('tbody') !== null")
+    page.click("#key .label", "and 17 more")
+    assert sorted(page.texts("#key .label")) == sorted(set(display.y))
+
+
+def test_each_filter_can_be_read_on_a_phone(page, visit):
+    visit(shop()[0], phone=True)
+    page.type("#search", "oak elm")
+    for column in ("price", "day"):
+        page.choose("opening", column)
+        page.type("#key .to", "2025" + ENTER)
+    chips = bboxes(page, ".chip")
+    assert len(chips) == 3
+    assert_apart_and_inside(chips, *bboxes(page, "#chips"))
+    is_whole = "return arguments[0].scrollWidth <= arguments[0].clientWidth"
+    assert all(page.run(is_whole, chip) for chip in page.find(".chip"))
+
+
+def test_added_rows_have_the_columns_of_their_map(page, visit, digits):
+    X, y = digits.data, digits.target
+    display = EmbeddingDisplay.from_estimator(PCA(2), X[:400], y[:400])
+    added = display.add(X[400:], y[400:])
+    points = np.vstack([display.embedding, added.embedding])
+    visit(display, points)
+    lines = pd.DataFrame(page.download()[400:])
+    frame = added.to_frame(["label_agreement", "suggested_y"])
+    agreement = lines["label agreement"].astype(float)
+    assert_allclose(agreement, frame["label_agreement"], atol=1e-6)
+    assert lines["suggested label"].astype(int).tolist() == list(frame["suggested_y"])
+    assert np.mean(frame["suggested_y"] == y[400:]) > 0.9 and all(lines["cluster"])

@@ -114,6 +114,17 @@ SEARCHES = {
     "10:30": [9],
     "c++": [10],
     "(": [],
+    "source: book cat": [0, 2],
+    "n>9": [10, 11],
+    "n >= 10": [10, 11],
+    "n: >9": [10, 11],
+    "n:2-4": [2, 3, 4],
+    "n: 4 to 2": [2, 3, 4],
+    "oak, tree?": [3, 4],
+    "home town: new york n<2": [0],
+    "home_town:new": [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
+    "amount:4898328.79": [0],
+    "note:cat": [0, 1, 2],
 }
 
 
@@ -121,7 +132,15 @@ def test_search(page, visit):
     texts = ["a cat.", "locate", "Cattle", "oak tree", "trees: oak", "Cafe\u0301"]
     texts += ["a book", "我的黑猫很好", "ฉันรักแมวมาก", "at 10:30", "in C++", None]
     data = {"source": ["book", "web"] * 6, "n": np.arange(12.0)}
+    data["home town"] = ["New York", "Newark"] * 6
+    data["amount"] = 4898328.79 + np.arange(12)
+    data["note"] = [
+        "cat",
+        *["the cat sat on the mat and slept there all day"] * 2,
+        *["a dog lay on it"] * 9,
+    ]
     visit(EmbeddingDisplay(GRID, texts=texts, data=data))
+    assert "4898328.79" in page.texts("#list td")
     found = {}
     for query in SEARCHES:
         page.type("#search", query)
@@ -132,6 +151,47 @@ def test_search(page, visit):
     page.type("#search", "book")
     page.click(".hint", "try source:book")
     assert page.count() == 6
+    for query, problem in {
+        "n:many": "n takes a number",
+        "source>3": "source holds no numbers",
+        "source:film": "It has book, web.",
+        "size:3": "There is no column “size”",
+    }.items():
+        page.type("#search", query)
+        assert page.count() == 0 and problem in page.texts("#chips .alert")[0]
+
+
+@pytest.mark.parametrize("target", ["#key .label", "#key input.swatch", "#list .open"])
+def test_a_click_that_ends_the_edit_of_a_range_counts(page, visit, target):
+    visit(shop()[0])
+    page.choose("color", "source")
+    page.choose("opening", "day")
+    page.type("#key .from", "2024-02")
+    page.click(target)
+    chips = page.texts(".chip")
+    assert chips[0] == "day: from 2024-02"
+    assert len(chips) + len(page.find("#card")) == 2
+
+
+def test_escape_drops_an_edit_and_no_filter(page, visit):
+    visit(shop()[0])
+    page.type("#search", "oak")
+    page.choose("opening", "day")
+    page.type("#key .from", "2024-06" + "\ue00c" * 2)
+    assert page.find("#key .from")[0].get_property("value") == ""
+    page.click("#whole")
+    assert page.texts(".chip") == ["search: oak"]
+
+
+def test_first_n_keeps_the_worst_rows_in_either_order(page, visit, G):
+    display = EmbeddingDisplay.from_estimator(PCA(2), G)
+    visit(display)
+    page.type("#keep", "20")
+    page.choose("color", "recall")
+    assert (
+        listed(page)
+        == np.argsort(display.report.sample_recall, kind="stable")[:20].tolist()
+    )
 
 
 def test_the_csv_keeps_text_as_text_and_numbers_as_numbers(page, visit):
@@ -147,7 +207,7 @@ def test_the_csv_keeps_text_as_text_and_numbers_as_numbers(page, visit):
     lasso(page, 0, 2)
     lines = page.download()
     assert [line["text"] for line in lines] == [*TEXTS[:2], f"'{TEXTS[2]}"]
-    del lines[0]["region"]
+    del lines[0]["region"], lines[0]["copy of"]
     assert lines[0] == {
         "index": "'-id0",
         "text": TEXTS[0],
@@ -205,6 +265,7 @@ def test_a_widget_has_the_selection_both_ways(page, tmp_path):
     path.write_text(NOTEBOOK.format(front_end=state["_esm"], values=values))
     page.set_screen()
     page.driver.get(path.as_uri())
+    n_entries = page.run("return history.length")
     page.driver.switch_to.frame(0)
     page.enter(display.embedding)
     page.until(lambda: listed(page) == [3, 200])
@@ -215,7 +276,10 @@ def test_a_widget_has_the_selection_both_ways(page, tmp_path):
     page.run("values.selection = [7]; tellChange()")
     page.driver.switch_to.frame(0)
     page.until(lambda: listed(page) == [7])
+    assert not page.find("#link")
     page.driver.switch_to.default_content()
+    assert page.driver.current_url == path.as_uri()
+    assert page.run("return history.length") == n_entries
 
 
 def test_a_comparison_switches_maps_and_keeps_the_selection(page, tmp_path):
@@ -244,8 +308,12 @@ def test_the_page_of_a_drift_selects_what_is_new_and_explains_it(page, tmp_path,
     )
     display.save_html(tmp_path / "map.html")
     page.open(tmp_path / "map.html", display.map.embedding)
-    page.click("#key .label", "new")
-    assert listed(page) == list(range(250, 300))
+    page.click("#key .label", "appeared")
+    assert page.texts("#list .open") == [f"new {row}" for row in range(100, 150)]
+    page.click("#list .open", "new 149")
+    assert page.texts("#card h2")[0] == "new row 149"
+    assert page.download()[-1]["index"] == "149"
+    page.click("#card .close")
     terms, wholes = page.texts("#explanations b"), page.texts("#explanations p")
     assert all(
         len(whole) > len(term) + 20 for term, whole in zip(terms, wholes, strict=True)

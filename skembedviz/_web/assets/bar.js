@@ -104,6 +104,25 @@ function barControl(column) {
   return { element: element("div", {}, bar, element("div", { className: "ticks" }, ...ticksOf(scale))), refresh };
 }
 
+function dropEdit(input) {
+  input.value = input.defaultValue;
+  input.setCustomValidity("");
+}
+
+// A field is left as a button goes down, but its edit redraws the page, and a button that
+// is replaced by then gets no click. So the edit waits for that click to be on its way.
+let waitingEdits = null; // a list while a button is down
+
+function applyEdits() {
+  const edits = waitingEdits ?? [];
+  waitingEdits = null;
+  for (const apply of edits) apply();
+}
+
+addEventListener("mousedown", ({ target }) => (waitingEdits = target.closest("button, .swatch, tr") ? [] : null), true);
+addEventListener("click", applyEdits, true);
+addEventListener("mouseup", () => setTimeout(applyEdits), true);
+
 // The two ends of a range, to be typed. Returns what `barControl` does.
 function endsControl(column) {
   const id = rangeFilterId(column);
@@ -113,15 +132,17 @@ function endsControl(column) {
       input.setCustomValidity(isValid ? "" : `Type ${column.isDate ? "a date, such as 2024-03-31" : "a number, such as 0.5"}.`);
       if (!isValid) return input.reportValidity();
     }
-    setFilter(id, rangeFilter(column, ...inputs.map((input) => input.value.trim())));
+    const isEdited = inputs.some((input) => input.value !== input.defaultValue);
+    if (isEdited) setFilter(id, rangeFilter(column, ...inputs.map((input) => input.value.trim())));
   };
   const inputs = ["from", "to"].map((end) => element("input", {
-    className: end, placeholder: column.isDate ? "yyyy-mm-dd" : "any", ariaLabel: `${column.name} ${end}`, onchange: apply,
+    className: end, placeholder: column.isDate ? "yyyy-mm-dd" : "any", ariaLabel: `${column.name} ${end}`,
+    maxLength: MAX_QUERY, onchange: () => (waitingEdits ? waitingEdits.push(apply) : apply()),
   }));
   const refresh = () => {
     const { low = "", high = "" } = state.filters.get(id) ?? {};
-    [inputs[0].value, inputs[1].value] = [low, high];
-    for (const input of inputs) input.setCustomValidity("");
+    [inputs[0].defaultValue, inputs[1].defaultValue] = [low, high];
+    inputs.forEach(dropEdit);
   };
   return { element: element("div", { className: "ends" }, "from", inputs[0], "to", inputs[1]), refresh };
 }

@@ -44,6 +44,15 @@ const middleOfView = () => [surface.clientWidth / 2, surface.clientHeight / 2];
 const zoomBy = (factor) => moveCamera(middleOfView(), middleOfView(), factor);
 const showWholeMap = () => update({ camera: initialState().camera });
 
+// The first view, or a wider one if that leaves out some of these rows.
+function cameraFor(rows) {
+  const scale = scaleToFit(data.size);
+  const isOutside = (row) => 2 * scale * Math.abs(data.x[row]) > surface.clientWidth || 2 * scale * Math.abs(data.y[row]) > surface.clientHeight;
+  if (!rows.some(isOutside)) return initialState().camera;
+  const [[xLow, yLow], [xHigh, yHigh]] = data.extent;
+  return { x: (xLow + xHigh) / 2, y: (yLow + yHigh) / 2, zoom: scaleToFit([xHigh - xLow, yHigh - yLow]) / scale };
+}
+
 // Open a row's card, and move to its dot if that is out of view.
 function goTo(row) {
   const { x, y, width, height } = currentFrame();

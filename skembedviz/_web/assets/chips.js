@@ -18,8 +18,9 @@ function showChips() {
       element("span", {}, shortened(label, 70))));
   const hints = (state.filters.get("search")?.hints ?? []).map((query) =>
     element("button", { className: "hint", onclick: () => setFilter("search", searchFilter(query)) }, `try ${query}`));
+  const problem = state.filters.get("search")?.problem;
   const advice = !isFiltered && quiet("Search, lasso, or click in the key. Filters combine.");
-  refill(byId("chips"), [...own, ...hints, advice]);
+  refill(byId("chips"), [...own, ...hints, problem && element("p", { className: "alert" }, problem), advice]);
 }
 
 watch(["selection"], showChips);

@@ -5,24 +5,35 @@ const MS_PER_DAY = 86400e3;
 
 function positionColumn() {
   const values = new Float64Array(nRows);
-  for (const { start, size } of data.sets) for (let i = 0; i < size; i++) values[start + i] = i;
+  for (const { start, size } of data.parts) for (let i = 0; i < size; i++) values[start + i] = i;
   return { values, isNumber: true };
 }
 
 const indexColumn = { name: data.indexName, ...(data.index ?? positionColumn()) };
 const textColumns = data.texts;
 const colorColumns = data.columns; // one has no name if the map has no labels
-const factColumns = [data.setColumn, ...colorColumns].filter((column) => column?.name);
+const columnFor = (role) => colorColumns[data.roles[role]];
+const ourColumn = (name) => colorColumns.find(({ ours }) => ours === name);
+const labelColumn = columnFor("label");
+const suggestedColumn = columnFor("suggested");
+// The user's columns come before ours.
+const factColumns = [data.setColumn, ...colorColumns.filter(({ ours }) => !ours), ...colorColumns.filter(({ ours }) => ours)]
+  .filter((column) => column?.name);
 const allColumns = [indexColumn, ...textColumns, ...factColumns];
-const labelColumn = colorColumns[data.label];
-const suggestedColumn = colorColumns[data.suggested];
 
 function dateText(days) {
   const moment = new Date(Math.round(days * MS_PER_DAY)).toISOString();
   return moment.replace("T", " ").replace(/( 00:00:00)?\.000Z|Z/, "");
 }
 
-// A row's cell as text; empty if it is missing.
+// A 32-bit 0.3 would otherwise read 0.30000001192092896.
+function shortestSingle(value) {
+  let digits = 1;
+  while (Math.fround(value.toPrecision(digits)) !== value) digits++;
+  return Number(value.toPrecision(digits));
+}
+
+// A row's cell as text; empty if it is missing. Only our own numbers are rounded.
 function cellOf(column, row, inFull = false) {
   if (column.texts) return column.texts[row];
   if (column.codes) return column.names[column.codes[row]] ?? "";
@@ -30,14 +41,18 @@ function cellOf(column, row, inFull = false) {
   if (Number.isNaN(value)) return "";
   if (column.isDate) return dateText(value);
   if (column.worst) return value.toFixed(inFull ? 6 : 2);
-  return String(inFull || Number.isInteger(value) ? value : Number(value.toPrecision(6)));
+  if (inFull) return String(value);
+  if (column.ours === "copy_of") return titleOf(value);
+  if (column.ours) return String(Number(value.toPrecision(3)));
+  const isSingle = column.values instanceof Float32Array && !Number.isInteger(value) && String(value).length > 14;
+  return String(isSingle ? shortestSingle(value) : value);
 }
 
 function titleOf(row) {
-  const set = setOf(row);
-  const position = String(row - set.start);
+  const part = partOf(row);
+  const position = String(row - part.start);
   const index = cellOf(indexColumn, row);
-  return `${set.start ? `${set.name} ` : ""}row ${position}${index === position ? "" : ` (index ${index})`}`;
+  return `${part.name && `${part.name} `}row ${position}${index === position ? "" : ` (index ${index})`}`;
 }
 
 // For each row, the entry of `byCode` for its class; NaN for a row without one.

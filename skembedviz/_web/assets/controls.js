@@ -20,13 +20,14 @@ const showOpening = menu("opening", [["Filter by…", null], ...itemsOf(filterCo
   if (column) update({ opened: [...new Set([column, ...state.opened])], tab: "key" });
 });
 const showSort = menu("sort", [["Sort by…", null], ...itemsOf(allColumns)], (column) => {
-  update({ sort: column && firstSortOf(column), leading: column ?? state.color });
+  update({ sort: column && firstSortOf(column), leading: column });
 });
 
 byId("which").parentElement.hidden = data.maps.length < 2;
 byId("color").parentElement.hidden = colorColumns.length < 2;
 byId("naming").parentElement.hidden = !classColumns.length;
 byId("layout").hidden = !data.images;
+byId("search").maxLength = MAX_QUERY;
 byId("search").placeholder = textColumns.length ? "Search the texts" : "Search labels or index";
 
 byId("search").oninput = (event) => setFilter("search", searchFilter(event.target.value), { tab: "rows" });
@@ -60,7 +61,8 @@ watch(["filters"], () => {
   if (search.value !== query && !isUnfinished) search.value = query;
 });
 
-watch(["sort"], () => {
+watch(["sort", "filters"], () => {
+  byId("sort").options[0].text = state.filters.has("finding") ? "Clearest first" : "Sort by…";
   showSort(state.sort?.column ?? null);
   byId("direction").hidden = !state.sort;
   byId("direction").textContent = state.sort ? directionText(state.sort) : "";
@@ -71,11 +73,12 @@ watch(["isLassoing"], () => {
   surface.classList.toggle("lassoing", state.isLassoing);
 });
 
-watch(["tab", "pinned"], () => {
+watch(["tab", "pinned", "selection"], () => {
   const focused = document.activeElement;
   document.body.dataset.tab = state.tab;
   for (const tab of byId("tabs").children) tab.ariaPressed = tab.value === state.tab;
-  byId("tabs").firstElementChild.textContent = state.pinned < 0 ? "About" : "Card";
+  const about = state.selection.isFiltered ? "Summary" : "About";
+  byId("tabs").querySelector("[value=detail]").textContent = state.pinned < 0 ? about : "Card";
   // On a small screen, the panel that had the focus may just have gone.
   if (!focused.checkVisibility()) byId(state.tab === "rows" ? "scroller" : state.tab).focus({ preventScroll: true });
 });

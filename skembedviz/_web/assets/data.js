@@ -67,10 +67,12 @@ function findDrawnRows() {
 }
 
 const drawnRows = findDrawnRows();
+const isDrawn = maskOf(drawnRows);
 const isNovel = maskOf(data.novel);
 
-function setOf(row) {
-  return data.sets.findLast((set) => set.start <= row);
+// The run of rows that a row is numbered in: the map, an old or a new set, or added rows.
+function partOf(row) {
+  return data.parts.findLast((part) => part.start <= row);
 }
 
 function neighborsOf(row) {

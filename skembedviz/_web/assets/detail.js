@@ -29,21 +29,27 @@ function cardTexts(row) {
   return texts;
 }
 
+function neighborNotes(row, neighbors) {
+  if (data.neighbors && !neighbors.length) return ["Nothing is near: this row is empty, or has nothing in common with any other."];
+  const isFar = ourColumn("novelty")?.values[row] > 1;
+  const far = "Nothing is near: this row is farther from its nearest than 99% of the rows are from theirs.";
+  return [isFar && far, data.neighborNote].filter(Boolean);
+}
+
 function cardOf(row) {
   const href = data.links?.[row];
   const neighbors = neighborsOf(row);
-  const note = data.neighbors && !neighbors.length ? "None: this row is empty." : data.neighborNote;
   const close = element("button", { className: "close", key: "close", ariaLabel: "Close the card", onclick: closeCard }, "×");
   return [
     element("div", { className: "heading" }, element("h2", {}, titleOf(row)), close),
     imageOf(row, 116),
     cardTexts(row),
     ...remarksOn(row),
-    factsOf(row, [labelColumn, suggestedColumn, ...colorColumns]),
+    factsOf(row, [labelColumn, suggestedColumn, ...factColumns.filter((column) => column !== data.setColumn)]),
     href && element("a", { href, target: "_blank", rel: "noopener noreferrer" }, shortened(href, 40)),
     element("h2", {}, data.name ? `Nearest in the input of ${data.name}` : "Nearest in the input"),
-    note && quiet(note),
-    ...neighbors.map(neighborLine),
+    ...neighborNotes(row, neighbors).map((note) => quiet(note)),
+    element("div", { className: "neighbors roving" }, ...neighbors.map(neighborLine)),
   ];
 }
 
@@ -53,9 +59,10 @@ function showCard(changed) {
   refill(byId("card"), row < 0 ? [] : cardOf(row));
   byId("card").hidden = row < 0;
   byId("about").hidden = row >= 0;
-  if (changed.has("pinned")) byId("detail").scrollTop = 0;
+  byId("summary").hidden = row >= 0 || !state.selection.isFiltered;
+  if (changed.has("pinned") || (row < 0 && changed.has("selection"))) byId("detail").scrollTop = 0;
   if (hadFocus && row < 0) surface.focus({ preventScroll: true });
 }
 
-watch(["map", "naming", "color"], showAbout);
+watch(["map", "naming", "color", "filters"], showAbout);
 watch(["map", "pinned", "color", "selection", "isDark"], showCard);

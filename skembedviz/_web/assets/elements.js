@@ -9,6 +9,9 @@ function shortened(text, most) {
   return text.length > most ? `${text.slice(0, most).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
+// The parts of a name such as "card_not_working", between which a line may break.
+const breakable = (text) => text.split(/(?<=_)/).flatMap((part) => [part, document.createElement("wbr")]);
+
 // `own` is the color that the style sheet uses; `key` is what `refill` knows it by.
 function element(tag, properties = {}, ...children) {
   const { own, key, style, ...others } = properties;
@@ -20,11 +23,20 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+// A group of the class "roving" is one stop of the Tab key: its item that has the focus,
+// or else its first. The arrows reach the others.
+function setTabStop(group) {
+  const items = [...group.querySelectorAll("button, input")];
+  const stop = items.includes(document.activeElement) ? document.activeElement : items[0];
+  for (const item of items) item.tabIndex = item === stop ? 0 : -1;
+}
+
 // Replace what is in a container. The focus passes to the new element with the same
 // key, or else to the container.
 function refill(container, children) {
   const focused = container.contains(document.activeElement) ? document.activeElement : null;
   container.replaceChildren(...children.filter(Boolean));
+  for (const group of [container, ...container.querySelectorAll(".roving")]) if (group.matches(".roving")) setTabStop(group);
   if (!focused || container.contains(document.activeElement)) return;
   const heir = container.querySelector(`[data-key="${focused.dataset.key}"]`);
   if (!heir && !container.hasAttribute("tabindex")) container.tabIndex = -1;

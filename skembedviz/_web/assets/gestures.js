@@ -36,12 +36,17 @@ function enclosesAnArea(loop) {
   return area >= 30;
 }
 
-// A dot wins over the name that lies on it.
+// A name wins over the dots under it, which a zoom uncovers.
 function clickAt(place, reach) {
   const name = nameAt(place);
-  const row = rowAt(place, name ? 2 : reach);
-  if (row < 0 && name) toggleOnly(name.column, name.code);
-  else pin(row);
+  if (name) toggleOnly(name.column, name.code);
+  else pin(rowAt(place, reach));
+}
+
+function selectInside(loop) {
+  const { left, top, scale, inPixels } = currentFrame();
+  const filter = lassoFilter(state.map, [left, top, scale], thinned(loop.map(inPixels)));
+  setFilter("lasso", filter, { isLassoing: false, tab: "rows" });
 }
 
 // The middle of the pointers that are down, and how far apart two are.
@@ -66,7 +71,7 @@ surface.onpointermove = (event) => {
   const place = placeOf(event);
   if (!pointers.has(event.pointerId)) {
     const isIdle = restTimer === null && kindOf(event) === "mouse";
-    const row = isIdle ? rowAt(place, nameAt(place) ? 2 : POINTING_REACH.mouse) : -1;
+    const row = isIdle && !nameAt(place) ? rowAt(place, POINTING_REACH.mouse) : -1;
     surface.classList.toggle("pointing", row >= 0 || Boolean(nameAt(place)));
     return showTooltip(row, place);
   }
@@ -88,7 +93,7 @@ surface.onpointerup = (event) => {
   const { start, hasMoved, loop } = gesture;
   endGesture();
   if (!hasMoved) clickAt(start, POINTING_REACH[kindOf(event)]);
-  else if (loop && enclosesAnArea(loop)) setFilter("lasso", lassoFilter(loop), { isLassoing: false, tab: "rows" });
+  else if (loop && enclosesAnArea(loop)) selectInside(loop);
 };
 
 surface.onpointercancel = endGesture;

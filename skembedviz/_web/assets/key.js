@@ -2,7 +2,7 @@
 
 // A list whose lines are made anew at each change.
 function listControl(linesOf) {
-  const list = element("div", { className: "entries" });
+  const list = element("div", { className: "entries roving" });
   return { element: list, refresh: () => refill(list, linesOf()) };
 }
 
@@ -33,9 +33,24 @@ const partOfKey = remembered((column) => {
 
 const addedPart = listControl(() => addedMarks.map(markLine));
 
+// The names of a closer view, which are of another column than the colors.
+function finerNamesPart() {
+  const heading = element("h2");
+  const list = listControl(() => (state.finerNames ? classLines(state.finerNames.column, state.finerNames.codes) : []));
+  const section = element("section", {}, heading, list.element);
+  const refresh = () => {
+    section.hidden = !state.finerNames;
+    heading.textContent = state.finerNames ? `${state.finerNames.column.name}: the names in view` : "";
+    list.refresh();
+  };
+  return { element: section, refresh };
+}
+
+const finerPart = finerNamesPart();
+
 function showKey(changed) {
   const columns = [...new Set([...state.opened, state.color])].filter((column) => column.name);
-  const parts = [addedPart, ...columns.map(partOfKey)];
+  const parts = [addedPart, finerPart, ...columns.map(partOfKey)];
   if (changed.has("color") || changed.has("opened")) {
     refill(byId("key-parts"), parts.map((part) => part.element));
     byId("key").scrollTop = 0;
@@ -44,4 +59,5 @@ function showKey(changed) {
   if (changed.has("color") && state.opened.length) parts.at(-1).element.scrollIntoView({ block: "nearest" });
 }
 
-watch(["color", "opened", "selection", "isDark"], showKey);
+watch(["color", "opened", "nClasses", "selection", "isDark"], showKey);
+watch(["finerNames"], finerPart.refresh);

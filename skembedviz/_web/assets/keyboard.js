@@ -27,18 +27,19 @@ const MAP_KEYS = {
   Enter: pinNearestToMiddle,
 };
 
-// Each press undoes one thing: the lasso that is being drawn, the card, the last filter.
+// Each press ends one thing that is open: a lasso, an edit, or the card.
 function cancel() {
+  const focused = document.activeElement;
   if (gesture || state.isLassoing) {
     endGesture();
     update({ isLassoing: false });
-  } else if (document.activeElement === byId("search") && byId("search").value) {
-    byId("search").value = "";
+  } else if (focused.matches(".ends input") && focused.value !== focused.defaultValue) {
+    dropEdit(focused);
+  } else if (focused === byId("search") && focused.value) {
+    focused.value = "";
     setFilter("search", null);
   } else if (state.pinned >= 0) {
     closeCard();
-  } else {
-    chips().at(-1)?.remove();
   }
 }
 
@@ -50,18 +51,31 @@ surface.onkeydown = (event) => {
   MAP_KEYS[event.key]();
 };
 
-// The arrows step through the listed rows.
-byId("list").onkeydown = (event) => {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const buttons = [...byId("list").querySelectorAll(".open")];
-  const at = buttons.indexOf(event.target);
-  if (!step || at < 0) return;
+// Up and down go to the next item of the same kind, and left and right to the next of any.
+function rove(group, event) {
+  const all = [...group.querySelectorAll("button, input")];
+  const items = /Left|Right/.test(event.key) ? all : all.filter((item) => item.tagName === event.target.tagName);
+  const at = items.indexOf(event.target);
+  const next = { ArrowDown: at + 1, ArrowRight: at + 1, ArrowUp: at - 1, ArrowLeft: at - 1, Home: 0, End: items.length - 1 }[event.key];
+  if (next === undefined) return;
   event.preventDefault();
-  buttons[at + step]?.focus();
+  items[next]?.focus();
+}
+
+byId("skip").onclick = () => {
+  update({ tab: "rows" });
+  (byId("list").querySelector(".open") ?? byId("scroller")).focus();
 };
+
+document.addEventListener("focusin", ({ target }) => {
+  const group = target.closest?.(".roving");
+  if (group) setTabStop(group);
+});
 
 document.onkeydown = (event) => {
   if (hasModifier(event) || event.isComposing) return;
+  const group = event.target.closest(".roving");
+  if (group) rove(group, event);
   if (event.key === "Escape") {
     event.preventDefault();
     cancel();

@@ -2,10 +2,10 @@
 
 const LISTED_TEXT = 140; // characters
 
-// Label agreement is read beside the two labels that it compares.
+// A score of the labels is read beside the two labels that it compares.
 function withCompanions(column) {
-  const isAgreement = suggestedColumn && column === colorColumns[data.agreement];
-  return isAgreement ? [column, labelColumn, suggestedColumn] : [column];
+  const isOfLabels = suggestedColumn && ["agreement", "quality"].some((role) => column === columnFor(role));
+  return isOfLabels ? [labelColumn, suggestedColumn, column] : [column];
 }
 
 function tableColumns() {
@@ -21,17 +21,19 @@ function headOf(column) {
   return element("th", isSorted ? { ariaSort: sort.isDescending ? "descending" : "ascending" } : {}, button);
 }
 
-// An added row has its set's name, for its index may be that of a fitted row too.
+// A row has the name of its set, for its index may be that of another set's row too.
 function indexCell(row) {
-  const set = setOf(row);
-  return [set.start ? `${set.name} ` : "", ...markedCell(indexColumn, row, 24)];
+  const { name } = partOf(row);
+  return [name && `${name} `, ...markedCell(indexColumn, row, 24)];
 }
+
+const withBreaks = (part) => (typeof part === "string" ? breakable(part) : part);
 
 function tableOf(rows) {
   const columns = tableColumns();
   const cell = (column, row) => (column.texts
     ? element("td", { className: "long", dir: "auto" }, ...markedCell(column, row, LISTED_TEXT))
-    : element("td", {}, ...markedCell(column, row, 40)));
+    : element("td", { className: column.codes && !column.isNumber ? "names" : "" }, ...markedCell(column, row, 60).flatMap(withBreaks)));
   const line = (row) => {
     const properties = { className: "plain open", key: row, ariaLabel: `Open ${titleOf(row)}` };
     const open = element("button", properties, imageOf(row, 28) ?? swatchOf(row), element("span", {}, ...indexCell(row)));
@@ -42,14 +44,14 @@ function tableOf(rows) {
     return element("tr", { onclick }, element("td", {}, open), ...columns.map((column) => cell(column, row)));
   };
   const head = element("tr", {}, ...[indexColumn, ...columns].map(headOf));
-  return element("table", {}, element("thead", {}, head), element("tbody", {}, ...rows.map(line)));
+  return element("table", {}, element("thead", { className: "roving" }, head), element("tbody", { className: "roving" }, ...rows.map(line)));
 }
 
 // Under a picture stands what it is sorted by, and a label that its neighbors doubt.
 function pictureOf(row) {
-  const sorted = state.sort?.column;
+  const sorted = state.sort?.column ?? (state.filters.has("finding") && state.leading);
   const lines = sorted ? withCompanions(sorted).map((column) => cellOf(column, row)) : [];
-  if (lines.length === 3) lines[2] = lines[2] === lines[1] ? "" : `→ ${lines[2]}`;
+  if (lines.length === 3) lines[1] = lines[1] === lines[0] ? "" : `→ ${lines[1]}`;
   const properties = { className: "plain open", key: row, title: titleOf(row), onclick: () => goTo(row) };
   return element("button", properties,
     imageOf(row, 56) ?? element("span", {}, titleOf(row)),
@@ -67,7 +69,7 @@ function showList(changed) {
   const listed = [...rows.subarray(0, state.nListed)];
   const scroller = byId("scroller");
   const { scrollTop, scrollLeft } = scroller;
-  const list = state.hasPictures ? element("div", { className: "pictures" }, ...listed.map(pictureOf)) : tableOf(listed);
+  const list = state.hasPictures ? element("div", { className: "pictures roving" }, ...listed.map(pictureOf)) : tableOf(listed);
   refill(byId("list"), [listed.length ? list : quiet("No row passes all the filters. Remove a chip above.")]);
   markPinned();
   const more = byId("more");

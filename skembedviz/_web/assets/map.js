@@ -21,6 +21,11 @@ function layOut(frame) {
   drawn.names = placeNames(sample, room, nInView / drawnRows.length);
   drawn.thumbnails = placeThumbnails(sample, room);
   for (const box of [...drawn.names, ...drawn.thumbnails]) box.anchor = frame.onMap([box.x, box.y]);
+  const column = drawn.names[0]?.column;
+  const codes = drawn.names.map(({ code }) => code).sort((a, b) => a - b);
+  const finerNames = column && column !== namedColumn() ? { column, codes } : null;
+  const isSame = finerNames?.column === state.finerNames?.column && `${finerNames?.codes}` === `${state.finerNames?.codes}`;
+  if (!isSame) update({ finerNames });
 }
 
 // The lines from the pinned row to its input neighbors, each as its two ends.

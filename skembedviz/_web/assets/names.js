@@ -42,15 +42,15 @@ function bestBox(dots, size, all, nDots, room) {
 
 // The column to name when this share of the rows is in view. Topics get finer.
 function levelOf(column, share) {
-  if (column !== colorColumns[data.topics]) return column;
-  return data.finerTopics.findLast((level) => share <= level.share) ?? column;
+  if (column !== columnFor("topics")) return column;
+  return colorColumns[data.levels.findLast((level) => share <= level.share)?.column] ?? column;
 }
 
 function nameElement(column, code, row) {
   const text = shortened(column.names[code], 48);
   const own = namedColumn() === state.color ? cssColorOfRow(row) : null;
   const className = text.length <= 2 ? "name short" : "name"; // lost without a badge
-  return element("span", { className, own, dir: "auto" }, text);
+  return element("span", { className, own, dir: "auto" }, ...breakable(text));
 }
 
 // Name the largest classes of the sample. Returns the boxes, each with its element.

@@ -44,18 +44,35 @@ function maskOfRange(column, low, high) {
   return maskOfNumbers(column, (value) => value >= least && value <= most);
 }
 
-// The rows that meet "5", "2..5", "<5", "<=5", ">5" or ">=5".
-function maskOfComparison(column, text) {
-  if (text.includes("..")) return maskOfRange(column, ...text.split(".."));
-  const [, sign, rest] = text.match(/^([<>]?=?)(.*)$/s);
-  const [least, most] = spanOf(column, rest) ?? [NaN, NaN];
+// The two ends of "2..5", "2-5" or "2 to 5"; null if the text is no range.
+function endsOf(column, text) {
+  for (const { index, 0: sign } of text.matchAll(/\.\.|–|-|to/g)) {
+    const ends = [text.slice(0, index).trim(), text.slice(index + sign.length).trim()];
+    const isValid = (end) => (end ? spanOf(column, end) : sign === "..");
+    if (ends.every(isValid) && ends.some(Boolean)) return ends;
+  }
+  return null;
+}
+
+// The test of a value for a sign such as ">=" and a text such as "5", or for no sign and
+// a range. Null if the text is neither.
+function comparisonOf(column, sign, text) {
+  const span = spanOf(column, text);
+  if (!span) {
+    const ends = /[<>]/.test(sign) ? null : endsOf(column, text);
+    if (!ends) return null;
+    const [least, most] = boundsOf(column, ...ends);
+    const [low, high] = least <= most ? [least, most] : boundsOf(column, ...ends.reverse());
+    return (value) => value >= low && value <= high;
+  }
+  const [least, most] = span;
   const tests = {
     "<": (value) => value < least,
     "<=": (value) => value <= most,
     ">": (value) => value > most,
     ">=": (value) => value >= least,
   };
-  return maskOfNumbers(column, tests[sign] ?? ((value) => value >= least && value <= most));
+  return tests[sign] ?? ((value) => value >= least && value <= most);
 }
 
 // A value as text, with no more digits than it takes to tell it from one `step` away.

@@ -1,35 +1,12 @@
-// What a query finds. A row must have every term: a word's start, a "whole phrase",
-// or column:value.
+// What a query finds: the rows that have every term.
 
-const TERM = /(?:(?:"([^"]*)"|([^\s":]+)):)?(?:"([^"]*)"?|([^\s"]+)|(?=\s|$))/g;
 const MAX_HINTS = 2;
-
-const foldedOf = remembered((column) => (column.texts ?? column.names).map(fold));
-const plainName = (name) => fold(name).replace(/[\s_]+/g, "_");
 
 // A bare word is sought in the texts. Only a page without any looks in the labels.
 const usersClasses = colorColumns.filter((column) => column.codes && column.name && !column.isGenerated && column !== suggestedColumn);
 const searchedColumns = textColumns.length
   ? textColumns
   : [...usersClasses, ...(indexColumn.isNumber ? [] : [indexColumn])];
-
-function columnNamed(name) {
-  const exact = allColumns.find((column) => column.name === name);
-  return exact ?? allColumns.find((column) => plainName(column.name) === plainName(name));
-}
-
-function termsOf(query) {
-  const terms = [];
-  for (const [, quotedName, bareName, phrase, word] of query.replace(/[“”„]/g, '"').matchAll(TERM)) {
-    const name = quotedName ?? bareName;
-    const column = name === undefined ? undefined : columnNamed(name);
-    // With no such column the colon is part of the word, as in "10:30".
-    const before = name !== undefined && !column ? `${name}:` : "";
-    const text = fold(before + (phrase ?? word ?? "")).trim();
-    if (text) terms.push({ column, text, pattern: patternOf(text, phrase !== undefined) });
-  }
-  return terms;
-}
 
 // Those of the `candidates` whose cell passes a test of its folded text.
 function maskOfCells(column, test, candidates) {
@@ -42,21 +19,18 @@ function maskOfCells(column, test, candidates) {
 
 // The rows whose cell is all of this text.
 function maskOfWhole(column, text, candidates) {
-  if (column.values) return maskOfComparison(column, text);
+  if (column.values) return maskOfNumbers(column, comparisonOf(column, "", text) ?? (() => false));
   return maskOfCells(column, (cell) => cell === text, candidates);
 }
 
-function maskInColumn(column, { text, pattern }, candidates) {
-  const isComparison = column.isNumber && !column.texts && /^[<>=]|\.\./.test(text);
-  if (column.values || isComparison) return maskOfComparison(column, text);
-  // label:1 is the class "1", and not "10" as well.
-  const isWhole = column.isNumber || (!textColumns.includes(column) && foldedOf(column).includes(text));
-  if (isWhole) return maskOfWhole(column, text, candidates);
-  return maskOfCells(column, (cell) => pattern.test(cell), candidates);
+function maskInColumn({ column, text, pattern, test, isWhole, problem }, candidates) {
+  if (problem) return new Uint8Array(nRows);
+  if (test) return maskOfNumbers(column, test);
+  return isWhole ? maskOfWhole(column, text, candidates) : maskOfCells(column, (cell) => pattern.test(cell), candidates);
 }
 
 function rowsWithTerm(term, candidates) {
-  if (term.column) return rowsIn(maskInColumn(term.column, term, candidates), candidates);
+  if (term.column) return rowsIn(maskInColumn(term, candidates), candidates);
   const found = new Uint8Array(nRows);
   for (const column of searchedColumns) {
     const mask = column.isNumber
@@ -78,6 +52,13 @@ function hintsFor(terms) {
     .map((column) => `${quoted(column.name)}:${quoted(text)}`);
 }
 
+// What is wrong with a query that finds nothing, if that can be told.
+function problemOf(terms) {
+  const name = terms.map((term) => !term.column && term.text.match(/^(\p{L}[^:<>=]*)[:<>=]/u)?.[1]).find(Boolean);
+  const ofName = name && `There is no column “${name}”. “Filter by” lists them.`;
+  return terms.find((term) => term.problem)?.problem ?? ofName;
+}
+
 // Null if the query has no term yet.
 function searchFilter(query) {
   const terms = termsOf(query);
@@ -88,11 +69,12 @@ function searchFilter(query) {
   const id = fold(query.trim());
   const mayBeIndex = !rows.length && (indexColumn.texts || /^\d+$/.test(id));
   const mask = mayBeIndex ? maskOfWhole(indexColumn, id, drawnRows) : maskOf(rows);
-  return { label: `search: ${query.trim()}`, mask, query, terms, hints: hintsFor(terms) };
+  const problem = mask.includes(1) ? null : problemOf(terms);
+  return { label: `search: ${query.trim()}`, mask, spec: ["search", query], query, terms, hints: hintsFor(terms), problem };
 }
 
 // The patterns to mark in the cells of a column.
 function patternsFor(column, terms = []) {
   const isSought = (term) => (term.column ? term.column === column : searchedColumns.includes(column));
-  return column.values ? [] : terms.filter(isSought).map((term) => term.pattern);
+  return column.values ? [] : terms.filter((term) => term.pattern && isSought(term)).map((term) => term.pattern);
 }

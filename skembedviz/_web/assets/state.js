@@ -4,7 +4,7 @@
 const PAGE_SIZE = 100; // rows that are listed at a time
 
 function initialState() {
-  const color = colorColumns[data.first];
+  const color = columnFor("first");
   return {
     map: data.maps[0],
     filters: new Map(), // by the id of the control that made each
@@ -13,18 +13,20 @@ function initialState() {
     color,
     naming: "auto", // whose names are on the map: a column, "auto", or null for none
     opened: [], // the columns that the key shows apart from that of the colors
-    leading: color, // the column that the table shows first
+    nClasses: new Map(), // how many classes the key lists, for the columns with more
+    leading: color.worst ? color : null, // the column that the table shows first
     hasPictures: Boolean(data.images), // in place of the table
     nListed: PAGE_SIZE,
     pinned: -1, // the row on the card
     camera: { x: 0, y: 0, zoom: 1 },
     isLassoing: false,
-    tab: "detail", // the panel that a small screen shows
+    tab: data.findings.length ? "findings" : "detail", // the panel that a small screen shows
   };
 }
 
 // `selection` follows from the rest: its `rows` in their order, and their `mask`.
-const state = { selection: null, isDark: false };
+// So does `finerNames`, the { column, codes } of a closer view's names, if it has any.
+const state = { selection: null, finerNames: null, isDark: false };
 const views = [];
 
 function watch(keys, draw) {
@@ -36,7 +38,7 @@ function update(changes) {
   Object.assign(state, changes);
   if (changed.has("map")) Object.assign(data, state.map);
   if (["filters", "sort", "keep"].some((key) => changed.has(key))) {
-    const rows = rowsPassing(state.filters.values(), state.sort).subarray(0, state.keep ?? nRows);
+    const rows = rowsPassing([...state.filters.values()], state.sort).subarray(0, state.keep ?? nRows);
     const isFiltered = state.filters.size > 0 || state.keep !== null;
     Object.assign(state, { selection: { rows, mask: maskOf(rows), isFiltered }, nListed: PAGE_SIZE });
     changed.add("selection");
@@ -52,7 +54,7 @@ function setFilter(id, filter, changes = {}) {
   update({ filters, ...changes });
 }
 
-const classFilterId = (column) => `classes ${[...allColumns, ...data.finerTopics].indexOf(column)}`;
+const classFilterId = (column) => `classes ${allColumns.indexOf(column)}`;
 const rangeFilterId = (column) => `range ${allColumns.indexOf(column)}`;
 
 // Keep one class alone, or all again if it is alone already.
@@ -64,10 +66,9 @@ function toggleOnly(column, code) {
   setFilter(classFilterId(column), isAlone ? null : classFilter(column, isShown));
 }
 
-// A score sorts the rows too, unless that would change which are kept.
+// A score sorts the rows too.
 function colorBy(color) {
-  const sorts = color.worst && state.keep === null;
-  update({ color, leading: color, ...(sorts && { sort: firstSortOf(color) }) });
+  update({ color, leading: color, ...(color.worst && { sort: firstSortOf(color) }) });
 }
 
 function pin(row) {
@@ -82,7 +83,9 @@ function closeCard() {
 function namedColumn() {
   if (state.naming !== "auto") return state.naming;
   const { color } = state;
-  const topics = colorColumns[data.topics];
+  const topics = columnFor("topics");
+  // Two classes that mix are told by their own names.
+  if (state.filters.has("finding") && color === labelColumn) return color;
   if (color.codes && color.name && (color.isGenerated || !topics)) return color;
-  return topics ?? colorColumns[data.named] ?? null;
+  return topics ?? columnFor("named") ?? null;
 }

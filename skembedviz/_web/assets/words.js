@@ -16,9 +16,11 @@ function fold(text) {
   return bare.replace(NOT_PLAIN, (letter) => PLAIN[letter]).normalize("NFC");
 }
 
+const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
 // A pattern for a folded `term` at the start of a word; `isWhole` wants its end too.
 function patternOf(term, isWhole) {
-  const body = term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const body = escaped(term).replace(/\s+/g, "\\s+");
   // It looks behind only once the term is found, which is several times faster.
   const start = new RegExp(`^${LETTER}`, "u").test(term) ? `(?<!${LETTER}${body})` : "";
   const end = isWhole && new RegExp(`${LETTER}$`, "u").test(term) ? `(?!${LETTER})` : "";
