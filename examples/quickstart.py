@@ -16,7 +16,12 @@ methods = {
     "t-SNE": TSNE(init="pca", random_state=0),
 }
 display = EmbeddingComparisonDisplay.from_estimators(
-    methods, digits.data, digits.target, images=digits.images, thumbnail_size=22
+    methods,
+    digits.data,
+    digits.target,
+    images=digits.images,
+    kind="text",
+    thumbnail_size=18,
 )
 for name, panel in display.displays_.items():
     print(f"{name}, fitted in {panel.fit_time:.3f} s\n{panel.report}\n")

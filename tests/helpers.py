@@ -36,6 +36,11 @@ def color_at(display, xy):
     return pixels(display)[y, x] / 255
 
 
+def stated(display):
+    """Return all that a Display states, the details that its caption lacks included."""
+    return "\n".join(map(str, display.statements_))
+
+
 def names(display):
     return [text.get_text() for text in display.legend_.get_texts()]
 
@@ -48,6 +53,12 @@ def assert_apart_and_inside(boxes, outer):
     for box in boxes:
         assert_inside(box, outer)
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def assert_on_or_beside(boxes, rows):
+    for box, row in zip(boxes, rows, strict=True):
+        offset = np.abs(box.p0 + box.size / 2 - row).max()
+        assert offset <= 1 or box.width / 2 < offset < 3.2 * box.width + 6
 
 
 def move_mouse(figure, xy):

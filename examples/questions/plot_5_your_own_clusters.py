@@ -21,8 +21,8 @@ print(gap_report(X, labels))
 
 # %%
 # Six were asked for, and three are there. ``edges=True`` draws that verdict. A solid
-# line joins two groups with no gap between them, a dotted one crosses a significant
-# gap, and the wider a line, the more neighbors the two groups share.
+# line joins two groups with no gap between them, and the wider it is, the more
+# neighbors they share. Groups that are apart get no line.
 
 display = EmbeddingDisplay.from_estimator(
     FastTSNE(random_state=0), X, labels, edges=True, name="Six means, three clusters"

@@ -188,7 +188,7 @@ class AddedStudy(Study):
     def reference_statements(self) -> list[Statement]:
         return [
             Statement(
-                "reference",
+                "added_reference",
                 "scored by their neighbors among the fitted rows",
                 "An added row is compared only with the rows that the map was made "
                 "from.",

@@ -343,7 +343,7 @@ PARENT_REGION = ComputedColumn(
 CLUSTER = ComputedColumn(
     "cluster",
     ColumnType.GROUP,
-    "A part that lies apart in the input too. Its shades may, as well.",
+    "A part of the map that lies apart from the others in the input too.",
     _cluster,
     needs=[INPUT],
     at_hand=_when(

@@ -245,8 +245,8 @@ class DriftStudy(Study):
             "changed_regions",
             "regions: "
             + ", ".join(f"{n} {CHANGE_NAMES[c]}" for c, n in changed.items()),
-            "So many patches of the map hold a clearly larger or smaller share of the "
-            "new rows than of the old.",
+            "This many patches of the map hold a clearly larger or smaller share of "
+            "the new rows than of the old.",
             changed,
         )
         return [verdict, *[regions] * bool(changed), *others]

@@ -18,7 +18,9 @@ P_VALUE_MEANING = (
     "Rows that were split at random would hardly differ so much: the p-value is how "
     "often they do."
 )
-SIZE_MEANING = "No fewer rows than that would have to change to make the sets alike."
+SIZE_MEANING = (
+    "No smaller share of either set would have to change to make the sets alike."
+)
 REGION_VERBS = {
     "new": "appeared",
     "gone": "is gone",
@@ -35,7 +37,7 @@ def p_text(p_value: float) -> str:
 def _size_text(effect_size: float | None) -> str | None:
     """Return a lower bound, rounded down; None if that leaves nothing."""
     percent = int(100 * (effect_size or 0))
-    return f"at least {percent}% of the rows changed" if percent else None
+    return f"at least {percent}% of the new rows changed" if percent else None
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -170,6 +172,9 @@ def verdict_finding(report: DriftReport, changes: Array) -> list[Statement]:
     count = int(np.ceil((report.effect_size or 0) * report.n_new))
     rows = report.n_samples + np.argsort(-report.new_scores, kind="stable")[:count]
     explanation = f"{P_VALUE_MEANING} {SIZE_MEANING}"
+    explanation += (
+        " Its rows are the new ones that have the fewest old ones around them."
+    )
     return [Statement("drift", text, explanation, _verdict(report).values, rows)]
 
 

@@ -192,6 +192,7 @@ def _follows_classes(
     if of_missing:
         what = f"where {column} is missing: {format_share(share)} of neighbors agree"
     ranked = rows[np.argsort(-by_row, kind="stable")]
+    ranked = np.append(ranked, np.setdiff1d(np.arange(len(codes)), rows))  # not sampled
     usual = 0 if of_missing else np.bincount(codes).argmax()
     return Statement(
         "column",

@@ -300,8 +300,8 @@ def region_statements(study: Study) -> list[Statement]:
     count = Statement(
         "regions",
         format_count(n_regions, "region"),
-        "The map is cut into so many patches, to name them. A border between two need "
-        "not be a real gap.",
+        "The map is cut into this many patches, to name them. A border between two "
+        "need not be a real gap.",
         {"n_regions": n_regions},
     )
     return [count, *gap_statements(study.regions().report)]

@@ -18,6 +18,7 @@ from .statements import Statement, gap_statements
 from .study import Study
 
 WITHOUT_EFFECT = ("n_jobs", "verbose", "copy")  # parameters that change no result
+TOLD_ELSEWHERE = ("reference", "added_reference", "searched_rows", "supervised")
 MAX_LISTED = 12  # columns, of which more are only counted
 
 
@@ -196,6 +197,13 @@ def _gaps(study: Study, groups: GapReport | None) -> list[Statement]:
             f"5%): {'; '.join(map(str, verdict))}."
         )
         statements = [Statement("clusters", text, values=verdict[0].values)]
+    if (recall := study.map.reference.graph.found.recall) < 1:
+        text = (
+            "The regions and the scores of single rows rest on an approximate search, "
+            f"which found {format_share(recall)} of the true neighbors."
+        )
+        values = {"neighbor_recall": recall}
+        statements.append(Statement("approximate_neighbors", text, values=values))
     if groups is not None and groups.n_clusters is not None:
         verdict = gap_statements(groups, in_full=True)
         text = (
@@ -239,7 +247,7 @@ def map_statements(
     statements += [
         _as_sentence(each)
         for each in study.scope_statements()
-        if each.kind not in ("reference", "searched_rows", "supervised")  # told above
+        if each.kind not in TOLD_ELSEWHERE
     ]
     statements += [*_gaps(study, groups), _axes(study, is_turned)]
     return statements + study.change_methods()

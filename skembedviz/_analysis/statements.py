@@ -206,7 +206,9 @@ def _clusters_statement(report: RegionReport | GapReport | None) -> Statement:
         text = f"{sure} clusters lie apart in the input, and up to {most} may"
         found = WHAT_APART_MEANS
         if sure == 1:
-            text = f"1 cluster is sure, and up to {most} may lie apart in the input"
+            text = (
+                f"no gap is sure, but up to {most} clusters may lie apart in the input"
+            )
             found = "No gap in the data stands out from chance."
         explanation = (
             f"{found} At some gaps, a test could neither show nor rule out a fall in "
@@ -252,7 +254,7 @@ def group_gap_statements(report: GapReport) -> list[Statement]:
     count = Statement(
         "groups",
         format_count(report.n_groups, "group"),
-        "The gaps between so many groups of rows were tested.",
+        "The gaps between this many groups of rows were tested.",
         {"n_groups": report.n_groups},
     )
     return [count, *gap_statements(report)]

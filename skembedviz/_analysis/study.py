@@ -469,7 +469,9 @@ class Study:
             )
         if name:
             parts.append(f"against {name}")
-            explanations.append("Likeness was measured in those columns.")
+            explanations.append(
+                "Likeness was measured on those numbers, which are not the raw data."
+            )
         if not parts:
             return []
         text = " ".join(["scored", *parts])

@@ -19,7 +19,14 @@ from .._analysis import (
     Scoring,
     with_regions_of,
 )
-from .._mpl import Panel, check_panel_axes, draw_strips, new_panel_axes, top_right
+from .._mpl import (
+    Panel,
+    check_panel_axes,
+    draw_strips,
+    match_captions,
+    new_panel_axes,
+    top_right,
+)
 from .._neighbors import Metric
 from .._reducers import check_reducer, fresh_clone
 from .._scene import (
@@ -31,6 +38,7 @@ from .._scene import (
     as_panel,
     check_page,
     comparison_page,
+    lettered,
 )
 from .._utils import (
     Array,
@@ -103,6 +111,8 @@ class EmbeddingComparisonDisplay:
     align : bool, default=False
         Whether each map is drawn turned and mirrored onto the first. That changes no
         distance and no score, nor any ``embedding``.
+    letters : bool, default=False
+        Whether the titles start with (a), (b), (c), as a journal has them.
 
     Attributes
     ----------
@@ -142,10 +152,15 @@ class EmbeddingComparisonDisplay:
     _panels: Mapping[str, tuple[EmbeddingDisplay, EmbeddingDisplay]] = {}
 
     def __init__(
-        self, displays: Mapping[str, EmbeddingDisplay], *, align: bool = False
+        self,
+        displays: Mapping[str, EmbeddingDisplay],
+        *,
+        align: bool = False,
+        letters: bool = False,
     ) -> None:
         self.displays = displays
         self.align = align
+        self.letters = letters
 
     def __repr__(self) -> str:
         names = ", ".join(repr(str(name)) for name in self.displays)
@@ -170,6 +185,7 @@ class EmbeddingComparisonDisplay:
         random_state: Seed = 0,
         verbose: bool = False,
         align: bool = False,
+        letters: bool = False,
         ax: Sequence[Axes] | Array | None = None,
         **plot_params: Any,
     ) -> Self:
@@ -209,6 +225,8 @@ class EmbeddingComparisonDisplay:
             Whether scoring shows a progress bar.
         align : bool, default=False
             Whether to turn and mirror each map onto the first, without scaling.
+        letters : bool, default=False
+            Whether the titles start with (a), (b), (c), as a journal has them.
         ax : array-like of matplotlib Axes, default=None
             One for each estimator; by default in a new figure.
         **plot_params : dict
@@ -231,7 +249,9 @@ class EmbeddingComparisonDisplay:
         )
         jobs = {name: (each, given, scoring) for name, each in estimators.items()}
         shares_regions = given.annotations.texts is not None
-        return cls._fitted(jobs, reference, shares_regions, align, ax, plot_params)
+        return cls._fitted(
+            jobs, reference, shares_regions, align, letters, ax, plot_params
+        )
 
     @classmethod
     def from_inputs(
@@ -252,6 +272,7 @@ class EmbeddingComparisonDisplay:
         random_state: Seed = 0,
         verbose: bool = False,
         align: bool = True,
+        letters: bool = False,
         ax: Sequence[Axes] | Array | None = None,
         **plot_params: Any,
     ) -> Self:
@@ -294,6 +315,8 @@ class EmbeddingComparisonDisplay:
             Whether scoring shows a progress bar.
         align : bool, default=True
             Whether to turn and mirror each map onto the first, without scaling.
+        letters : bool, default=False
+            Whether the titles start with (a), (b), (c), as a journal has them.
         ax : array-like of matplotlib Axes, default=None
             One for each input; by default in a new figure.
         **plot_params : dict
@@ -333,7 +356,7 @@ class EmbeddingComparisonDisplay:
                 n_neighbors, cast(Metric, own), max_samples, n_jobs, seed, verbose
             )
             jobs[name] = reducer, given, scoring
-        return cls._fitted(jobs, reference, True, align, ax, plot_params)
+        return cls._fitted(jobs, reference, True, align, letters, ax, plot_params)
 
     @classmethod
     def _fitted(
@@ -342,6 +365,7 @@ class EmbeddingComparisonDisplay:
         reference: str,
         shares_regions: bool,
         align: bool,
+        letters: bool,
         ax: Sequence[Axes] | Array | None,
         plot_params: Mapping[str, Any],
     ) -> Self:
@@ -355,6 +379,7 @@ class EmbeddingComparisonDisplay:
                 n_regions=count, region_names=options.region_names
             )
         check_choice(align, "align", (True, False))
+        check_choice(letters, "letters", (True, False))
         if ax is not None:
             check_panel_axes(ax, [options] * len(jobs))
         images = check_before_fit(first, options, scoring.n_neighbors).images
@@ -370,7 +395,7 @@ class EmbeddingComparisonDisplay:
                 reference,
                 name,
             )
-        display = cls(panels, align=align)
+        display = cls(panels, align=align, letters=letters)
         display._shares_regions = shares_regions
         display._panels = {name: (own, own) for name, own in display.displays.items()}
         return display.plot(ax)
@@ -418,6 +443,7 @@ class EmbeddingComparisonDisplay:
         ax: Sequence[Axes] | Array | None = None,
         *,
         align: bool = KEEP,
+        letters: bool = KEEP,
         **plot_params: Any,
     ) -> Self:
         """Draw the panels, in place of this Display's last drawing.
@@ -429,6 +455,8 @@ class EmbeddingComparisonDisplay:
             open, else a new figure.
         align : bool, default=False
             Whether to turn and mirror each map onto the first, without scaling.
+        letters : bool, default=False
+            Whether the titles start with (a), (b), (c), as a journal has them.
         **plot_params : dict
             Options of :meth:`EmbeddingDisplay.plot`, for every panel. Those left
             out keep their last value.
@@ -442,6 +470,8 @@ class EmbeddingComparisonDisplay:
             raise ValueError("displays is empty: there is no map to draw.")
         align = self.align if align is KEEP else align
         check_choice(align, "align", (True, False))
+        letters = self.letters if letters is KEEP else letters
+        check_choice(letters, "letters", (True, False))
         params = {**self._plot_params, **plot_params}
         named = {name: self._panel_of(name, d) for name, d in self.displays.items()}
         panels = list(named.values())
@@ -449,6 +479,7 @@ class EmbeddingComparisonDisplay:
         axes = None if ax is None else check_panel_axes(ax, options)
         # All scenes come first, so that a refusal leaves every panel as it was.
         scenes = self._scenes(named, options)
+        scenes = lettered(scenes) if letters else scenes
         turns = _turns(scenes, align)
         key = scenes[0].coloring
         shares_key = all(scene.coloring.has_same_key(key) for scene in scenes)
@@ -460,10 +491,11 @@ class EmbeddingComparisonDisplay:
         for i, panel in enumerate(panels):
             role = Panel(i == with_key or not shares_key, turns[i])
             panel._draw(scenes[i], axes[i], role)
+        match_captions([panel.caption_ for panel in panels])
 
         self._plot_params = params
         self.displays_ = named
-        self.align = align
+        self.align, self.letters = align, letters
         self._panels = {name: (self.displays[name], named[name]) for name in named}
         self.axes_ = np.array([panel.ax_ for panel in panels])
         self.figure_ = panels[with_key].figure_

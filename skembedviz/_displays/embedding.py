@@ -150,9 +150,9 @@ class EmbeddingDisplay(MapDisplay):
     caption_ : matplotlib Text
         The scores under the title.
     statements_ : list
-        What the caption says, as records. Each has a ``kind``, its ``text``, an
-        ``explanation``, its figures as ``values``, the ``rows`` that it is about (None
-        for all), and ``to_dict()``.
+        What the caption says, and the details that it leaves out, as records. Each has
+        a ``kind``, its ``text``, an ``explanation``, its figures as ``values``, the
+        ``rows`` that it is about (None for all), and ``to_dict()``.
     tooltip_ : matplotlib Artist or None
         The hover box; its ``index``, ``text`` and ``neighbors`` say what it shows.
     colors_ : dict or None
@@ -619,8 +619,8 @@ class EmbeddingDisplay(MapDisplay):
             Whether pointing at a sample shows it, in interactive backends.
         edges : bool, default=False
             Whether to draw a line between each two classes, regions or clusters that
-            input neighbors link. Its width shows their "links", and its style the
-            verdict: see :func:`~skembedviz.metrics.gap_report`.
+            input neighbors link, unless they are apart. Its width shows their "links",
+            and it is dashed if undecided: see :func:`~skembedviz.metrics.gap_report`.
         highlight : class, list of classes, mask or finding, default=None
             The rows to draw in color, over the rest in gray: those of some classes or
             regions, by value or by name, or those of a mask. A page ignores it.

@@ -1,5 +1,6 @@
 """The renderer that turns a scene into matplotlib artists."""
 
+from .caption import match_captions
 from .charts import (
     CurveOptions,
     DistortionOptions,
@@ -34,6 +35,7 @@ __all__ = [
     "draw_recall",
     "draw_samples",
     "draw_strips",
+    "match_captions",
     "new_panel_axes",
     "scenes_below",
     "top_right",

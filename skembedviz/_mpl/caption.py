@@ -1,5 +1,6 @@
 """The title of a Display, and the quiet lines under it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -23,7 +24,8 @@ def _title_pad(size: float, n_lines: int) -> float:
 class Caption(Text):
     """Text that is fitted to the width of its axes: smaller, then wrapped.
 
-    With a ``title_pad``, it also keeps the title that many points above the axes.
+    With a ``title_pad``, it also keeps the title that many points above the axes. The
+    captions of one figure's panels are ``peers``, which have one size and one pad.
     """
 
     title_pad = 0.0
@@ -31,6 +33,8 @@ class Caption(Text):
     full_size: float
     least_size: float
     full_text: str
+    peers: Sequence["Caption"] = ()
+    _fitting_size: float
     _fitted_to: tuple | None = None
     _above: object = None  # the transform that it last gave the titles
 
@@ -80,7 +84,7 @@ class Caption(Text):
             )
         ]
 
-    def _fit(self, renderer: RendererBase | None) -> None:
+    def _fit_alone(self, renderer: RendererBase | None) -> None:
         available, text = self.axes.bbox.width, self.get_text()
         if (available, text, self.figure.dpi) != self._fitted_to:
             if self._fitted_to is None or text != self._fitted_to[1]:
@@ -89,8 +93,6 @@ class Caption(Text):
             lines = [
                 p for line in lines for p in self._wrapped(line, available, renderer)
             ]
-            if self.title_pad:
-                self.title_pad = _title_pad(self.full_size, len(lines))
             text, size = "\n".join(lines), self.full_size
             for _ in range(6):  # hinting makes the width jump with the size
                 width = self._width(text, size, renderer)
@@ -99,6 +101,18 @@ class Caption(Text):
                 floor = self.least_size if size > self.least_size else 1
                 size = max(size * 0.98 * available / width, floor)
             self._fitted_to = available, text, self.figure.dpi
+            self._fitting_size = float(self.get_fontsize())
+
+    def _fit(self, renderer: RendererBase | None) -> None:
+        # A peer that has been erased has no axes.
+        captions = [self, *(each for each in self.peers if each.axes is not None)]
+        for each in captions:
+            each._fit_alone(renderer if each.figure is self.figure else None)
+        if self.peers:
+            self.set_fontsize(min(each._fitting_size for each in captions))
+        if self.title_pad:
+            n_lines = max(len(each.get_text().splitlines()) for each in captions)
+            self.title_pad = _title_pad(self.full_size, n_lines)
         self._hold_up_titles()
 
     def get_window_extent(
@@ -132,6 +146,13 @@ def _add(
     caption.least_size = scaled(LEAST_FONT_SIZE)
     ax.add_artist(caption)
     return caption
+
+
+def match_captions(captions: Sequence[Text]) -> None:
+    """Give the captions of some panels one size."""
+    peers = [each for each in captions if isinstance(each, Caption)]
+    for caption in peers:
+        caption.peers = peers
 
 
 def set_heading(ax: Axes, name: str | None, lines: list[str]) -> Caption:

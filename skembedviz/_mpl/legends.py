@@ -21,7 +21,7 @@ from .drawing import Drawing
 from .style import LEAST_FONT_SIZE, font_size, ink, literal, printable, scaled
 
 # In line widths, as matplotlib scales them.
-DASHES = {"joined": "solid", "undecided": (0, (3, 1.5)), "apart": (0, (1, 1.4))}
+DASHES = {"joined": "solid", "undecided": (0, (3, 1.5))}
 KEY_LINKS = (0.01, 0.1, 0.5)
 
 COLORBAR_INCHES = 0.9
@@ -102,7 +102,7 @@ def legend_place(scene: Scene, is_panel: bool) -> str | bool:
         return False
     if isinstance(target, Classes) and target.is_generated and options.kind != "text":
         return "on_data"
-    if is_panel:
+    if is_panel and options.kind != "text":
         return "side"
     if scene.is_overlay:
         return False if scene.is_explained else "side"

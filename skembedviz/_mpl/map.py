@@ -10,7 +10,7 @@ from matplotlib.legend import Legend
 from matplotlib.text import Text
 
 from .._analysis import Classes, Statement
-from .._scene import MapOptions, Scene, caption_lines, data_extent, is_within
+from .._scene import MapOptions, Scene, data_extent, figure_lines, is_within
 from .._utils import Array, format_count
 from ..metrics import GapReport
 from .axes import axes_for, show_extent, style_axes
@@ -67,7 +67,7 @@ def _draw_frame(
     is_panel: bool,
 ) -> Text:
     """Bring all maps on the axes into view, title this one, and return its caption."""
-    ax, lines = drawing.ax, caption_lines(scene.caption)
+    ax, lines = drawing.ax, figure_lines(scene.caption)
     corners = np.vstack(
         [each.extent for each in (footprint, *others, *linked_maps(ax))]
     )

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .._scene import Facet, MapOptions, Scene, caption_lines
+from .._scene import Facet, MapOptions, Scene, figure_lines
 from .._utils import Array
 from .axes import KEY_INCHES
 from .drawing import ReturnedFigure, check_dimensions, new_figure, projection_for
@@ -60,8 +60,7 @@ def new_panel_axes(scenes: Sequence[Scene], shares_key: bool) -> list[Axes]:
     width += LINE_INCHES * min(n_labeled, n_columns)
     n_lines = (
         max(
-            len(caption_lines(scene.caption)) * scene.options.caption
-            for scene in scenes
+            len(figure_lines(scene.caption)) * scene.options.caption for scene in scenes
         )
         + bool(n_labeled)
         + 1.5

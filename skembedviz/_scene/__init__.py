@@ -1,11 +1,11 @@
 """How a map looks, decided before there are axes or a page to show it on."""
 
-from .captions import caption_lines
+from .captions import caption_lines, figure_lines
 from .charts import CurveScene, DistortionScene, RecallScene
 from .class_colors import MAX_NAMED, ClassColors
 from .coloring import Coloring, LegendEntry, Rows
 from .colors import check_named, color_target
-from .comparison import as_panel, comparison_page
+from .comparison import as_panel, comparison_page, lettered
 from .facets import Facet, column_facets, split_facets
 from .geometry import (
     SAMPLE_SIZE,
@@ -79,9 +79,11 @@ __all__ = [
     "comparison_page",
     "data_extent",
     "default_palette",
+    "figure_lines",
     "is_within",
     "joined_colorings",
     "joined_images",
+    "lettered",
     "map_scene",
     "natural_shape",
     "options_over",

@@ -9,9 +9,9 @@ LINES = (
     {"trustworthiness", "recall", "fit_time"},
     {"distance_spearman", "fit_time"},
     {"reference", "empty_rows"},
-    {"regions", "groups", "clusters"},
-    {"drift", "changed_regions"},
-    {"effect_size", "flood", "changed_columns"},
+    {"regions", "groups", "clusters", "shades"},
+    {"drift", "changed_regions", "effect_size"},
+    {"flood", "changed_columns"},
     {"set_sizes", "repeated_rows", "shared_rows"},
     {"label_agreement", "shared_neighbors"},
     {"violations", "ratios"},
@@ -19,6 +19,17 @@ LINES = (
     {"first_dimension", "jl_bound", "checked_rows"},
     {"rows", "scored_rows", "curve_metric"},
 )
+# The kinds that a map's figure leaves to ``findings`` and ``methods_text``. It keeps
+# the scores, the statement that it is about, and the warnings.
+DETAILS = {
+    "added_reference",
+    "approximate_neighbors",
+    "changed_columns",
+    "flood",
+    "parent_regions",
+    "repeated_rows",
+    "set_sizes",
+}
 
 
 def caption_lines(statements: Iterable[Statement]) -> list[str]:
@@ -32,6 +43,11 @@ def caption_lines(statements: Iterable[Statement]) -> list[str]:
             lines.append(str(statement))
         last = statement.kind
     return lines
+
+
+def figure_lines(statements: Iterable[Statement]) -> list[str]:
+    """Return the lines under the title of a map."""
+    return caption_lines(each for each in statements if each.kind not in DETAILS)
 
 
 def one_line(statements: Iterable[Statement]) -> str:

@@ -49,7 +49,12 @@ CATEGORY_COLORS = {
 SHARE_RAMP = LinearSegmentedColormap.from_list(
     "share", [CHANGE_COLORS[c] for c in ("gone", "shrank", "same", "grew", "new")]
 )
-SHADES = Statement("shades", "shades of one color are parts whose gap is undecided")
+SHADES = Statement(
+    "shades",
+    "shades of a hue: undecided",
+    "Between parts in shades of one hue, the test "
+    "could neither show nor rule out a gap.",
+)
 
 
 class ChosenColors(NamedTuple):

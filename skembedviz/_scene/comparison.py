@@ -1,7 +1,8 @@
 """What the panels and the page of a comparison add to their maps."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from string import ascii_lowercase
 
 from .._analysis import Comparison, free_name, trustworthiness_statement
 from .captions import one_line
@@ -21,6 +22,15 @@ def as_panel(scene: Scene, comparison: Comparison, name: str) -> Scene:
         for statement in scene.caption
     ]
     return dataclasses.replace(scene, caption=[*comparison.statements(name), *rest])
+
+
+def lettered(scenes: Sequence[Scene]) -> list[Scene]:
+    """Return the panels with a letter before each title; after z comes aa."""
+    letters = (ascii_lowercase[i % 26] * (i // 26 + 1) for i in range(len(scenes)))
+    return [
+        dataclasses.replace(scene, title=f"({letter}) {scene.title}")
+        for letter, scene in zip(letters, scenes, strict=True)
+    ]
 
 
 def _drop_columns_of_one_map(rows: RowSet) -> None:

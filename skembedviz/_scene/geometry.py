@@ -76,7 +76,7 @@ def representative_rows(
 
 
 class Edges(NamedTuple):
-    """A line for each two groups that input neighbors link."""
+    """A line for each two groups that input neighbors link, unless they are apart."""
 
     report: GapReport
     ends: Array  # of shape (n_edges, 2, n_components)
@@ -100,6 +100,7 @@ def find_edges(report: GapReport, groups: Classes, points: Array) -> Edges:
             anchors[group] = _anchor(points[own].astype(float))
     ends = anchors[np.transpose(np.triu_indices(report.n_groups, 1))]
     links = report.gaps["links"]
-    shown = np.flatnonzero((links > 0) & np.isfinite(ends).all(axis=(1, 2)))
+    is_linked = (links > 0) & (report.gaps["verdict"] != "apart")
+    shown = np.flatnonzero(is_linked & np.isfinite(ends).all(axis=(1, 2)))
     shown = shown[np.argsort(links[shown], kind="stable")]
     return Edges(report, ends[shown], links[shown], report.gaps["verdict"][shown])

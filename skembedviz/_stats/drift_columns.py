@@ -173,14 +173,19 @@ def share_changed(values: Array, splits: Splits, has_changed: bool = False) -> f
 
 
 def telling_rows(values: Array, is_new: Array, share: float) -> Array:
-    """Return this share of the new rows: first those whose values grew most."""
+    """Return this share of the new rows: those whose values grew most common."""
     bins = _bins(values)[0]
     old, new = _shares_by_bin(bins, is_new)
     growth = (new / (old + 1 / len(values)))[bins]
     rows = np.flatnonzero(is_new)
     rows = rows[np.argsort(-growth[rows], kind="stable")]
     # A bin is taken whole, for nothing tells its rows apart.
-    return rows[growth[rows] >= growth[rows[int(share * (len(rows) - 1))]]]
+    rows = rows[growth[rows] >= growth[rows[int(share * (len(rows) - 1))]]]
+    if values.dtype.kind != "f" or not np.isfinite(values[~is_new]).any():
+        return rows
+    # Of numbers, the clearest are those farthest from the old ones.
+    distances = np.abs(values[rows] - np.nanmedian(values[~is_new]))
+    return rows[np.argsort(-np.nan_to_num(distances, nan=np.inf), kind="stable")]
 
 
 def _from_to(old: float, new: float) -> str:

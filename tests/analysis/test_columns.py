@@ -68,10 +68,18 @@ def test_labels_that_are_a_column_are_on_the_page_once(table, name, tmp_path):
 
 def test_the_pages_own_columns_give_way_too(tmp_path):
     data = {"text": Y + 1, "index": Y + 2, "label": Y[::-1]}
-    display = EmbeddingDisplay(X[:, :2], y=Y, texts=["a b"] * 200, data=data)
+    display = EmbeddingDisplay(
+        X[:, :2], y=Y, texts=[f"a b{row}" for row in range(200)], data=data
+    )
     page = manifest_of(display, tmp_path)
     assert (page["indexName"], page["texts"][0]["name"]) == ("map_index", "map_text")
-    assert [c["name"] for c in page["columns"]] == ["y", "region", *data]
+    assert [c["name"] for c in page["columns"]] == [
+        "y",
+        "region",
+        "subtopic",
+        "subtopic 2",
+        *data,
+    ]
 
 
 def test_the_column_of_the_contributing_guide_works_everywhere(monkeypatch, tmp_path):

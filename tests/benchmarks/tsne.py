@@ -6,7 +6,6 @@ import sys
 import tempfile
 from copy import copy, deepcopy
 from functools import partial
-from unittest.mock import patch
 
 import numpy as np
 from scipy.spatial import procrustes
@@ -113,22 +112,30 @@ def tsne_3d(data):
     speedup(runs, "scikit-learn", 4)
 
 
-@case
-def tsne_steps(data):
-    sets = {
-        "Fashion-MNIST, 10,000 x 50": data.pca50(10_000),
-        "Fashion-MNIST, 30,000 x 50": data.pca50(30_000),
-        "sentence vectors": sentence_vectors(data.glosses(30_000))[:10_000],
-        "20 blobs": make_blobs(10_000, n_features=20, centers=20, random_state=0)[0],
-        "a uniform cube": np.random.default_rng(0).random((10_000, 10)),
-        "a rolled sheet": make_swiss_roll(10_000, random_state=0)[0],
+def hard_shapes(n):
+    """Return inputs on which a descent is slow to come to rest."""
+    rng = np.random.default_rng(0)
+    t = rng.random(n)
+    turn = 12 * np.pi * t
+    return {
+        "260 small blobs": make_blobs(n, 10, centers=260, random_state=0)[0],
+        "a line": np.outer(t, rng.normal(size=5)),
+        "a helix": np.column_stack([np.cos(turn), np.sin(turn), 6 * t]),
+        "a rolled sheet": make_swiss_roll(n, random_state=0)[0],
     }
-    print("\nKL after the long steps, over that after 750 plain ones")
-    for name, X in sets.items():
-        long = FastTSNE(**SETTINGS).fit(X)
-        with patch("skembedviz._tsne.estimator.MAX_PLAIN_ROWS", len(X)):
-            plain = FastTSNE(**SETTINGS).fit(X)
-        print(f"  {name}: {long.kl_divergence_ / plain.kl_divergence_:.3f}")
+
+
+@case
+def tsne_shapes(data):
+    makers = only("openTSNE", "scikit-learn")
+    for n in (2000, 10_000):
+        print(f"\nKL of {n:,} rows, by {', '.join(makers)}")
+        for name, X in hard_shapes(n).items():
+            ours, *peers = divergences(X, [make(X) for make in makers.values()])
+            figures = ", ".join(f"{kl:.3f}" for kl in (ours, *peers))
+            target(
+                f"{name} ({figures}), over the better", ours / min(peers), at_most=1.04
+            )
 
 
 @case

@@ -306,7 +306,7 @@ def make_inputs():
         "rows.csv --x price --y size --text body",
         "rows.parquet --against old.parquet --text body --id id",
         "odd[1].csv --against odd[1].csv --encoding cp1252 --drop size",
-        "rows.csv --against rows.parquet --drop vector --label size --prediction price",
+        "rows.csv --against rows.parquet --drop vector --label stars --prediction size",
         "images --against images/../images",
         "vectors.tsv --metadata labels.tsv --label city --regions 4",
         "gaps.parquet --label price --prediction size",

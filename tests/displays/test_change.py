@@ -20,7 +20,7 @@ from skembedviz import (
     make_table_encoder,
 )
 from skembedviz.metrics import drift_report, duplicate_pairs, label_agreement_scores
-from tests.helpers import drawn, names
+from tests.helpers import drawn, names, stated
 
 WORDS = np.array(["oak", "ship", "cat", "law", "rain"])
 CENTERS = 30 * np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0], [2, 0, 0]])
@@ -54,11 +54,11 @@ def test_each_region_has_its_counts_and_its_change():
 def test_the_figure_names_regions_and_explains_its_colors():
     display = drift()
     assert display.caption_.get_text().startswith(
-        "the sets differ (p = 0.002) · regions: 1 new, 1 grew, 1 shrank, 1 gone"
+        "the sets differ (p = 0.002) · regions: 1 appeared, 1 grew, 1 shrank, 1 gone"
     )
     assert sorted(names(display)) == sorted(WORDS)
     key = [text.get_text() for text in display.ax_.get_legend().get_texts()]
-    assert key == ["new", "grew", "same", "shrank", "gone"]
+    assert key == ["appeared", "grew", "same", "shrank", "gone"]
     assert (
         display.plot(color_by="new_share").colorbar_.ax.get_ylabel()
         == "share of new rows"
@@ -72,7 +72,7 @@ def test_a_flood_is_told_once_and_explains_its_region_and_its_columns():
     texts = WORDS[a[::2]], [*WORDS[a[1::2]], *["App is down"] * 300]
     display = drift(OLD[::2], new, texts=texts, n_regions=4)
     assert display.describe()["n_copies"].sum() == 300
-    assert "one row is 301 of the new rows and 0 of" in display.caption_.get_text()
+    assert "one row is 301 of the new rows and 0 of" in stated(display)
     verdict, flood = display._study.change_findings()
     assert (verdict.kind, flood.kind) == ("drift", "flood")
     assert flood.text.startswith("One vector, of texts such as")
@@ -121,7 +121,7 @@ def test_a_table_is_tested_by_its_own_columns_but_for_its_times():
     assert display.report == drift_report(old, new)
     assert sorted(display.report.columns["column"]) == ["a", "b", "income", "plan"]
     for words in ("columns: income\n", "left out as times or counters: at"):
-        assert words in display.caption_.get_text()
+        assert words in stated(display)
     assert (
         "at" in display.to_frame()
         and "as times or counters: at." in display.methods_text()
@@ -142,7 +142,7 @@ def test_groups_by_name_by_pair_and_for_a_map():
     assert by_name.report == drift_report(X[:300], X[300:], groups=pair)
     assert by_name.report == drift(X[:300], X[300:], texts=None, groups=pair).report
     assert set(by_name.describe()["change"]) == {"same"}
-    assert "in 100 groups" in by_name.caption_.get_text()
+    assert "in 100 groups" in stated(by_name)
     assert DriftDisplay(by_name.map).report == by_name.report
     plain = EmbeddingDisplay.from_estimator(PCA(2), X)
     assert DriftDisplay(plain, n_old=300).report.p_value < 0.05

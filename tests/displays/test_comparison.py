@@ -1,3 +1,4 @@
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from matplotlib.legend import Legend
@@ -5,7 +6,12 @@ from numpy.testing import assert_array_equal
 from sklearn.cluster import DBSCAN
 from sklearn.decomposition import PCA
 
-from skembedviz import EmbeddingComparisonDisplay, EmbeddingDisplay, JLProjection
+from skembedviz import (
+    EmbeddingComparisonDisplay,
+    EmbeddingDisplay,
+    FastTSNE,
+    JLProjection,
+)
 from tests.helpers import (
     NeverFitted,
     assert_apart_and_inside,
@@ -100,3 +106,19 @@ def test_the_text_of_three_panels_is_legible(digits, width):
         )
         assert_apart_and_inside([caption, title, panel.ax_.bbox], figure.bbox)
         assert title.y0 - caption.y1 < 12
+
+
+@pytest.mark.parametrize("widths", [(1, 1, 1), (3, 1, 0.5)])
+def test_captions_have_one_size_within_their_panels_and_titles_get_letters(G, widths):
+    _, axes = plt.subplots(1, 3, figsize=(7, 4), width_ratios=widths)
+    methods = {"A": PCA(2), "B": PCA(2, whiten=True), "C": FastTSNE(max_iter=9)}
+    display = EmbeddingComparisonDisplay.from_estimators(
+        methods, G, ax=axes, letters=True
+    )
+    panels = drawn(display).displays_.values()
+    assert len({panel.caption_.get_fontsize() for panel in panels}) == 1
+    for panel in panels:
+        box = panel.caption_.get_window_extent()
+        assert panel.ax_.bbox.x0 - 1 <= box.x0 < box.x1 <= panel.ax_.bbox.x1 + 1
+    assert [ax.get_title() for ax in axes] == ["(a) A", "(b) B", "(c) C"]
+    assert display.plot(letters=False).axes_[0].get_title() == "A"

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from skembedviz import EmbeddingDisplay
 from skembedviz._scene.palettes import GRAY
 from skembedviz.metrics import quality_report
-from tests.helpers import (
+from tests.helpers import assert_on_or_beside, (
     NeverFitted,
     drawn,
     names,
@@ -79,10 +79,8 @@ def test_rows_without_coordinates(digits, digit_map):
     assert frame["recall"][gone].isna().all()
     assert not gone[display.report.input_neighbors].any()
     assert len(display.scatter_.get_offsets()) == 948
-    centers = [box.p0 + box.size / 2 for box in display.thumbnails_.bboxes]
-    assert_allclose(
-        centers, display.ax_.transData.transform(Z[display.thumbnails_.indices]), atol=1
-    )
+    places = display.ax_.transData.transform(Z[display.thumbnails_.indices])
+    assert_on_or_beside(display.thumbnails_.bboxes, places)
     assert (
         display.plot_neighbors(1).axes[1].get_gid()
         == f"row {display.report.input_neighbors[0, 0]}"

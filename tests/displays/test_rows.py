@@ -12,7 +12,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 from skembedviz import EmbeddingDisplay, FastTSNE
 from skembedviz.metrics import label_agreement_scores, novelty_scores, quality_report
-from tests.helpers import assert_inside, drawn, names, rows_of
+from tests.helpers import assert_inside, drawn, names, pixels, rows_of, stated
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_novel_rows_are_marked_and_counted(display, digits):
     assert_array_equal(added.novel_.indices, np.flatnonzero(novelty > 1))
     assert (novelty[:30] > 1).all() and (n := (novelty > 1).sum()) < 35
     assert f"{n} of 130 rows are unlike any fitted row" in added.caption_.get_text()
-    assert "among the fitted rows" in added.caption_.get_text()
+    assert "among the fitted rows" in added.methods_text()
     assert "×30" in [text.get_text() for text in added.novel_.get_texts()]
     assert_allclose(added.to_frame()["novelty"], novelty)
     assert added.ax_ is display.ax_ and display.caption_.get_text() == before
@@ -122,7 +122,8 @@ def test_approximate_colors_say_so(monkeypatch):
     display = EmbeddingDisplay.from_embedding(
         X[:, :2], X=X, max_samples=50, color_by="recall"
     )
-    assert "colors from approximate neighbors (9" in display.caption_.get_text()
+    assert "colors from approximate neighbors (9" in stated(display)
+    assert "approximate search, which found 9" in display.methods_text()
     exact = quality_report(X, X[:, :2]).sample_recall
     assert np.mean(display.to_frame()["recall"] == exact) > 0.9
 
@@ -140,3 +141,16 @@ def test_names_keep_off_the_rings_of_novel_rows():
     rings = display.ax_.transData.transform(added.embedding)
     for box in display.legend_.bboxes:
         assert box.padded(5).count_contains(rings) == 0
+
+
+def test_500_novel_rows_leave_the_map_readable(digits):
+    X, y = digits.data, digits.target
+    display = EmbeddingDisplay.from_estimator(
+        FastTSNE(random_state=0), X[:700], y[:700]
+    )
+    before = pixels(drawn(display.plot(caption=False)))
+    added = display.add(X[700:1200] + np.random.default_rng(0).normal(0, 5, (500, 64)))
+    after = pixels(drawn(display))
+    assert len(added.novel_.indices) == 500 and len(added.novel_.get_texts()) <= 8
+    is_colored = np.ptp(before, axis=2) > 100
+    assert (np.abs(after - before).max(axis=2) < 40)[is_colored].mean() > 0.5

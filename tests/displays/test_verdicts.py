@@ -67,13 +67,14 @@ def test_edges_show_the_report_on_what_is_colored(legend):
     report = drawn(display.plot(edges=True)).gap_report_
     assert report == gap_report(X, Y)
     assert "3 groups · 2 clusters" in display.caption_.get_text()
-    linked = [i for i in np.argsort(report.gaps["links"]) if report.gaps["links"][i]]
+    links, is_apart = report.gaps["links"], report.gaps["verdict"] == "apart"
+    assert links[is_apart].any()  # and such a pair gets no line all the same
+    linked = [i for i in np.argsort(links) if links[i] and not is_apart[i]]
     centers = np.array([X[Y == group, :2].mean(axis=0) for group in range(3)])
     ends = centers[np.c_[report.gaps["first"], report.gaps["second"]][linked]]
     assert_allclose(display.edges_.get_segments(), ends, atol=0.4)
     is_solid = [dashes is None for _, dashes in display.edges_.get_linestyles()]
     assert_array_equal(is_solid, report.gaps["verdict"][linked] == "joined")
-    assert (np.diff(display.edges_.get_linewidths()) > 0).all() and len(linked) > 1
     keys = display.figure_.findobj(Legend)
     assert "undecided" in [text.get_text() for key in keys for text in key.get_texts()]
     assert_apart_and_inside(
@@ -100,6 +101,7 @@ def test_the_edges_of_a_branching_path_draw_its_tree():
     linked = np.c_[gaps["first"], gaps["second"]][gaps["links"] > 0]
     assert linked.tolist() == [[0, 1], [0, 3], [0, 5], [1, 2], [3, 4], [5, 6]]
     assert len(display.edges_.get_segments()) == 6
+    assert (np.diff(display.edges_.get_linewidths()) >= 0).all()
 
 
 def test_edges_meet_the_other_features(tmp_path):

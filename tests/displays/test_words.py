@@ -164,7 +164,7 @@ def test_the_methods_of_a_drift():
     text = display.methods_text()
     assert "150 rows (old) and the other 250 (new)" in text
     assert f"the sets differ (p = {display.report.p_value:.3f})" in text
-    assert f'{(display.describe()["change"] == "new").sum()} "new"' in text
+    assert f'{(display.describe()["change"] == "new").sum()} "appeared"' in text
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
+from sklearn.datasets import make_blobs
 
 from skembedviz import EmbeddingDisplay
-from tests.helpers import assert_apart_and_inside, color_at, drawn
+from tests.helpers import assert_apart_and_inside, assert_on_or_beside, color_at, drawn
 
 
 @settings(max_examples=15)
@@ -29,7 +30,7 @@ def test_never_overlap_or_leave_the_axes(digits, digit_map, width, height, dpi, 
     assert len(boxes) >= 5
     assert_apart_and_inside(boxes + display.legend_.bboxes, display.ax_.bbox)
     centers = display.ax_.transData.transform(digit_map[display.thumbnails_.indices])
-    assert_allclose([box.p0 + box.size / 2 for box in boxes], centers, atol=1)
+    assert_on_or_beside(boxes, centers)
     plt.close(display.figure_)
 
 
@@ -46,6 +47,23 @@ def test_default_choice_is_typical_complete_and_sparing(digits, digit_map):
         assert_allclose(frame, display.colors_[y[row]][:3], atol=0.01)
     assert len(drawn(display.plot(max_thumbnails=9)).thumbnails_.indices) == 9
     assert drawn(display.plot(max_thumbnails=0)).thumbnails_.bboxes == []
+
+
+@pytest.mark.parametrize("labeled", [False, True])
+def test_each_island_has_one_and_keeps_two_thirds_of_its_rows(labeled):
+    sizes, spreads = np.array([600, 300, 40, 25, 12]), [3, 1, 0.3, 0.02, 0.001]
+    centers = [[0, 0], [20, 0], [40, 40], [0, 40], [20, 25]]
+    Z, y = make_blobs(sizes, centers=centers, cluster_std=spreads, random_state=0)
+    images = np.broadcast_to(np.eye(4), (len(Z), 4, 4))
+    display = EmbeddingDisplay.from_embedding(Z, y if labeled else None, images=images)
+    thumbnails, xy = drawn(display).thumbnails_, display.ax_.transData.transform(Z)
+    assert set(y[thumbnails.indices]) == set(range(5))
+    for island, size in enumerate(sizes):
+        hidden = sum(box.count_contains(xy[y == island]) for box in thumbnails.bboxes)
+        assert hidden <= size / 3
+    # A dark dot ends the line from a thumbnail to its row.
+    (row,) = thumbnails.indices[y[thumbnails.indices] == 4]
+    assert np.ptp(color_at(display, xy[row])) < 0.2
 
 
 def test_zoom_brings_up_new_ones(digits, digit_map):
@@ -92,7 +110,7 @@ def test_thumbnails_follow_a_rotation(digits):
         assert_apart_and_inside(thumbnails.bboxes, display.ax_.bbox)
         x, y, _ = proj_transform(*Z[thumbnails.indices].T, display.ax_.get_proj())
         centers = display.ax_.transData.transform(np.column_stack([x, y]))
-        assert_allclose([b.p0 + b.size / 2 for b in thumbnails.bboxes], centers, atol=1)
+        assert_on_or_beside(thumbnails.bboxes, centers)
 
 
 @pytest.mark.parametrize("known", ["X", "sparse X", "array", "list"])

@@ -124,6 +124,14 @@ SEARCHES = {
     "home town: new york n<2": [0],
     "home_town:new": [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
     "amount:4898328.79": [0],
+    "cafe or book": [5, 6],
+    "oak and tree*": [3, 4],
+    "cat -cattle": [0],
+    "source:book,web n<2": [0, 1],
+    "source:book source:web n<2": [0, 1],
+    "-source:book n!=1 n<6": [3, 5],
+    "amount>4,898,338": [10, 11],
+    "note:missing": [11],
     "note:cat": [0, 1, 2],
 }
 
@@ -137,7 +145,8 @@ def test_search(page, visit):
     data["note"] = [
         "cat",
         *["the cat sat on the mat and slept there all day"] * 2,
-        *["a dog lay on it"] * 9,
+        *["a dog lay on it"] * 8,
+        None,
     ]
     visit(EmbeddingDisplay(GRID, texts=texts, data=data))
     assert "4898328.79" in page.texts("#list td")
@@ -155,6 +164,7 @@ def test_search(page, visit):
         "n:many": "n takes a number",
         "source>3": "source holds no numbers",
         "source:film": "It has book, web.",
+        "1<n<3": "Name the column first",
         "size:3": "There is no column “size”",
     }.items():
         page.type("#search", query)

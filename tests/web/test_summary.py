@@ -98,6 +98,14 @@ def test_the_words_of_a_selection_are_those_of_describe(page, visit, seed):
     assert "Compared: the words, region." in page.texts("#summary p")[-1]
 
 
+def test_a_wild_value_does_not_make_its_rows_high(page, visit):
+    age = np.where(np.arange(240) < 15, 30.0, 40.0)
+    age[0] = 9999
+    visit(EmbeddingDisplay(shop()[0].embedding, data={"age": age}))
+    page.type("#keep", "15")
+    assert "No column stands out." in page.texts("#summary p")[-1]
+
+
 def test_the_columns_of_a_selection_are_those_of_describe(page, visit):
     display, table = shop()
     rng, is_own = np.random.default_rng(0), np.arange(240) < 60

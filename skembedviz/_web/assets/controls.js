@@ -28,7 +28,7 @@ byId("color").parentElement.hidden = colorColumns.length < 2;
 byId("naming").parentElement.hidden = !classColumns.length;
 byId("layout").hidden = !data.images;
 byId("search").maxLength = MAX_QUERY;
-byId("search").placeholder = textColumns.length ? "Search the texts" : "Search labels or index";
+byId("search").placeholder = textColumns.length ? "Search the texts" : "Search classes or index";
 
 byId("search").oninput = (event) => setFilter("search", searchFilter(event.target.value), { tab: "rows" });
 byId("lasso").onclick = () => update({ isLassoing: !state.isLassoing });
@@ -57,7 +57,7 @@ watch(["hasPictures"], () => (byId("layout").textContent = state.hasPictures ? "
 watch(["filters"], () => {
   const query = state.filters.get("search")?.query ?? "";
   const search = byId("search");
-  const isUnfinished = document.activeElement === search && !query && !termsOf(search.value).length;
+  const isUnfinished = document.activeElement === search && !query && !clausesOf(search.value).length;
   if (search.value !== query && !isUnfinished) search.value = query;
 });
 

@@ -58,6 +58,22 @@ const allMomentsOf = remembered((column) => {
   return { origin, ...momentsOf(numbersOf(column), everyRow, origin) };
 });
 
+// Of at most about 1,000 of these rows, evenly spread, that have a value.
+function roughMedian(values, rows, isCounted = () => true) {
+  const known = [];
+  for (let i = 0; i < rows.length; i += Math.ceil(rows.length / 1000)) {
+    if (isCounted(rows[i]) && Number.isFinite(values[rows[i]])) known.push(values[rows[i]]);
+  }
+  return known.sort((a, b) => a - b)[known.length >> 1];
+}
+
+// Whether a wild value, and not most rows, makes the selected ones high or low.
+function isAgainstMedians(column, size) {
+  const { rows, mask } = state.selection;
+  const values = numbersOf(column);
+  return size * (roughMedian(values, rows) - roughMedian(values, everyRow, (row) => !mask[row])) < 0;
+}
+
 function quantityEffect(column, own) {
   const all = allMomentsOf(column);
   const rest = { n: all.n - own.n, sum: all.sum - own.sum, squares: all.squares - own.squares };
@@ -68,7 +84,7 @@ function quantityEffect(column, own) {
   const digits = clamp(Math.ceil(Math.log10(Math.abs(means[0] / (means[0] - means[1])))) + 2 || 3, 3, 15);
   const [mean, elsewhere] = means.map((value) => Number(value.toPrecision(digits)));
   const figures = `(d=${size > 0 ? "+" : "-"}${d})`;
-  return { name: `${column.name} ${size > 0 ? "high" : "low"}`, size, figures, note: `mean ${mean}, ${elsewhere} elsewhere` };
+  return { name: `${column.name} ${size > 0 ? "high" : "low"}`, size, figures, column, note: `mean ${mean}, ${elsewhere} elsewhere` };
 }
 
 // Those of a column of `data`: its categories, its missing values and its numbers.

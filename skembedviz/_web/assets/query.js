@@ -1,5 +1,6 @@
 // Reading a query into terms. A term is a word's start, a "whole phrase", or a value or
 // a comparison in one column. It has a `problem` if it can find nothing as written.
+// A query is a list of clauses, and a clause a list of terms of which a row needs one.
 
 const MAX_QUERY = 500; // characters
 const N_EXAMPLES = 4; // values that a problem lists
@@ -12,7 +13,7 @@ const columnPatterns = allColumns
   .toSorted((a, b) => b.name.length - a.name.length)
   .map((column) => {
     const name = escaped(fold(column.name)).replace(/[\s_]+/g, "[\\s_]+");
-    return { column, pattern: new RegExp(`^(?:"${name}"|${name})\\s*(?::|(?=[<>=]))\\s*([<>]=?|==?)?\\s*`) };
+    return { column, pattern: new RegExp(`^(?:"${name}"|${name})\\s*(?::|(?=[<>=]|!=))\\s*([<>]=?|[!=]?=)?\\s*`) };
   });
 
 // A column of sentences is searched as the texts are, and not by its whole values.
@@ -30,8 +31,8 @@ const VALUE = /^(?:"([^"]*)"?|((?:[^\s",;]|(?<=\d),(?=\d))*))/;
 const NUMBERS = /^"([^"]*)"?|^((?:[^\s",;]|(?<=\d),(?=\d))*(?:\s*(?:\.\.|–|\s-\s|\sto\s)\s*[-+.\d][^\s",;]*)?)/;
 
 function wordTerm(column, [whole, phrase, word]) {
-  // A full stop or a question mark after a word is no part of it.
-  const text = (phrase ?? word.replace(/(?<=[\p{L}\p{N}\p{M}])[.!?]+$/u, "")).trim();
+  // A full stop, a question mark or a star after a word is no part of it.
+  const text = (phrase ?? word.replace(/(?<=[\p{L}\p{N}\p{M}])[.!?*]+$/u, "")).trim();
   return { length: whole.length, column, text, pattern: patternOf(text, phrase !== undefined) };
 }
 
@@ -66,7 +67,9 @@ function firstTerm(rest, typed) {
   const { column, pattern } = named.find((each) => typed.includes(each.column.name)) ?? named[0];
   const [head, sign = ""] = rest.match(pattern);
   const after = rest.slice(head.length);
-  const term = column.isNumber ? numberTerm(column, sign, after) : classTerm(column, after);
+  let term = column.isNumber ? numberTerm(column, sign, after) : classTerm(column, after);
+  if (term.text === MISSING && !term.isWhole && !textColumns.includes(column)) term = { ...term, isMissing: true, problem: null };
+  term.isNegated = sign === "!=";
   if (!column.isNumber && /[<>]/.test(sign)) {
     // Classes such as "<5" are no comparison.
     const literal = classTerm(column, rest.slice(head.lastIndexOf(sign)));
@@ -76,13 +79,28 @@ function firstTerm(rest, typed) {
   return { ...term, length: head.length + term.length };
 }
 
-function termsOf(query) {
-  const terms = [];
+// After "town:York", ",Leeds" is one more town.
+function furtherClass({ column, isWhole }, rest) {
+  const term = isWhole && rest.startsWith(",") && classTerm(column, rest.slice(1));
+  return term?.isWhole ? { ...term, length: term.length + 1 } : null;
+}
+
+function clausesOf(query) {
+  const clauses = [];
   let rest = fold(query.slice(0, MAX_QUERY)).replace(/[“”„]/g, '"').replace("≥", ">=").replace("≤", "<=");
-  while ((rest = rest.replace(/^[\s,;]+/, ""))) {
-    const term = firstTerm(rest, query);
-    if (term.text) terms.push(term);
-    rest = rest.slice(term.length);
+  while (/[^\s,;]/.test(rest)) {
+    const last = clauses.at(-1)?.at(-1);
+    const further = last ? furtherClass(last, rest) : null;
+    // "and" and "or" join two terms, and a minus before a word or a column negates it.
+    const [start, joint, minus] = further ? [""] : rest.match(last ? /^[\s,;]*(?:(and|or)\s+(?=\S))?(-(?=[\p{L}"]))?/u : /^[\s,;]*()(-(?=[\p{L}"]))?/u);
+    const term = further ?? firstTerm(rest.slice(start.length), query);
+    rest = rest.slice(start.length + term.length);
+    term.isNegated = further ? last.isNegated : Boolean(minus) !== Boolean(term.isNegated);
+    // No row is of two classes of one column, so either must be meant.
+    const isOtherClass = term.isWhole && !term.isNegated && last?.isWhole && !last.isNegated && last.column === term.column;
+    if (!term.text) continue;
+    if (joint === "or" || isOtherClass) clauses.at(-1).push(term);
+    else clauses.push([term]);
   }
-  return terms;
+  return clauses;
 }

@@ -20,7 +20,8 @@ function spanOf(column, text) {
     const end = daysOf([...parts.slice(0, -1), parts.at(-1) + 1]);
     return exists ? [start - HALF_A_MS, end - HALF_A_MS] : null;
   }
-  const number = text.trim() ? Number(text.replace("−", "-")) : NaN;
+  const plain = /^[-−]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(text) ? text.replaceAll(",", "") : text;
+  const number = text.trim() ? Number(plain.replace("−", "-")) : NaN;
   if (Number.isNaN(number)) return null;
   // A column of 32-bit numbers holds 0.3 as a slightly larger one.
   const value = column.values instanceof Float32Array ? Math.fround(number) : number;

@@ -1,8 +1,8 @@
-// What a query finds: the rows that have every term.
+// What a query finds: the rows that have a term of every clause.
 
 const MAX_HINTS = 2;
 
-// A bare word is sought in the texts. Only a page without any looks in the labels.
+// A bare word is sought in the texts. Only a page without any looks in the classes.
 const usersClasses = colorColumns.filter((column) => column.codes && column.name && !column.isGenerated && column !== suggestedColumn);
 const searchedColumns = textColumns.length
   ? textColumns
@@ -23,22 +23,25 @@ function maskOfWhole(column, text, candidates) {
   return maskOfCells(column, (cell) => cell === text, candidates);
 }
 
-function maskInColumn({ column, text, pattern, test, isWhole, problem }, candidates) {
-  if (problem) return new Uint8Array(nRows);
+function maskInColumn({ column, text, pattern, test, isWhole, isMissing }, candidates) {
+  if (isMissing) return maskOf(candidates.filter((row) => cellOf(column, row, true) === ""));
   if (test) return maskOfNumbers(column, test);
   return isWhole ? maskOfWhole(column, text, candidates) : maskOfCells(column, (cell) => pattern.test(cell), candidates);
 }
 
-function rowsWithTerm(term, candidates) {
-  if (term.column) return rowsIn(maskInColumn(term, candidates), candidates);
-  const found = new Uint8Array(nRows);
-  for (const column of searchedColumns) {
-    const mask = column.isNumber
-      ? maskOfWhole(column, term.text, candidates)
-      : maskOfCells(column, (cell) => term.pattern.test(cell), candidates);
-    for (let row = 0; row < nRows; row++) found[row] |= mask[row];
-  }
-  return rowsIn(found, candidates);
+function unionOf([first = new Uint8Array(nRows), ...others]) {
+  for (const mask of others) for (let row = 0; row < nRows; row++) first[row] |= mask[row];
+  return first;
+}
+
+// It is right for the `candidates` alone.
+function maskOfTerm(term, candidates) {
+  if (term.problem) return new Uint8Array(nRows);
+  const inColumn = (column) => (column.isNumber
+    ? maskOfWhole(column, term.text, candidates)
+    : maskOfCells(column, (cell) => term.pattern.test(cell), candidates));
+  const mask = term.column ? maskInColumn(term, candidates) : unionOf(searchedColumns.map(inColumn));
+  return term.isNegated ? mask.map((has) => 1 - has) : mask;
 }
 
 // The queries that find a word as the value of a column in which it was not sought.
@@ -56,15 +59,16 @@ function hintsFor(terms) {
 function problemOf(terms) {
   const name = terms.map((term) => !term.column && term.text.match(/^(\p{L}[^:<>=]*)[:<>=]/u)?.[1]).find(Boolean);
   const ofName = name && `There is no column “${name}”. “Filter by” lists them.`;
-  return terms.find((term) => term.problem)?.problem ?? ofName;
+  const ofChain = terms.some((term) => !term.column && /^[-\d.]+[<>]/.test(term.text)) && "Name the column first, as in age:30..40.";
+  return terms.find((term) => term.problem)?.problem ?? (ofName || ofChain);
 }
 
 // Null if the query has no term yet.
 function searchFilter(query) {
-  const terms = termsOf(query);
+  const clauses = clausesOf(query), terms = clauses.flat();
   if (!terms.length) return null;
   let rows = drawnRows;
-  for (const term of terms) rows = rowsWithTerm(term, rows);
+  for (const clause of clauses) rows = rowsIn(unionOf(clause.map((term) => maskOfTerm(term, rows))), rows);
   // What nothing else has may be the index of a row.
   const id = fold(query.trim());
   const mayBeIndex = !rows.length && (indexColumn.texts || /^\d+$/.test(id));
@@ -76,5 +80,5 @@ function searchFilter(query) {
 // The patterns to mark in the cells of a column.
 function patternsFor(column, terms = []) {
   const isSought = (term) => (term.column ? term.column === column : searchedColumns.includes(column));
-  return column.values ? [] : terms.filter((term) => term.pattern && isSought(term)).map((term) => term.pattern);
+  return column.values ? [] : terms.filter((term) => term.pattern && !term.isNegated && isSought(term)).map((term) => term.pattern);
 }

@@ -27,6 +27,7 @@ function largestEffects(rows) {
   const chance = Math.sqrt(2 * Math.log(20 * effects.length) * (1 / rows.length + 1 / (nRows - rows.length)));
   return effects
     .filter((effect) => isTelling(effect) && Math.abs(effect.size) > chance)
+    .filter(({ column, size }) => !(column && isAgainstMedians(column, size)))
     .sort((a, b) => Math.abs(b.size) - Math.abs(a.size) || 0)
     .slice(0, rules.nEffects);
 }
