@@ -81,10 +81,17 @@ html_show_sourcelink = False
 html_context = {"default_mode": "auto"}
 html_sidebars = {
     name: []
-    for name in ("index", "quickstart", "performance", "limits", "contributing")
+    for name in (
+        "index",
+        "quickstart",
+        "methods",
+        "performance",
+        "limits",
+        "contributing",
+    )
 }
 html_theme_options = {
-    "header_links_before_dropdown": 7,
+    "header_links_before_dropdown": 8,
     "navbar_align": "left",
     "article_header_start": [],  # breadcrumbs, which a search would give as its excerpt
     # Guides and examples have no right sidebar: their code needs the width.

@@ -79,8 +79,7 @@ class AddedMap(Map):
 
     def tree(self, components: Sequence[int]) -> RegionTree:
         raise ValueError(
-            "Added rows have no tree of regions: that is of the map that they were "
-            "added to."
+            "Added rows have no region tree. Use the map that they were added to."
         )
 
     def of_nearest(self, labels: Array, components: Sequence[int]) -> Array:
@@ -183,7 +182,7 @@ class AddedStudy(Study):
         return cast(AddedMap, self.map).of_nearest(labels, self.components)
 
     def gaps(self, groups: Classes) -> GapReport:
-        raise ValueError("edges are of the fitted rows: ask their map for them.")
+        raise ValueError("edges need the fitted rows. Call plot on the base map.")
 
     def reference_statements(self) -> list[Statement]:
         return [

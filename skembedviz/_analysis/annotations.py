@@ -173,7 +173,9 @@ class Annotations:
         column = self.named_column(key, X)
         if column is None:
             hint = name_hint(key, [*own, *map(str, self.column_names(X))])
-            raise ValueError(f"{argument}={key!r} is no column of data or of X. {hint}")
+            raise ValueError(
+                f"{argument}={key!r} is not a column of data or of X. {hint}"
+            )
         return column
 
     def tables(

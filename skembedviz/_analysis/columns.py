@@ -85,7 +85,8 @@ FITTED_CLASSES = Need(
     "rather than distances.",
 )
 FITTED_ROWS = Need(
-    lambda study: study.fitted is study, "is of the fitted rows: ask their map for it."
+    lambda study: study.fitted is study,
+    "exists only for the fitted rows. Use the base map.",
 )
 
 

@@ -85,7 +85,7 @@ class Comparison:
         if not self.has_same_rows:
             sizes = {name: study.n_samples for name, study in self.studies.items()}
             raise ValueError(
-                f"The maps must be of the same rows, but they have {sizes}."
+                f"The maps must show the same rows, but they have {sizes}."
             )
 
     def graph(self, name: str) -> NeighborGraph:

@@ -53,7 +53,7 @@ class Findings(Sequence[Statement]):
     def last_line(self) -> str:
         """Return the sentence on the checks that found nothing; empty if all found."""
         if not self.checked:
-            return "Nothing was checked, for want of X."
+            return "Nothing was checked, because no X was given."
         nothing = ", ".join(self.nothing_found)
         return f"Checked, and nothing found: {nothing}." * bool(nothing)
 

@@ -81,7 +81,7 @@ def added_study(base: Study, X_new: MatrixLike, annotations: Annotations) -> Add
     if base.fit is None or base.chain is None:
         raise ValueError(
             "add needs the fitted reducer. Make the map with from_estimator and a "
-            "reducer that has transform, such as FastTSNE, and leave its embedding "
+            "reducer with transform, such as FastTSNE, and leave its embedding "
             "and X as they are."
         )
     X_new = in_column_order(X_new, base.raw_X)

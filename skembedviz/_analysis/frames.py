@@ -140,7 +140,7 @@ def _by_name(study: Study, names: Sequence[Hashable]) -> dict[Hashable, Any]:
         else:
             theirs = map(str, study.annotations.column_names(study.raw_X))
             hint = name_hint(name, [*(free_name(n, taken) for n in ours), *theirs])
-            raise ValueError(f"columns has {name!r}, which is no column here. {hint}")
+            raise ValueError(f"columns has {name!r}, which is not a column. {hint}")
     if len(set(names)) < len(names):
         raise ValueError(f"columns names a column twice: {list(names)!r:.200}.")
     return {name: read() for name, read in zip(names, readers, strict=True)}

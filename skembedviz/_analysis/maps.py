@@ -262,7 +262,7 @@ class Map:
             raise TypeError(f"report must be a QualityReport; got {report!r:.60}.")
         if report.n_samples not in (self.n_samples, len(self.drawn_rows)):
             raise ValueError(
-                f"report is of {report.n_samples:,} rows, but the embedding has "
+                f"report covers {report.n_samples:,} rows, but the embedding has "
                 f"{self.n_samples:,}."
             )
         return report

@@ -187,7 +187,7 @@ def _clusters_statement(report: RegionReport | GapReport | None) -> Statement:
     most = None if report is None else report.max_clusters
     if report is None or sure is None:
         text = "too few rows to judge the gaps"
-        text = "gaps not checked, for want of X" if report is None else text
+        text = "gaps not checked: no X was given" if report is None else text
         explanation = "Do not take a gap as real."
     elif most == 1:
         caveat = ", but the rows are few" if report.n_samples < FEW_ROWS else ""

@@ -48,7 +48,7 @@ def _find_column(given: str, names: Collection[str], option: str, where: str) ->
     if len(alike) != 1:
         close = difflib.get_close_matches(given, names, 1)
         raise ValueError(
-            f"--{option} {given!r} is no column of {where}, which has "
+            f"--{option} {given!r} is not a column of {where}, which has "
             f"{listed(map(repr, names))}."
             + "".join(f" Did you mean {c!r}?" for c in close)
         )
@@ -325,8 +325,8 @@ def tell(plan: Plan, page: Collection[str] | None, script: Script) -> None:
             script.say(f"Mapped as {kind}: {listed(names)}.")
     if plan.times and plan.kind == "table":
         script.say(
-            "Left out of the map and the test, for they only tell the files' times "
-            f"apart: {listed(plan.times)}.\n  Name one in --columns to test it."
+            "Left out of the map and the test, because they only record when each file "
+            f"was made: {listed(plan.times)}.\n  Name one in --columns to test it."
         )
     away = {name: why for name, why in plan.left_out.items() if name not in plan.kept}
     if away:

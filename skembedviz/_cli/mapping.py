@@ -60,8 +60,8 @@ def _word_steps(texts: list[str], seed: int) -> list[Step]:
         n_words = len(TfidfVectorizer(**params).fit(probe).vocabulary_)
     except ValueError:
         raise ValueError(
-            "The texts have no words to compare them by, but for numbers and stop "
-            "words. Choose another --text, or pass --model."
+            "The texts have no words to compare, except numbers and stop words. "
+            "Choose another --text, or pass --model."
         ) from None
     steps: list[Step] = [(TfidfVectorizer, params)]
     if len(texts) > FEW_TEXTS and n_words > 2 * N_WORD_COMPONENTS:

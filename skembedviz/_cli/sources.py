@@ -89,7 +89,7 @@ def _has_whole_vector(cells: "Series", sheet: Sheet) -> Array:
             raise ValueError(
                 f"The vectors in {name!r} have {width:,} numbers, but "
                 f"{sheet.place(row)} has {len(cell) if is_list(cell) else 1:,}: "
-                f"{cell!r:.40}. Mend it, or name what to map with --vector or "
+                f"{cell!r:.40}. Fix it, or name what to map with --vector or "
                 "--columns."
             ) from None
     if not is_whole.any():
@@ -97,7 +97,7 @@ def _has_whole_vector(cells: "Series", sheet: Sheet) -> Array:
     if len(rows := np.flatnonzero(~is_whole)):
         others = "".join(f", row {row:,}" for row in rows[1:10])
         warn(
-            f"{format_count(len(rows), 'row')} left out, for a vector in {name!r} that "
+            f"{format_count(len(rows), 'row')} left out. The vector in {name!r} "
             f"is missing or has a null, NaN or infinity: {sheet.place(rows[0])}{others}"
             + (", …" if len(rows) > 10 else ".")
         )

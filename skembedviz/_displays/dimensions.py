@@ -35,7 +35,7 @@ def check_resizable(estimator: BaseEstimator, reference: str) -> int:
     position = resizable_step(estimator)
     if reference == "last_step" and position < len(flatten(estimator)) - 1:
         raise ValueError(
-            'reference="last_step" would change with the dimension, for the step '
+            'reference="last_step" would change with the dimension, as the step '
             'with n_components is not the last. Pass reference="auto" or "input".'
         )
     return position

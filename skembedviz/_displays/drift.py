@@ -114,7 +114,7 @@ def _of_two_sets(map: EmbeddingDisplay, n_old: int, groups: Any) -> EmbeddingDis
             f"n_old={n_old} leaves no new rows, for map has {study.n_samples:,}."
         )
     if study.fitted is not study:
-        raise ValueError("map must be of both sets, but it is of rows from add.")
+        raise ValueError("map must hold both sets, but it holds rows from add.")
     fields: dict[str, Any] = {"n_old": n_old}
     if isinstance(study, DriftStudy):
         fields |= {"groups": study.groups, "times": study.times}

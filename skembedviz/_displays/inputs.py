@@ -54,10 +54,10 @@ def _column(name: str, argument: str, data: Any, X: Any) -> Any:
     if not known:
         raise TypeError(
             f"{argument}={name!r:.60} would name a column, but there is no data and X "
-            "is no frame. Pass one value for each row."
+            "is not a frame. Pass one value for each row."
         )
     hint = name_hint(name, known)
-    raise ValueError(f"{argument}={name!r:.60} is no column of data or of X. {hint}")
+    raise ValueError(f"{argument}={name!r:.60} is not a column of data or of X. {hint}")
 
 
 def look_up(

@@ -238,8 +238,7 @@ class MapDisplay:
         names = self._stored_options.region_names
         if isinstance(names, Mapping) and names:
             warnings.warn(
-                f"region_names is dropped: with a change of {cause}, the regions are "
-                "other ones.",
+                f"region_names is dropped: a change of {cause} changes the regions.",
                 stacklevel=3,
             )
             self._stored_options = self._stored_options.updated(region_names=None)

@@ -62,7 +62,7 @@ def _json_rows(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]
             except json.JSONDecodeError as error:
                 line += (error.lineno - 1) * bool(is_array)
                 raise ValueError(
-                    f"Line {line:,} of {path.name} is no JSON ({error.msg}). "
+                    f"Line {line:,} of {path.name} is not JSON ({error.msg}). "
                     + JSON_FORMS
                 ) from None
             yield from ((line, record) for record in records)
@@ -129,7 +129,7 @@ def read_word_vectors(path: Path, encoding: str) -> Sheet:
             except ValueError:
                 raise ValueError(
                     f"Line {line:,} of {path.name} is not a word and {width:,} "
-                    f"numbers: {text!r:.60}. Mend or delete it."
+                    f"numbers: {text!r:.60}. Fix or delete it."
                 ) from None
             words.append(word)
             lines.append(line)
@@ -175,7 +175,7 @@ def _read_by_suffix(path: Path, given: Format) -> Sheet:
     if suffix in DELIMITED:
         return read_delimited(path, given)
     raise ValueError(
-        f"{path.name} is of no known kind. INPUT is a folder of images, or ends in "
+        f"{path.name} has an unknown format. INPUT is a folder of images, or ends in "
         f".parquet, .npy, .h5ad or, perhaps before .gz, {', '.join(DELIMITED + JSON)} "
         "or .vec."
     )

@@ -127,7 +127,7 @@ def _unit_warning(name: str, labels: "Series") -> str:
     if by_form.keys() <= {(None, None, "")} or len(by_form) > MAX_FORMS:
         return ""
     return (
-        f"The column {name!r} is taken as text, for it has "
+        f"The column {name!r} is read as text, because it has "
         f"{' and '.join(map(repr, by_form.values()))}. If it holds numbers, write them "
         "all in one way, with no unit."
     )

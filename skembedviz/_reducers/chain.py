@@ -79,7 +79,7 @@ class Chain:
             if not adapt(step).can_transform():
                 raise ValueError(
                     f"{type(step).__name__} has no transform, so it cannot place new "
-                    "rows. Make the map with a reducer that has, such as FastTSNE."
+                    "rows. Make the map with one that does, such as FastTSNE."
                 )
         for position, run in enumerate(run_steps(self.estimator, X, None, fit=False)):
             if position == self.position:

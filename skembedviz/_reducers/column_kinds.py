@@ -275,7 +275,7 @@ class ColumnKinds(BaseEstimator):
         columns = named_columns(X)
         kept = [self.keep] if isinstance(self.keep, str) else list(map(str, self.keep))
         if unknown := [name for name in kept if name not in columns]:
-            raise ValueError(f"keep has {unknown}, which are no columns of the table.")
+            raise ValueError(f"keep has {unknown}, which are not columns of the table.")
         is_named = feature_names(X) is not None
         names = [key if is_named else f"x{key}" for key in columns]
         found = {

@@ -60,7 +60,7 @@ def highlighted_rows(study: Study, scene: Scene, given: Any) -> Array:
         mask = np.zeros(len(scene.points), dtype=bool)
         rows = slice(None) if given.rows is None else given.rows
         if given.rows is not None and given.rows.max(initial=0) >= len(mask):
-            raise ValueError("highlight is a finding of another map, with more rows.")
+            raise ValueError("highlight is a finding of another, larger map.")
         mask[rows] = True
         return mask
     if isinstance(given, set | frozenset):

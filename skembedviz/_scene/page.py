@@ -173,7 +173,7 @@ def check_findings(findings: Any, n_samples: int) -> None:
     if isinstance(findings, Findings):
         last = [each.rows.max(initial=0) for each in findings if each.rows is not None]
         if max(last, default=0) >= n_samples:
-            raise ValueError("findings are those of another map, with more rows.")
+            raise ValueError("findings belong to another map, with more rows.")
     elif findings is not None and not (
         isinstance(findings, str) and findings == "auto"
     ):
@@ -272,7 +272,7 @@ def page_scene(
         about += [dataclasses.replace(s, text=prefix + s.text) for s in statements]
     shown, notes = page_findings(sets, cast(list[Findings | None], found), prefixes)
     if is_auto and not is_small and studies[0].X is not None:
-        notes = [f"None were sought, for the page has over {MAX_DETAILED_ROWS:,} rows."]
+        notes = [f"Not checked, because the page has over {MAX_DETAILED_ROWS:,} rows."]
     return PageScene(
         sets=sets,
         caption=" — ".join(captions),

@@ -183,7 +183,7 @@ def _warn_of_lost_digits(X: Matrix) -> None:
     if X.dtype.kind in "iu" and max(int(X.max()), -int(X.min())) > 2**53:
         warnings.warn(
             "The rows have integers beyond 2**53, whose last digits are lost in a "
-            "distance. Rows that differ only in those are taken for copies.",
+            "distance. Rows that differ only in those count as duplicates.",
             stacklevel=4,
         )
 

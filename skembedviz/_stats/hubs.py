@@ -26,9 +26,9 @@ def warn_of_hubs(neighbors: Array, n_samples: int) -> None:
     if share > 0.5:
         warnings.warn(
             f"{n_hubs:,} of the {n_samples:,} rows of X are {share:.0%} of all nearest "
-            "neighbors, so scores that rest on those say little. Empty or very short "
-            'rows do that to a Euclidean distance: try metric="cosine". So do masses '
-            "of ties.",
+            "neighbors, so neighbor scores are unreliable. Empty or very short "
+            'rows do that to a Euclidean distance: try metric="cosine". So do many '
+            "ties.",
             stacklevel=4,
         )
 

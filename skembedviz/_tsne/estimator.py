@@ -470,8 +470,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if self.global_weight > 0:
             if is_graph(X, self.metric):
                 raise ValueError(
-                    "global_weight needs the large distances, which a sparse graph has "
-                    "not. Pass the rows, or all their distances."
+                    "global_weight needs the large distances, which a sparse graph "
+                    "lacks. Pass the rows, or all their distances."
                 )
             n_axes = self.n_components + (0 if last is None else SPARE_AXES)
             linear = linear_map(index, n_axes, rng)

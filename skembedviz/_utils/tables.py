@@ -93,7 +93,7 @@ def _stacked(cells: Any) -> Array:
             found = f"{len(cell):,} numbers" if is_list(cell) else f"{cell!r:.40}"
             raise ValueError(
                 f"X is a column of vectors of length {width:,}, but row {row:,} has "
-                f"{found}. Drop or mend such rows."
+                f"{found}. Drop or fix such rows."
             )
     rows = np.array(list(cells))
     return rows.astype(float) if rows.dtype == object else rows

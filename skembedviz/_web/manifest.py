@@ -186,7 +186,7 @@ def _neighbors(page: PageScene, parts: Sequence[RowNeighbors | None]) -> dict[st
     if len(found) < len(parts):
         note = "This page has none: the map was drawn without its input."
         if sum(len(each.scene.points) for each in page.sets) > MAX_DETAILED_ROWS:
-            note = f"This page has none, for it has over {MAX_DETAILED_ROWS:,} rows."
+            note = f"This page has none: it has over {MAX_DETAILED_ROWS:,} rows."
         return {"neighbors": None, "neighborNote": note}
     rows = np.vstack([each.rows for each in found])
     recall = min(each.recall for each in found)

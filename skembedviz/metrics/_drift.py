@@ -224,7 +224,7 @@ def drift_report(
         raise ValueError(DRIFT_NEEDS_ROWS)
     if isinstance(groups, str):
         if groups not in (column_names(X) or []):
-            raise ValueError(f"groups={groups!r} is no column of X.")
+            raise ValueError(f"groups={groups!r} is not a column of X.")
         name, X_new = groups, matched_columns(X_new, X)
         groups = table_column(X, name), table_column(X_new, name)
         X, X_new = (without_columns(each, [name]) for each in (X, X_new))

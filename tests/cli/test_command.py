@@ -345,8 +345,8 @@ def test_each_kind_of_output_and_the_default(run):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("rows.csv --text bod", "no column of rows.csv, which has 'id', 'city'"),
-        ("rows.csv --drop 'z*'", "--drop 'z*' is no column"),
+        ("rows.csv --text bod", "not a column of rows.csv, which has 'id', 'city'"),
+        ("rows.csv --drop 'z*'", "--drop 'z*' is not a column"),
         ("rows.csv --label city --drop 'c*'", "which --label needs"),
         ("rows.csv --drop 's*' price city body", "No column is left to map: id"),
         ("rows.csv --against rows.parquet", "lacks columns of the other file: vector"),

@@ -238,7 +238,7 @@ def test_cells_that_do_not_fit_are_named(mapped):
     told = mapped(save(odd))[1]
     assert "'a' holds numbers, but row 5 (line 7) of t.csv has 'about 3'" in told
     assert "'weight' is taken as text" in told and "'oak' and 'Oak'" in told
-    assert "'height' is taken as text, for it has '119 cm'" in told
+    assert "'height' is read as text, because it has '119 cm'" in told
 
 
 @pytest.mark.parametrize(
@@ -433,13 +433,13 @@ def test_two_files_get_one_set_of_types():
         ("t.csv", "a,b\n", "no rows"),
         ("t.csv.gz", CSV, "cannot be decompressed"),
         ("t.csv.gz", gzip.compress(CSV.encode())[:500], "cannot be decompressed"),
-        ("t.jsonl", '{"a": 1}\n{"a": 2,}\n', "Line 2 of t.jsonl is no JSON"),
+        ("t.jsonl", '{"a": 1}\n{"a": 2,}\n', "Line 2 of t.jsonl is not JSON"),
         ("t.json", json.dumps({"a": {"0": 1}}), "one array of objects"),
         ("t.vec", "3 2\nthe 0.1 0.2\nof 0.3\n", "Line 3 of t.vec is not a word and 2"),
         ("t.txt", "3 2\nthe 0.1 0.2\n", "its first line says 3"),
         ("t.parquet", "not a table", "cannot be read"),
         ("t.npy", "not an array", "no array"),
-        ("t.xlsx", "x", "no known kind"),
+        ("t.xlsx", "x", "unknown format"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )

@@ -9,8 +9,9 @@ from scipy.spatial.distance import cdist
 from skembedviz import EmbeddingDisplay
 from skembedviz._scene.palettes import GRAY
 from skembedviz.metrics import quality_report
-from tests.helpers import assert_on_or_beside, (
+from tests.helpers import (
     NeverFitted,
+    assert_on_or_beside,
     drawn,
     names,
     rows_of,

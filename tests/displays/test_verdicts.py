@@ -114,7 +114,7 @@ def test_edges_meet_the_other_features(tmp_path):
     keys = [key.get_window_extent() for key in display.figure_.findobj(Legend)]
     assert_apart_and_inside(keys, display.figure_.bbox)
     display.plot_facets([0, "cluster"], edges=False).canvas.draw()
-    with pytest.raises(ValueError, match="edges are of the fitted rows"):
+    with pytest.raises(ValueError, match="edges need the fitted rows"):
         added.plot(edges=True)
     maps = {"a": show(X[:, :2], Y, X=X), "b": show(-X[:, :2], Y, X=X)}
     both = drawn(EmbeddingComparisonDisplay(maps).plot(edges=True, align=True))

@@ -55,7 +55,7 @@ function summaryOf(rows) {
   const columns = largestEffects(rows);
   return [
     element("h2", {}, n > 1 ? `What sets these ${numberText(n)} rows apart` : "What sets this row apart"),
-    effectLines("Telling words", "words", words),
+    effectLines("Distinctive words", "words", words),
     effectLines("Columns", "columns", columns),
     ...summedColumns.map((column) => effectLines(`Most common in ${column.name}`, "classes", largestClasses(column, rows))),
     columns.some(({ note }) => note) && quiet("d is the difference of the means, in standard deviations."),
