@@ -25,6 +25,7 @@ WEAK_SHARE = 0.05  # twice as much, lagging behind, can cost 4% of the divergenc
 MIN_SPLIT = 2**16  # edges from which it pays to set the weak ones apart
 MAX_WRITERS = 8  # threads that list edges, each of which needs 16 bytes a row
 MAX_OCTAVE = 32.0  # of a Gaussian's precision, either way from one typical gap
+USUAL_OCTAVE = 1.5  # where the search starts
 LAST_STEP = 3e-3  # in octaves; after so short a step of Newton's, five digits are right
 MAX_STEPS = 40
 
@@ -39,7 +40,7 @@ def _octaves(gaps: Array, target: Array) -> Array:
 
     By Newton's method, which bisects wherever a step would leave the bracket.
     """
-    octaves = np.zeros(len(gaps))
+    octaves = np.full(len(gaps), USUAL_OCTAVE)
     low, high = octaves - MAX_OCTAVE, octaves + MAX_OCTAVE
     rows = np.arange(len(gaps))
     for _ in range(MAX_STEPS):

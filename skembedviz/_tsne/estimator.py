@@ -2,9 +2,10 @@
 
 import copy
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from numbers import Real
+from operator import length_hint
 from typing import Any, Self, cast
 
 import numpy as np
@@ -75,18 +76,18 @@ from .initialization import (
     principal_components,
     starting_map,
 )
-from .optimizer import (
+from .optimizer import Objective, descend, separate_collapsed
+from .placement import LaidOut
+from .schedule import (
     FULL_STEPS,
     MAX_PLAIN_ROWS,
-    Objective,
     Phase,
-    descend,
+    Unfolding,
     plain_phases,
     quick_phases,
-    separate_collapsed,
+    small_phases,
     warm_phases,
 )
-from .placement import LaidOut
 from .warm import KeptGraph, WarmStart
 
 BLOCK_VALUES = 2**23  # of the rows that are placed at a time
@@ -118,9 +119,9 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     """A fast t-SNE that can also place new rows.
 
     It minimizes the same divergence as :class:`sklearn.manifold.TSNE`, and its
-    parameters are in the same units. Its schedule differs: momentum is 0.8
-    throughout, steps are clipped at 5, and ``learning_rate="auto"`` changes with
-    the phase. Identical rows are laid out once, and share that place.
+    parameters are in the same units. Its schedule differs: the exaggeration fades,
+    momentum is higher, steps are clipped at 5, and ``learning_rate="auto"`` changes
+    with the phase. Identical rows are laid out once, and share that place.
 
     Parameters
     ----------
@@ -133,8 +134,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         to rest on one point are moved apart. At 1 or less a row sees only its nearest,
         and two that see each other can end on one point.
     early_exaggeration : float, default=12.0
-        The factor on the attraction in the first 250 steps, or in the first third
-        of fewer than 750.
+        The factor on the attraction in the first third of the steps, and at most 250.
+        On over 5,000 rows it lasts until the groups have formed.
     exaggeration : float, default=1.0
         The factor on the attraction after that. About 4 draws groups as tight as UMAP.
     global_weight : float, default=0.0
@@ -144,7 +145,7 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         ten groups that are all equally far apart cannot be drawn so.
     learning_rate : float or "auto", default="auto"
         "auto" is ``n_samples / (4 * exaggeration)`` in each phase. On over 5,000 rows
-        it takes longer steps, and a third of ``max_iter`` reaches the same divergence.
+        it takes longer steps, and needs about a quarter of ``max_iter``.
     max_iter : int, default=750
         The most steps, of all phases together. More bring a map nearer to rest.
     metric : str or callable, default="euclidean"
@@ -410,23 +411,36 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             )
         return found
 
-    def _phases(self, X: Matrix, n_rows: int, change: float | None) -> list[Phase]:
-        """Return the steps; for a warm start, after so large a ``change``."""
+    def _schedule(
+        self, X: Matrix, y: Array, change: float | None
+    ) -> Iterator[list[Phase]]:
+        """Yield the stages that move ``y``. A warm start has a ``change``.
+
+        Each is planned once the one before it has run.
+        """
         early, late = float(self.early_exaggeration), float(self.exaggeration)
-        if n_rows <= MAX_PLAIN_ROWS or self.learning_rate != "auto":
-            return plain_phases(self.max_iter, early if change is None else None, late)
-        if change is not None:
-            return warm_phases(self.max_iter, late, change)
-        is_random = isinstance(self.init, str) and (
-            self.init == "random" or is_graph(X, self.metric)
-        )
-        return quick_phases(self.max_iter, early, late, is_random)
+        is_small, is_warm = len(y) <= MAX_PLAIN_ROWS, change is not None
+        # Among a handful of rows, more momentum only shrinks the close pairs.
+        is_tiny = self.perplexity_ < self.perplexity
+        if self.learning_rate != "auto" or (is_small and (is_warm or is_tiny)):
+            yield plain_phases(self.max_iter, None if is_warm else early, late)
+        elif change is not None:
+            yield warm_phases(self.max_iter, late, change)
+        elif is_small:
+            yield small_phases(self.max_iter, early, late)
+        else:
+            is_random = isinstance(self.init, str) and (
+                self.init == "random" or is_graph(X, self.metric)
+            )
+            unfolding = Unfolding(y, self.max_iter, early, late, is_random)
+            yield [Phase(unfolding)]
+            yield quick_phases(len(y), self.max_iter, unfolding.exaggeration, late)
 
     def _optimize(
         self,
         P: Edges,
         y: Array,
-        phases: list[Phase],
+        stages: Iterable[list[Phase]],
         linear: Array | None,
         rng: np.random.Generator,
     ) -> None:
@@ -434,17 +448,19 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         rate = None if self.learning_rate == "auto" else float(self.learning_rate)
         anchor = None if linear is None else Anchor.of(linear, self.global_weight, y)
         if anchor is not None and self.global_weight == 1:
-            phases = []
+            stages = []
             y[:] = anchor.places * np.sqrt(len(y)) * LINEAR_SPREAD
-        self.n_iter_ = sum(len(phase.exaggerations) for phase in phases)
+        self.n_iter_ = 0
         n_threads = count_threads(self.n_jobs)
-        with (
-            thread_pool(n_threads) as pool,
-            progress("t-SNE", self.n_iter_, self.verbose) as advance,
-        ):
+        with thread_pool(n_threads) as pool:
             objective = Objective(P, y.shape[1], pool, n_threads)
-            for phase in phases:
-                descend(objective, y, phase, rate, anchor, advance)
+            for phases in stages:
+                total = sum(length_hint(phase.exaggerations) for phase in phases)
+                with progress("t-SNE", total or None, self.verbose) as advance:
+                    for phase in phases:
+                        self.n_iter_ += descend(
+                            objective, y, phase, rate, anchor, advance
+                        )
             if self.perplexity_ < self.perplexity and self.n_iter_ >= FULL_STEPS:
                 separate_collapsed(objective, y, anchor, rng)
             self.kl_divergence_ = objective.divergence(y)
@@ -493,10 +509,9 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         del graph  # of which no more is kept than is needed, for the peak of memory
         if not self.warm_start:
             nearest = nearest[:, :n_kept].copy()
-        phases = self._phases(X, len(start), change)
         layout = start[found.order]
         linear = None if linear is None else linear[found.order]
-        self._optimize(found.P, layout, phases, linear, rng)
+        self._optimize(found.P, layout, self._schedule(X, layout, change), linear, rng)
         # Back in the order of the sample. Rows at distance zero share one place.
         self._map = layout[np.argsort(found.order)][
             found.originals, : self.n_components

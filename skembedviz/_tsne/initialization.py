@@ -131,7 +131,3 @@ class Anchor(NamedTuple):
         places /= np.linalg.norm(places) or 1
         stiffness = STIFFNESS * (weight / (1 - weight + 1e-6)) ** 2 / len(places)
         return cls(places.astype(np.float32), stiffness)
-
-    def sized_like(self, y: Array) -> Array:
-        """Return the places at the size of the map ``y``."""
-        return self.places * np.linalg.norm(y)

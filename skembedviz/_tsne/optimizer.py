@@ -1,4 +1,4 @@
-"""Gradient descent on the Kullback-Leibler divergence of t-SNE, and its schedule.
+"""Gradient descent on the Kullback-Leibler divergence of t-SNE.
 
 Van der Maaten and Hinton, "Visualizing data using t-SNE" (2008).
 """
@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import pdist
@@ -17,10 +17,7 @@ from .affinities import Edges
 from .initialization import Anchor
 from .kernels import attract, move
 from .repulsion import MeshRepulsion, TreeRepulsion
-
-FULL_STEPS = 750  # the default of ``max_iter``, which the counts below are for
-EARLY_STEPS = 250
-MAX_PLAIN_ROWS = 5000  # among so few, steps are cheap and long ones overshoot
+from .schedule import EARLY_STEPS, Phase
 
 WEAK_TURNS = 8  # steps in which the pull of all weak edges is brought up to date
 ANGLE = 0.5  # under which a group of rows acts as one
@@ -28,59 +25,11 @@ FINE_ANGLE = 0.1  # the same, for the divergence that is reported
 MAX_ALL_PAIRS = 300  # rows, up to which each acts alone
 MIN_THREADED_ROWS = 3000
 MIN_PART = 1500  # rows whose pull is worth a call of its own
-MIN_GATHERED = 16_000  # rows whose push is worth a thread of its own
+MIN_MOVED = 2**14  # rows whose move is worth a thread of its own
 COLLAPSED = 0.01  # a distance on the map, whose kernel has the width 1
 WEAK_PULL = 0.7  # in place of an exaggeration
-AREA_PER_ROW = 1.0  # a flat map with more than this is faster by tree than by mesh
-
-
-class Phase(NamedTuple):
-    """Some steps, which start at rest."""
-
-    exaggerations: Array  # of each step
-    stride: float = 1.0  # a factor on the automatic learning rate
-    momentum: float = 0.8
-
-
-def plain_phases(max_iter: int, early: float | None, late: float) -> list[Phase]:
-    """Return all ``max_iter`` steps; with no ``early`` exaggeration, the late ones."""
-    n_early = min(EARLY_STEPS, max_iter // 3)
-    first = [] if early is None else [Phase(np.full(n_early, early))]
-    return [*first, Phase(np.full(max_iter - n_early, late))]
-
-
-def _rest(max_iter: int, late: float) -> Phase:
-    return Phase(np.full(max(20 * max_iter // FULL_STEPS, 1), late), momentum=0.7)
-
-
-def warm_phases(max_iter: int, late: float, change: float) -> list[Phase]:
-    """Return the few steps that a large map needs once it has grown.
-
-    ``change`` is the share of its rows that are new or gone, up to 1.
-    """
-    n_long = round(min(400 * max(change - 0.1, 0), 160)) * max_iter // FULL_STEPS
-    return [Phase(np.full(n_long, late), stride=2, momentum=0.9), _rest(max_iter, late)]
-
-
-def quick_phases(
-    max_iter: int, early: float, late: float, is_random: bool
-) -> list[Phase]:
-    """Return a third as many steps, in which a large map reaches the same divergence.
-
-    Such a map spends most plain steps on growing, which long ones do sooner. The
-    exaggeration fades, or groups would burst and tear. Short steps end the jitter.
-    """
-
-    def count(steps: int) -> int:
-        return steps * max_iter // FULL_STEPS
-
-    n_early = min(EARLY_STEPS, count(EARLY_STEPS if is_random else 60))
-    return [
-        Phase(np.full(n_early, early)),
-        Phase(np.geomspace(early, late, count(50)), momentum=0.9),
-        Phase(np.full(count(110), late), stride=4, momentum=0.93),
-        _rest(max_iter, late),
-    ]
+MIN_MESH_ROWS = 2000
+AREA_PER_ROW = 1.5  # a flat map with more than this is faster by tree than by mesh
 
 
 def _extent(y: Array) -> Array:
@@ -118,6 +67,10 @@ class Objective:
         self.P, self.pool = P, pool
         self.n_threads = n_threads if n >= MIN_THREADED_ROWS else 1
         self.parts = _shrinking_parts(n, self.n_threads)
+        # Whole vectors, for the rest of a compiled loop may round otherwise.
+        share = 256 * math.ceil(n / self.n_threads / 256)
+        self.shares = slices(n, max(share, MIN_MOVED))
+        self.extent: Array | None = None  # of the map at the last step
         self.tree, self.mesh = TreeRepulsion(n), MeshRepulsion(n)
         self.strong, self.weak, self.push = np.zeros((3, n, n_dimensions), np.float32)
         self.n_calls = 0
@@ -165,46 +118,81 @@ class Objective:
         weak = [job(starts[n:], rows, self.weak) for rows in weak_parts]
         return weak + [job(starts, rows, self.strong) for rows in self.parts]
 
-    def _repel(self, y: Array, angle: float, other_jobs: list[Callable]) -> float:
-        """Compute the push, beside other jobs, and return the sum of w."""
-        n, extent = len(y), _extent(y)
-        # The grid costs by the area of the map, and the tree by the rows.
-        area = float(np.prod(extent[1] - extent[0] + 8))
-        if y.shape[1] == 2 and n > 2000 and area < AREA_PER_ROW * n:
-            total = self._run([partial(self.mesh.solve, y, extent), *other_jobs])[0]
-            shares = slices(n, max(math.ceil(n / self.n_threads), MIN_GATHERED))
-            self._run([partial(self.mesh.read, rows, self.push) for rows in shares])
-            return total
-        angle = angle if n > MAX_ALL_PAIRS else 0.0
-        self._run(self.tree.jobs(y, angle, self.push, self.n_threads) + other_jobs)
-        return self.tree.total()
+    def _solve_mesh(self, y: Array) -> float:
+        self.extent = _extent(y)
+        return self.mesh.solve(y, self.extent)
 
-    def update_forces(self, y: Array, exaggeration: float) -> tuple[float, float]:
+    def _repel(
+        self, y: Array, angle: float, others: list[Callable]
+    ) -> tuple[float, bool]:
+        """Compute the push, beside other jobs.
+
+        Return the sum of w, and whether the push is yet to be read off the mesh.
+        """
+        n = len(y)
+        if y.shape[1] == 2 and n > MIN_MESH_ROWS:
+            # The last extent will do for the choice, which then holds up no thread.
+            low, high = _extent(y) if self.extent is None else self.extent
+            # The grid costs by the area of the map, and the tree by the rows.
+            if np.prod(high - low + 8) < AREA_PER_ROW * n:
+                return self._run([partial(self._solve_mesh, y), *others])[0], True
+        self.extent = None
+        angle = angle if n > MAX_ALL_PAIRS else 0.0
+        self._run(self.tree.jobs(y, angle, self.push, self.n_threads) + others)
+        return self.tree.total(), False
+
+    def update_forces(
+        self, y: Array, exaggeration: float, then: Callable = lambda *_: None
+    ) -> tuple[float, float]:
         """Compute the forces at ``y``; return the factors of the pull and the push.
 
         The gradient is the first times ``strong + weak``, less the second times
-        ``push``.
+        ``push``. ``then`` gets each share of the rows and both factors, on the thread
+        that has just finished their forces.
         """
-        total = self._repel(y, ANGLE, self._attraction_jobs(y))
+        total, is_on_mesh = self._repel(y, ANGLE, self._attraction_jobs(y))
         factor = 2 * (self.dof + 1) / self.dof
-        return factor * exaggeration, factor / total
+        factors = factor * exaggeration, factor / total
+
+        def finish(rows: slice) -> None:
+            if is_on_mesh:
+                self.mesh.read(rows, self.push)
+            then(rows, *factors)
+
+        self._run([partial(finish, rows) for rows in self.shares])
+        return factors
 
     def divergence(self, y: Array) -> float:
         """Return the divergence at ``y``."""
         n, (starts, columns, weights) = len(y), self.P
 
+        axes = np.ascontiguousarray(y.T)
+
         def of_lists(lists: slice) -> float:
             edges = slice(starts[lists.start], starts[lists.stop])
             counts = np.diff(starts[lists.start : lists.stop + 1])
-            gaps = y[np.arange(lists.start, lists.stop) % n].repeat(counts, axis=0)
-            gaps -= y.take(columns[edges], axis=0)
-            p, squared = weights[edges], np.square(gaps) @ np.ones(y.shape[1], "f4")
-            log_w = -(self.dof + 1) / 2 * np.log1p(squared / self.dof)
-            return float(np.sum(p * (np.log(p) - log_w), dtype=np.float64))
+            rows, others = (
+                np.arange(lists.start, lists.stop) % n,
+                columns[edges].astype(np.intp),
+            )
+            squared = sum(
+                np.square(x[rows].repeat(counts) - x.take(others)) for x in axes
+            )
+            # p / w, where w is (1 + squared / dof) ** -((dof + 1) / 2).
+            p, inverse = weights[edges], 1 + squared / self.dof
+            ratios = p * inverse if self.dof == 1 else p * inverse * np.sqrt(inverse)
+            return float(np.sum(p * np.log(ratios), dtype=np.float64))
 
         terms = self._run([partial(of_lists, part) for part in slices(2 * n, 2048)])
         # With q = w / Z and P summing to 1, that is the sum of p log(p / w), and log Z.
-        return sum(terms) + math.log(self._repel(y, FINE_ANGLE, []))
+        self.extent = None
+        return sum(terms) + math.log(self._repel(y, FINE_ANGLE, [])[0])
+
+
+def _center(y: Array) -> None:
+    """Move the map to the origin, where float32 can part its rows if it has shrunk."""
+    for column in y.T:
+        column -= column.mean(dtype=np.float64)
 
 
 def descend(
@@ -214,28 +202,45 @@ def descend(
     learning_rate: float | None = None,
     anchor: Anchor | None = None,
     advance: Callable = lambda: None,
-) -> None:
-    """Move ``y`` in place. An axis along which all rows are at 0 stays so."""
-    velocity, gains = np.zeros(y.size, np.float32), np.ones(y.size, np.float32)
+) -> int:
+    """Move ``y`` in place, and return the steps. An axis that is all 0 stays so."""
+    velocity, gains = np.zeros_like(y), np.ones_like(y)
     is_line = not y[:, 1].any()
-    forces = objective.strong.ravel(), objective.weak.ravel(), objective.push.ravel()
-    last = len(phase.exaggerations) - 1
-    for step, exaggeration in enumerate(phase.exaggerations.tolist()):
+
+    def take_step(
+        rate: float, size: float, rows: slice, pull: float, push: float
+    ) -> None:
+        if anchor is not None:
+            gaps = anchor.places[rows] * size - y[rows]
+            objective.push[rows] += gaps * (anchor.stiffness / push)
+        if is_line:  # which a mesh would leave by its rounding
+            objective.push[rows, 1] = 0
+        forces = objective.strong, objective.weak, objective.push
+        move(
+            y[rows].ravel(),
+            y.shape[1],
+            tuple(force[rows].ravel() for force in forces),
+            rate * pull,
+            rate * push,
+            phase.momentum,
+            velocity[rows].ravel(),
+            gains[rows].ravel(),
+        )
+
+    n_steps = 0
+    for n_steps, exaggeration in enumerate(phase.exaggerations, start=1):
         # scikit-learn's automatic rate, but at the exaggeration of this step.
         rate = learning_rate or phase.stride * len(y) / (4 * exaggeration)
-        pull, push = objective.update_forces(y, exaggeration)
-        if anchor is not None:
-            objective.push += (anchor.sized_like(y) - y) * (anchor.stiffness / push)
+        size = 0.0
+        if anchor is not None:  # whose places have the length one
+            size = float(np.linalg.norm(y))
             rate /= 1 + 2 * rate * anchor.stiffness  # or a stiff one would swing
-        if is_line:  # which a mesh would leave by its rounding
-            objective.push[:, 1] = 0
-        rates = rate * pull, rate * push, phase.momentum
-        move(y.ravel(), y.shape[1], forces, *rates, velocity, gains)
-        # Near the origin float32 can part the rows of a map that has shrunk.
-        if step % 10 == 0 or step == last or len(y) <= MAX_ALL_PAIRS:
-            for column in y.T:
-                column -= column.mean(dtype=np.float64)
+        objective.update_forces(y, exaggeration, partial(take_step, rate, size))
+        if n_steps % 10 == 1 or len(y) <= MAX_ALL_PAIRS:
+            _center(y)
         advance()
+    _center(y)
+    return n_steps
 
 
 def separate_collapsed(
@@ -250,4 +255,4 @@ def separate_collapsed(
     if len(y) < 3 or pdist(y).min() > COLLAPSED:
         return
     y += (COLLAPSED * rng.normal(size=y.shape) * y.any(axis=0)).astype(y.dtype)
-    descend(objective, y, Phase(np.full(EARLY_STEPS, WEAK_PULL)), anchor=anchor)
+    descend(objective, y, Phase([WEAK_PULL] * EARLY_STEPS), anchor=anchor)

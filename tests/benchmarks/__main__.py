@@ -52,7 +52,7 @@ if arguments.here:
 else:
     kernels = {library.get("architecture") for library in threadpool_info()} - {None}
     packages = "numpy scipy numba scikit-learn matplotlib"
-    packages += " openTSNE umap-learn pacmap zadu datashader cleanlab"
+    packages += " openTSNE umap-learn pacmap manifolds-rs zadu datashader cleanlab"
     print(f"{os.cpu_count()} cores; BLAS kernels for {', '.join(kernels)}")
     print(", ".join(f"{name} {version(name)}" for name in packages.split()), flush=True)
     command = [sys.executable, "-m", __package__, "--here"]

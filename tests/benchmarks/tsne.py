@@ -42,12 +42,20 @@ def pacmap(X):
     return PaCMAP().fit_transform(X)
 
 
+def manifolds(X, approx):
+    from manifolds_rs import TSNE
+
+    return TSNE(approx=approx, seed=0).fit_transform(X.astype(np.float32))
+
+
 MAKERS = {
     "ours": lambda X: FastTSNE(**SETTINGS).fit_transform(X),
     "openTSNE": open_tsne,
     "scikit-learn": lambda X: TSNE(**SETTINGS).fit_transform(X),
     "UMAP": umap,
     "PaCMAP": pacmap,
+    "manifolds-rs, qd": partial(manifolds, approx="qd"),
+    "manifolds-rs, fft_3k": partial(manifolds, approx="fft_3k"),
 }
 
 
@@ -96,7 +104,7 @@ def tsne_medium(data):
 
 @case
 def tsne_large(data):
-    makers = only("openTSNE", "UMAP", "PaCMAP")
+    makers = {name: make for name, make in MAKERS.items() if name != "scikit-learn"}
     runs = race_fits("t-SNE, 70,000 x 50", data.pca50(), makers, 1)
     speedup(runs, "openTSNE", 15)
     speedup(runs, "PaCMAP", 5)

@@ -19,6 +19,7 @@ from skembedviz import EmbeddingDisplay, FastTSNE
 from skembedviz._neighbors import NeighborIndex
 from skembedviz._tsne import estimator, initialization
 from skembedviz._tsne.fingerprints import draw_distinct, fingerprint_rows
+from skembedviz._tsne.schedule import Unfolding
 from skembedviz.metrics import quality_report
 
 y = np.arange(450) % 3
@@ -69,8 +70,29 @@ def test_long_steps_reach_the_divergence_of_plain_ones(monkeypatch):
     quick = make().fit(rows)
     monkeypatch.setattr(estimator, "MAX_PLAIN_ROWS", len(rows))
     plain = make().fit(rows)
-    assert (quick.n_iter_, plain.n_iter_) == (240, 750)
+    assert quick.n_iter_ < plain.n_iter_ / 3 == 250
     assert quick.kl_divergence_ < 1.02 * plain.kl_divergence_
+
+
+def exaggerations_while_growing(spreads, is_random=False):
+    """Return the early exaggerations of a map that has these spreads at each look."""
+    y = spreads[0] * np.array([[-1.0, 0], [1, 0]])
+    taken = []
+    for step, value in enumerate(Unfolding(y, 750, 12, 1, is_random), start=1):
+        taken.append(value)
+        y[:, 0] = np.array([-1, 1]) * spreads[min(step // 5, len(spreads) - 1)]
+    return taken
+
+
+def test_the_exaggeration_ends_once_the_map_stops_growing():
+    spreads = [1e-4, 1e-2, 1, 2, 2.1]
+    assert exaggerations_while_growing(spreads) == [12] * 20
+    assert exaggerations_while_growing(spreads, is_random=True) == [12] * 250
+
+
+def test_the_exaggeration_falls_while_the_map_shrinks():
+    taken = exaggerations_while_growing([1e-4, 1e-5, 1e-6, 1e-7, 1e-3, 1, 1])
+    assert taken[::5] == pytest.approx([12, 12, 8.4, 5.88, 5.88, 5.88])
 
 
 @pytest.mark.parametrize("params", [{}, {"global_weight": 0.5}, {"max_samples": 450}])
