@@ -33,6 +33,8 @@ MIN_RECALL = 0.95  # that is promised
 OTHER_ROWS_MARGIN = 4  # a factor on k, where the probes are counted for unseen rows
 PRUNED_RECALL = 0.96  # each further hundredth of which costs half as much again
 TARGET_RECALL = 0.98  # which leaves room for the chance of the sample, and more
+# Enough for t-SNE, for the neighbors that are missed are far, and weigh little there.
+WEIGHTED_RECALL = 0.96
 
 # A function of a block's neighbors and distances, whose result replaces the latter. An
 # approximate search may give it distances that are good to a few digits only.
@@ -218,8 +220,9 @@ class NeighborIndex:
         source: EuclideanSpace | None,
         k: int,
         n_jobs: int | None,
+        target: float = TARGET_RECALL,
     ) -> tuple[int, Array]:
-        """Return the probes that find ``TARGET_RECALL`` of some rows' true neighbors.
+        """Return the probes that find a ``target`` share of some rows' true neighbors.
 
         Those are returned too.
         """
@@ -228,7 +231,7 @@ class NeighborIndex:
         with single_threaded_blas():
             sample = (source or space).factor32.matrix[checked]
             needed = ivf.probes_to_find(sample, own_lists[checked], true)
-        return int(np.quantile(needed, TARGET_RECALL, method="higher")), true
+        return int(np.quantile(needed, target, method="higher")), true
 
     def _probing_plan(
         self, k: int, rng: np.random.Generator, n_jobs: int | None
@@ -312,7 +315,10 @@ class NeighborIndex:
         ivf = InvertedFile(cast(EuclideanSpace, self.space), rng, n_jobs)
         own_lists = ivf.labels if source is None else ivf.locate(source, n_jobs)
         checked = sample_rows(len(own_lists), CHECKED_ROWS, rng)
-        n_probes, true = self._count_probes(ivf, own_lists, checked, source, k, n_jobs)
+        target = TARGET_RECALL if reduce is None else WEIGHTED_RECALL
+        n_probes, true = self._count_probes(
+            ivf, own_lists, checked, source, k, n_jobs, target
+        )
         while True:  # once, unless rounding hides which centers are the nearest
             plan = Plan(ivf, n_probes)
             found = self._follow(plan, source, k, reduce, n_jobs, verbose, own_lists)
@@ -429,7 +435,8 @@ class NeighborIndex:
         """Return the ``k`` nearest to every row of the index, less itself.
 
         An approximate search finds the true neighbors of a sample first, and then
-        looks as far as it must to find ``TARGET_RECALL`` of those.
+        looks as far as it must to find ``TARGET_RECALL`` of those, or
+        ``WEIGHTED_RECALL`` if their distances are reduced to weights.
         """
         n = len(self.order)
         if not self.approximates(method, n):

@@ -108,6 +108,8 @@ class InvertedFile:
         The list of each row.
     order : ndarray of shape (n_rows,)
         The rows, list by list.
+    places : ndarray of shape (n_rows,)
+        Where each row is in ``order``.
     starts : ndarray of shape (n_lists + 1,)
         Where each list begins in ``order``.
     """
@@ -125,6 +127,8 @@ class InvertedFile:
         self.centers = centers[used]
         self.factor = _center_factor(self.centers)
         self.order = np.argsort(self.labels, kind="stable")
+        self.places = np.empty(len(space), dtype=np.int32)
+        self.places[self.order] = np.arange(len(space))
         self.starts = np.append(0, np.cumsum(np.bincount(self.labels)))
 
     def __len__(self) -> int:
@@ -223,20 +227,44 @@ class ProbeSearch:
         self.counts = np.zeros(len(rows), dtype=np.intp)
         self.limits = np.full(len(rows), np.inf, dtype=np.float32)
 
-    def _scan(self, left: Array, lists: Array, skips_own: bool) -> None:
+    def _blocks(self, lists: Array) -> tuple[Array, Array]:
+        """Return the rows, list by list, and the blocks of ``extend_shortlists``."""
+        entries = np.argsort(lists, axis=None, kind="stable")
+        counts = np.bincount(lists.ravel(), minlength=len(self.ivf))
+        ends, starts = np.cumsum(counts), self.ivf.starts
+        heights = np.maximum(CACHED_DISTANCES // np.diff(starts), 8)
+        n_blocks = -(-counts // heights)
+        of = np.repeat(np.arange(len(counts)), n_blocks)  # the list of each block
+        n_to_go = np.cumsum(n_blocks)[of] - np.arange(len(of))
+        firsts = (ends - counts)[of] + (n_blocks[of] - n_to_go) * heights[of]
+        lasts = np.minimum(firsts + heights[of], ends[of])
+        blocks = np.column_stack([firsts, lasts, starts[of], starts[of + 1]])
+        return entries // lists.shape[1], blocks
+
+    def _scan(self, left: Array, lists: Array) -> None:
         """Extend each row's shortlist from its ``lists``, of shape (n_rows, any)."""
-        shortlists = self.values, self.places, self.counts, self.limits
-        for number, queries in _by_list(lists):
-            span = self.ivf.span(number)
-            members = self.ivf.order[span]
-            right = self.space.factor32.matrix.take(members, axis=0).T
-            for part in slices(len(queries), max(CACHED_DISTANCES // len(members), 8)):
-                at = queries[part]
-                D = self.buffers.get("distances", (len(at), len(members)), np.float32)
-                np.matmul(left.take(at, axis=0), right, out=D)
-                if skips_own:
-                    D[np.arange(len(at)), members.searchsorted(self.rows[at])] = np.inf
-                extend_shortlists(D, at, span.start, self.k + SPARE, *shortlists)
+        if not lists.size:
+            return
+        queries, blocks = self._blocks(lists)
+        heights, widths = (blocks[:, 1::2] - blocks[:, ::2]).T
+        get = partial(self.buffers.get, dtype=np.float32)
+        scratch = (
+            get("left", (heights.max(), left.shape[1])),
+            get("right", (widths.max(), left.shape[1])),
+            get("distances", (1, (heights * widths).max()))[0],
+        )
+        own = np.full(len(left), -1)
+        if self.skips_own:
+            own[:] = self.ivf.places[self.rows]
+        # In one call, for with a call for each list the threads would wait for the GIL.
+        extend_shortlists(
+            (left, self.space.factor32.matrix),
+            blocks,
+            (queries, self.ivf.order, own),
+            self.k + SPARE,
+            scratch,
+            (self.values, self.places, self.counts, self.limits),
+        )
 
     def _sorted(self, part: slice) -> tuple[Array, Array]:
         """Return these rows' ``values`` in order, padded with inf, and ``places``."""
@@ -298,8 +326,8 @@ class ProbeSearch:
         probes = self.ivf.probes(factor.matrix[self.rows], self.own_lists, n_probes)
         left = factor.left(self.rows)
         # A row's own list first, after which most other rows are above its limit.
-        self._scan(left, self.own_lists[:, None], self.skips_own)
-        self._scan(left, probes, skips_own=False)
+        self._scan(left, self.own_lists[:, None])
+        self._scan(left, probes)
 
         found, distances = np.full((n, self.k), -1), np.empty((n, self.k))
         for part in slices(n, CACHED_DISTANCES // _shortlist_size(self.k)):

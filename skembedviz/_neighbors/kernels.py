@@ -91,63 +91,88 @@ def fill_windows(centers: Array, points: Array, spans: Array, D: Array) -> None:
 
 @kernel()
 def extend_shortlists(
-    D: Array,
-    rows: Array,
-    first: int,
+    factors: tuple,
+    blocks: Array,
+    numbers: tuple,
     least: int,
-    values: Array,
-    places: Array,
-    counts: Array,
-    limits: Array,
+    scratch: tuple,
+    shortlists: tuple,
 ) -> None:
-    """Append the entries of ``D[e]`` below ``limits[rows[e]]`` to that row's shortlist.
+    """Append to each row's shortlist the members of its lists that are below its limit.
 
-    Their places count from ``first``. When a shortlist is nearly full, its limit is
-    lowered to leave ``least`` entries or a few more, or to -inf if ties forbid that.
+    A block is a span of ``queries``, which are rows of ``left``, and a span of places
+    in ``order``, which has rows of ``matrix``. Their products are the distances, and
+    the place ``own[row]`` is infinitely far. ``scratch`` has room for all three.
+
+    When a shortlist is nearly full, its limit is lowered to leave ``least`` entries or
+    a few more, or to -inf if ties forbid that.
     """
+    (left, matrix), (queries, order, own), (A, B, flat) = factors, numbers, scratch
+    values, places, counts, limits = shortlists
     most = values.shape[1] - STRIDE
-    for e in range(len(rows)):
-        i = rows[e]
-        kept, where, n, limit = values[i], places[i], counts[i], limits[i]
-        for start in range(0, D.shape[1], STRIDE):
-            part = D[e, start : start + STRIDE]
-            n_below = np.int32(0)
-            for j in range(len(part)):
-                n_below = np.int32(n_below + (part[j] < limit))
-            slot, column = np.uint64(n), np.uint64(0)
-            n += n_below
-            while slot < np.uint64(n):  # without a branch, which would be mispredicted
-                kept[slot], where[slot] = part[column], first + start + np.intp(column)
-                slot += np.uint64(part[column] < limit)
-                column += np.uint64(1)
-            if n <= most:
-                continue
+    for b in range(len(blocks)):
+        rows, first = queries[blocks[b, 0] : blocks[b, 1]], blocks[b, 2]
+        members = order[first : blocks[b, 3]]
+        for e in range(len(rows)):
+            for c in range(A.shape[1]):
+                A[e, c] = left[np.uint64(rows[e]), c]
+        for j in range(len(members)):
+            for c in range(B.shape[1]):
+                B[j, c] = matrix[np.uint64(members[j]), c]
+        D = flat[: len(rows) * len(members)].reshape((len(rows), len(members)))
+        np.dot(A[: len(rows)], B[: len(members)].T, D)
+        for e in range(len(rows)):
+            i = rows[e]
+            if 0 <= own[i] - first < len(members):
+                D[e, own[i] - first] = np.inf
+            kept, where, n, limit = values[i], places[i], counts[i], limits[i]
+            for start in range(0, D.shape[1], STRIDE):
+                part = D[e, start : start + STRIDE]
+                n_below = np.int32(0)
+                for j in range(len(part)):
+                    n_below = np.int32(n_below + (part[j] < limit))
+                slot, column = np.uint64(n), np.uint64(0)
+                n += n_below
+                while slot < np.uint64(
+                    n
+                ):  # without a branch, which would be mispredicted
+                    kept[slot], where[slot] = (
+                        part[column],
+                        first + start + np.intp(column),
+                    )
+                    slot += np.uint64(part[column] < limit)
+                    column += np.uint64(1)
+                if n <= most:
+                    continue
 
-            # Bisect for the new limit on the bits, which rise with a positive float.
-            bits, low, high = kept.view(np.int32), np.int32(2**31 - 1), np.int32(0)
-            for j in range(n):
-                low, high = min(low, bits[j]), max(high, bits[j])
-            low, limit = max(low, np.int32(0)), np.float32(-np.inf)
-            while low < high:
-                middle, n_below = np.int32((np.intp(low) + high + 1) >> 1), np.int32(0)
+                # Bisect for the new limit on the bits, which rise with a float > 0.
+                bits, low, high = kept.view(np.int32), np.int32(2**31 - 1), np.int32(0)
                 for j in range(n):
-                    n_below = np.int32(n_below + (bits[j] < middle))
-                if n_below < least:
-                    low = middle
-                else:
-                    high = np.int32(middle - 1)
-                    if n_below <= most:
-                        limit = middle.view(np.float32)
-                    if n_below <= least + least // 8:
-                        break
+                    low, high = min(low, bits[j]), max(high, bits[j])
+                low, limit = max(low, np.int32(0)), np.float32(-np.inf)
+                while low < high:
+                    middle, n_below = (
+                        np.int32((np.intp(low) + high + 1) >> 1),
+                        np.int32(0),
+                    )
+                    for j in range(n):
+                        n_below = np.int32(n_below + (bits[j] < middle))
+                    if n_below < least:
+                        low = middle
+                    else:
+                        high = np.int32(middle - 1)
+                        if n_below <= most:
+                            limit = middle.view(np.float32)
+                        if n_below <= least + least // 8:
+                            break
 
-            slot = np.uint64(0)
-            for j in range(n):
-                value = kept[j]
-                kept[slot], where[slot] = value, where[j]
-                slot += np.uint64(value < limit)
-            n = np.intp(slot)
-        counts[i], limits[i] = n, limit
+                slot = np.uint64(0)
+                for j in range(n):
+                    value = kept[j]
+                    kept[slot], where[slot] = value, where[j]
+                    slot += np.uint64(value < limit)
+                n = np.intp(slot)
+            counts[i], limits[i] = n, limit
 
 
 # The two kernels below hold the one rule by which two rows count as the same: every

@@ -110,9 +110,10 @@ def quick_phases(n_rows: int, max_iter: int, early: float, late: float) -> list[
     """Return the few long steps that follow the ``Unfolding`` of a large map.
 
     Such a map spends most plain steps on growing, which a high momentum does sooner.
-    Fewer rows get more steps: they cost little, and thin curves need them.
+    Fewer rows get more steps: they cost little, and thin curves need them. So do more
+    rows, whose map has farther to grow.
     """
-    n_long = 70 * max(70_000 / n_rows, 1) ** 0.25
+    n_long = 70 * max((70_000 / n_rows) ** 0.25, (n_rows / 70_000) ** 0.12)
     return [
         Phase(_fading(early, late, _count(36, max_iter)), momentum=0.9),
         Phase(_held(late, _count(n_long, max_iter)), stride=4, momentum=0.95),

@@ -32,9 +32,15 @@ def test_a_shortlist_holds_all_that_is_below_its_limit(least, width, levels, low
     values = np.empty((3, 2 * least + STRIDE), np.float32)
     places, counts = np.empty(values.shape, np.int32), np.zeros(3, np.intp)
     limits = np.full(3, np.inf, np.float32)
-    for first in range(0, 4 * width, width):
-        D = np.ascontiguousarray(met[rows, first : first + width])
-        extend_shortlists(D, rows, first, least, values, places, counts, limits)
+    blocks = np.array([[0, 3, at, at + width] for at in range(0, 4 * width, width)])
+    extend_shortlists(
+        (np.eye(3, dtype="f4"), met.T.copy()),  # whose product is ``met``
+        blocks,
+        (rows, np.arange(4 * width), np.full(3, -1)),
+        least,
+        tuple(np.empty(shape, "f4") for shape in [(3, 3), (width, 3), 3 * width]),
+        (values, places, counts, limits),
+    )
     for i, n in enumerate(counts):
         assert_array_equal(places[i, :n], np.flatnonzero(met[i] < limits[i]))
         assert_array_equal(values[i, :n], met[i, places[i, :n]])
