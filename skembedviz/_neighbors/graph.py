@@ -161,6 +161,7 @@ class NeighborGraph:
         self.search = search
         self.k = max(min(k, len(self.order) - 1), 0)
         self._start = start
+        self.thinned: Distinct | None = None  # kept by ``without_near_copies``
 
     @classmethod
     def of(

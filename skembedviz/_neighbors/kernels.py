@@ -133,13 +133,9 @@ def extend_shortlists(
                     n_below = np.int32(n_below + (part[j] < limit))
                 slot, column = np.uint64(n), np.uint64(0)
                 n += n_below
-                while slot < np.uint64(
-                    n
-                ):  # without a branch, which would be mispredicted
-                    kept[slot], where[slot] = (
-                        part[column],
-                        first + start + np.intp(column),
-                    )
+                while slot < np.uint64(n):  # with no branch to be mispredicted
+                    kept[slot] = part[column]
+                    where[slot] = first + start + np.intp(column)
                     slot += np.uint64(part[column] < limit)
                     column += np.uint64(1)
                 if n <= most:

@@ -134,12 +134,13 @@ def _without_stacks(graph: NeighborGraph) -> Distinct:
 
 def without_near_copies(graph: NeighborGraph) -> Distinct:
     """Return the graph of the first row of each set of copies, or of near copies."""
-    graph, places = graph.distinct
-    while True:  # again, for a stack may be one of stacks
-        thinned, new_places = _without_stacks(graph)
-        if thinned is graph:
-            return Distinct(graph, places)
-        graph, places = thinned, new_places[places]
+    if graph.thinned is None:
+        kept, places = graph.distinct
+        # Again and again, for a stack may be one of stacks.
+        while (fewer := _without_stacks(kept)).graph is not kept:
+            kept, places = fewer.graph, fewer.places[places]
+        graph.thinned = Distinct(kept, places)
+    return graph.thinned
 
 
 def _automatic_limits(distinct: NeighborGraph, chance: float = CHANCE_PAIRS) -> Array:
