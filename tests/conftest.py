@@ -1,3 +1,4 @@
+import gc
 import os
 
 import matplotlib
@@ -22,6 +23,11 @@ def one_thread_for_each_worker():
     """Keep the workers of ``pytest -n`` from fighting over the cores."""
     with threadpool_limits(1 if "PYTEST_XDIST_WORKER" in os.environ else None):
         yield
+
+
+def pytest_collection_finish():
+    """Spare each garbage collection the modules and the tests, which stay anyway."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

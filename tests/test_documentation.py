@@ -34,6 +34,7 @@ def run(text, name):
     assert result.attempted > 0 and result.failed == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PUBLIC)
 def test_docstring_example(name):
     run(PUBLIC[name].__doc__, name)
@@ -47,6 +48,7 @@ def pages_with_code():
             yield pytest.param(page, id=page.stem, marks=marks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(pages_with_code()))
 def test_manual_page(page):
     run(page.read_text("utf-8"), page.name)
@@ -61,6 +63,7 @@ def test_readme_example():
     assert Path("digits.png").exists() and namespace["check"].passed_
 
 
+@pytest.mark.slow
 def test_quickstart(capsys):
     runpy.run_path(ROOT / "examples" / "quickstart.py")
     output = capsys.readouterr().out

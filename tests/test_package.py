@@ -72,6 +72,7 @@ def broken_rules(code, layer):
     return broken
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(SOURCE)))
 def test_imports_point_down_and_are_exported(path):
     layer = path.relative_to(SOURCE).parts[0].removesuffix(".py")
@@ -100,6 +101,7 @@ def test_the_import_rules_catch_each_kind_of_breach(layer, code):
     assert len(broken_rules(code, layer)) == 1
 
 
+@pytest.mark.slow
 def test_importing_changes_nothing_and_loads_nothing_optional():
     code = """
 import sys

@@ -263,8 +263,11 @@ def batch_effects(study: Study, y_pred: ColumnLike | None = None) -> list[Statem
     return [s.with_text(s.text + sample) for s in (*first[:N_TOLD], *second[:1])]
 
 
-def prediction_errors(study: Study, y_pred: ColumnLike) -> Array:
-    """Return 1 for each wrong class, or the absolute error; NaN without either."""
+def prediction_errors(study: Study, y_pred: ColumnLike) -> tuple[Array, bool]:
+    """Return each row's error, or NaN, and whether the predictions are classes.
+
+    The error is then 1 for a wrong class. Otherwise it is the absolute difference.
+    """
     predicted = exact_array(as_column(y_pred, "y_pred"))
     check_same_length(study.n_samples, "the map", y_pred=len(predicted))
     target = study.target
@@ -272,27 +275,35 @@ def prediction_errors(study: Study, y_pred: ColumnLike) -> Array:
         raise ValueError("y_pred needs the true labels or values: pass y.")
     if isinstance(target, Values):
         values = cast(Values, read_target(predicted, "continuous", None)).values
-        return np.abs(values - target.values)
+        return np.abs(values - target.values), False
+    numbers = np.array([plain_value(c) for c in target.classes])
+    if {numbers.dtype.kind, predicted.dtype.kind} <= set("iuf"):
+        # A regression may predict a few levels, such as ratings, that pass for classes.
+        guesses = read_target(predicted, "auto", None)
+        if isinstance(guesses, Values):
+            true = np.append(numbers, np.nan)[target.labels]
+            return np.abs(guesses.values - true), False
     classes, codes = factorize(predicted, "y_pred")
     # As text, for one class such as "other" makes text of a column of numbers.
     code_of = {str(plain_value(c)): code for code, c in enumerate(target.classes)}
     own = np.array([code_of.get(str(plain_value(c)), -1) for c in classes] + [-2])
     if own.max() < 0:
+        theirs, ours = map(plain_value, (next(iter(classes), None), target.classes[0]))
         warnings.warn(
-            f"No value of y_pred, such as {next(iter(classes), None)!r:.40}, is a "
-            f"class of y, such as {target.classes[0]!r:.40}. Are they spelled alike?",
+            f"No value of y_pred, such as {theirs!r:.40}, is a class of y, such as "
+            f"{ours!r:.40}. Are they spelled alike?",
             stacklevel=5,
         )
     is_known = (own[codes] != -2) & (target.labels >= 0)
-    return np.where(is_known, own[codes] != target.labels, np.nan)
+    return np.where(is_known, own[codes] != target.labels, np.nan), True
 
 
 def errors(study: Study, y_pred: ColumnLike) -> list[Statement]:
     """State the classes and the regions in which a model fails most."""
-    values = prediction_errors(study, y_pred)
+    values, has_classes = prediction_errors(study, y_pred)
     is_known = ~np.isnan(values)
     groupings = {"region": named_groups(study, "region").classes()}
-    if has_classes := isinstance(study.target, Classes):
+    if isinstance(study.target, Classes):
         groupings = {"class": study.target} | groupings
 
     def amount(mean: float) -> str:

@@ -10,7 +10,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import xlogy
 from scipy.stats import rankdata
 
 from .._utils import Array
@@ -109,7 +108,8 @@ def log_likelihood_ratio(
     def log_likelihood(hits: ArrayLike, n: ArrayLike) -> Array:
         hits, n = np.asarray(hits, dtype=float), np.asarray(n, dtype=float)
         share = (hits / np.maximum(n, 1e-9)).clip(0, 1)
-        return xlogy(share * n, share) + xlogy((1 - share) * n, 1 - share)
+        # Several times faster than SciPy's xlogy; the addend makes 0 log 0 zero.
+        return n * sum(p * np.log(p + 1e-300) for p in (share, 1 - share))
 
     rest = np.subtract(n_all_new, n_new), np.subtract(n_all, size)
     apart = log_likelihood(n_new, size) + log_likelihood(*rest)

@@ -26,6 +26,7 @@ def drift(**params):
     return DriftDisplay(display, n_old=120).plot()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_a_users_column_keeps_its_name_and_ours_takes_a_prefix(name, tmp_path):
     theirs = np.array(["north", "south"] * 100)
@@ -55,6 +56,7 @@ def test_the_prefix_grows_until_the_name_is_free():
     assert_array_equal(frame["map_map_recall"], display.report.sample_recall)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", [dict, pd.DataFrame])
 @pytest.mark.parametrize("name", ["y", "label", "kind"])
 def test_labels_that_are_a_column_are_on_the_page_once(table, name, tmp_path):

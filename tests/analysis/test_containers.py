@@ -114,6 +114,7 @@ def columns_of_the_page(display, path):
     return {column["name"]: column for column in columns}
 
 
+@pytest.mark.slow
 def test_colors_and_keys(table):
     own, expected = show(data=table, legend="side"), show(data=PANDAS, legend="side")
     for name in DRAWABLE:
@@ -139,6 +140,7 @@ def test_the_right_values(table):
             show(y=table[name])
 
 
+@pytest.mark.slow
 def test_frames(table):
     own, expected = (
         show(y=each["level"], texts=each["word"], data=each, X=MATRICES["pandas"])
@@ -161,6 +163,7 @@ def test_frames(table):
     }
 
 
+@pytest.mark.slow
 def test_pages(table, tmp_path):
     own, expected = (
         columns_of_the_page(show(data=each), tmp_path / "map.html")
@@ -183,6 +186,7 @@ def test_labels_to_score_and_to_fit_with(table):
     assert added.to_frame()["text"].tolist() == ["oak", "ash", "elm"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", MATRICES)
 def test_rows_in_every_form(form):
     own = MATRICES[form]

@@ -51,6 +51,7 @@ CLEAN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CLEAN)
 def test_clean_labels_are_not_called_wrong(name):
     for seed, n in enumerate([100, 100, 100, 300, 300, 1500]):
@@ -60,6 +61,7 @@ def test_clean_labels_are_not_called_wrong(name):
             assert confusion(clean) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_nearest", [False, True])
 @pytest.mark.parametrize("share", [0.01, 0.03, 0.1])
 @pytest.mark.parametrize("name", ["digits", "apart"])
@@ -101,6 +103,7 @@ def test_an_outcome_of_few_distinct_rows_has_no_wrong_labels():
     assert wrong_labels(study(X, X[:, 0] ^ (rng.random(1000) < 0.2))) == []
 
 
+@pytest.mark.slow
 def test_a_sample_is_stated():
     X, y = gaussians(13_000, np.random.default_rng(0), [0, 1.5, 20, 40])
     y[np.flatnonzero(y == 3)[:200]] = 2

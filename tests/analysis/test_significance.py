@@ -35,6 +35,7 @@ def at_most(n_trials, level):
     return stats.binom(n_trials, level).ppf(0.999)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("null", NULLS)
 @pytest.mark.parametrize(
     "sizes", [[5] * 40, [5, 20, 100, 400], [5, 50, 500, 5000]], ids=lambda s: str(s[-1])
@@ -93,6 +94,7 @@ def test_the_test_is_of_the_mean_that_is_shown():
     assert (lines["error_q_value"] > 0.9).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("null", NULLS)
 def test_drift_holds_its_level(null):
     rng, n_trials, alarms = np.random.default_rng(1), 20, np.zeros(2)
@@ -108,6 +110,7 @@ TABLE = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 5))).add_prefix(
 LABELS = np.arange(300) % 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("by", "column", "is_tested"),
     [

@@ -45,6 +45,7 @@ def test_classes(y, expected):
     assert_allclose(row_colors(display), PALETTE[[1, 0], :3])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "y",
     [

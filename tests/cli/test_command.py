@@ -87,6 +87,7 @@ WRITTEN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "flags",
     ["--label version --drop either", "--label release --columns price size until"],
@@ -158,6 +159,7 @@ def test_no_row_is_taken_for_a_comment_and_no_cell_for_a_formula(run):
     assert "map: body (free text)." in printed and "trustworthiness" in printed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["", "--text body"])
 def test_a_page_holds_no_column_that_is_left_out(run, flags):
     emails = [f"user{row}@example.org" for row in range(N)]
@@ -223,6 +225,7 @@ def test_predictions_tell_where_a_model_fails(run):
     assert "off by" in printed and "In the class" not in printed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spelling", [("true", "false"), (1, 0)])
 def test_one_meaning_in_two_files_is_no_drift(run, spelling):
     rng = np.random.default_rng(0)
@@ -286,6 +289,7 @@ def make_inputs():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings(
     "ignore:Most neighbors on the map", "ignore:Left out as no", "ignore:Drift cannot"
 )
@@ -376,6 +380,7 @@ def test_bad_input_gets_a_short_message_and_leaves_the_output(run, line, words):
     assert Path("rows.csv").read_text("utf-8") == CSV
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "pdf", "html"])
 def test_a_full_disk_gets_a_short_message_and_leaves_no_file(run, monkeypatch, suffix):
     resource = pytest.importorskip("resource")

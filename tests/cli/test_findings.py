@@ -42,7 +42,7 @@ def test_findings_are_printed_and_written_with_the_columns_to_mend_them(run):
 
 def test_a_night_without_drift(run):
     printed = run("new.csv --against old.csv --fail-on drift,flood -o out.json").out
-    assert "only tell the files' times apart: logged_at." in printed
+    assert "when each file was made: logged_at." in printed
     assert "Mapped as dates" not in printed
     drift = summary()["drift"]
     assert (drift["differ"], drift["left_out"]) == (False, ["logged_at"])
@@ -65,6 +65,7 @@ def test_a_night_with_drift_fails_after_all_outputs_are_written(run):
     assert {"n_old", "n_new", "change", "q_value"} <= summary()["regions"][0].keys()
 
 
+@pytest.mark.slow
 def test_groups(run):
     for seed, name in enumerate(("old.csv", "new.csv")):
         table = export(seed)[["a", "b", "income"]]

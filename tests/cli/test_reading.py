@@ -84,6 +84,7 @@ SAME = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", SAME.values(), ids=SAME)
 def test_a_csv_as_people_save_it_gives_the_clean_numbers(mapped, content):
     X, told = mapped(save(content))
@@ -237,7 +238,7 @@ def test_cells_that_do_not_fit_are_named(mapped):
     odd.loc[3, "kind"] = "Oak"
     told = mapped(save(odd))[1]
     assert "'a' holds numbers, but row 5 (line 7) of t.csv has 'about 3'" in told
-    assert "'weight' is taken as text" in told and "'oak' and 'Oak'" in told
+    assert "'weight' is read as text" in told and "'oak' and 'Oak'" in told
     assert "'height' is read as text, because it has '119 cm'" in told
 
 

@@ -107,6 +107,7 @@ def test_a_region_that_grew_is_named_by_its_new_rows():
     ).all()
 
 
+@pytest.mark.slow
 def test_a_table_is_tested_by_its_own_columns_but_for_its_times():
     old, new = (
         pd.DataFrame(rng.normal(size=(300, 3)), columns=["a", "b", "income"]).assign(
@@ -134,6 +135,7 @@ def test_a_table_is_tested_by_its_own_columns_but_for_its_times():
     assert report.columns["column"][0] == "at" and not report.left_out
 
 
+@pytest.mark.slow
 def test_groups_by_name_by_pair_and_for_a_map():
     X = rng.normal(size=(100, 5)).repeat(6, axis=0) + 0.1 * rng.normal(size=(600, 5))
     table = pd.DataFrame(X).add_prefix("c").assign(patient=np.arange(600) // 6)
@@ -153,6 +155,7 @@ def test_groups_by_name_by_pair_and_for_a_map():
     assert lines["change"].tolist() == ["same", "grew", "shrank", "gone", "new"]
 
 
+@pytest.mark.slow
 def test_steps_that_were_fitted_on_the_old_rows_make_no_drift():
     r = np.random.default_rng(0)
     weights = 1 / np.arange(1, 5001)
@@ -168,6 +171,7 @@ def test_steps_that_were_fitted_on_the_old_rows_make_no_drift():
     assert display.report.p_value > 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("library", [pd, pl])
 def test_two_frames_with_named_columns_and_images(library, tmp_path):
     old, new = (
@@ -221,6 +225,7 @@ def test_added_rows_are_judged_as_a_set_and_take_the_regions_of_their_map():
     assert len(colors[0]) == 3 and colors[0] < colors[1]
 
 
+@pytest.mark.slow
 def test_a_vocabulary_of_the_old_texts_makes_no_drift_and_no_copies():
     words = np.minimum(np.random.default_rng(0).zipf(1.2, (900, 8)), 10**6)
     texts = [" ".join(f"w{word}" for word in row) for row in words]

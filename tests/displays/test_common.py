@@ -81,6 +81,7 @@ def test_a_subclass_gets_its_own_type(case):
     assert type(case.make(cls=child)) is child
 
 
+@pytest.mark.slow
 def test_plot_again_leaves_one_drawing_with_its_options(case):
     display = drawn(case.make(**{case.keywords: {"alpha": 0.25, "lw": 3}}))
     ax, n_artists = panel(display).ax_, len(display.figure_.findobj())
@@ -114,6 +115,7 @@ def test_a_closed_figure_is_replaced(case, end):
     assert display.plot().figure_ not in (old, unrelated)
 
 
+@pytest.mark.slow
 def test_cleared_axes_are_drawn_again(case):
     display = case.make()
     panel(display).ax_.clear()
@@ -150,12 +152,14 @@ def test_the_estimator_and_the_style_are_left_alone(case):
     assert dict(mpl.rcParams) == style
 
 
+@pytest.mark.slow
 def test_a_pickle_draws_the_same(case):
     display = case.make()
     copy = pickle.loads(pickle.dumps(display))
     assert_array_equal(pixels(drawn(copy)), pixels(drawn(display)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(3, 3), (4, 8), (12, 5)])
 def test_nothing_is_cut_off(case, size):
     display = case.make()
@@ -167,6 +171,7 @@ def test_nothing_is_cut_off(case, size):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", ["default", "dark_background", "ggplot"])
 def test_vector_formats_keep_text_as_typed(case, style):
     with plt.style.context([style, {"svg.fonttype": "none"}]):
@@ -182,6 +187,7 @@ def test_a_bare_display_is_a_short_summary(case):
     assert "0x" not in text and len(text) < 200
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("side", ["left", "center"])
 def test_a_new_title_stays_above_the_caption(case, side):
     with plt.rc_context({"axes.titlelocation": side}):

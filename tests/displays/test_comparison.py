@@ -49,6 +49,7 @@ def test_comparison_shares_colors_and_one_key(digits):
         display.plot(display.axes_[:2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "n_keys"),
     [

@@ -47,6 +47,7 @@ def warnings_on_clean_data(sizes, seeds):
                 yield [f.text for f in findings if f.kind not in DESCRIPTIONS]
 
 
+@pytest.mark.slow
 def test_clean_data_gets_no_warning():
     told = list(warnings_on_clean_data((60, 200, 700), [0]))
     assert len(told) == 36 and sum(map(bool, told)) <= 1, told
@@ -92,7 +93,15 @@ def test_findings_print_and_convert(faulty):
     restored = json.loads(json.dumps(findings.to_dict(), allow_nan=False))
     assert restored["findings"][0]["rows"] == findings[0].rows.tolist()
     assert {*restored["nothing_found"], *by_kind(findings)} == {*findings.checked}
-    assert "for want of X" in str(EmbeddingDisplay(faulty.embedding).findings())
+    assert "no X was given" in str(EmbeddingDisplay(faulty.embedding).findings())
+
+
+def test_a_regression_of_ratings_is_judged_by_its_differences():
+    X, stars = make_blobs(300, centers=3, cluster_std=0.3, random_state=0)
+    predicted = stars + np.where(stars == 2, 0.9, 0.1) + np.arange(300) * 1e-9
+    found = EmbeddingDisplay(X, X=X, y=stars).findings(predicted)
+    (error,) = (each for each in found if each.kind == "errors")
+    assert "off on average by 0.9, against 0.1 elsewhere" in error.text
 
 
 def test_a_users_text_stays_text(faulty):
@@ -101,6 +110,7 @@ def test_a_users_text_stays_text(faulty):
     assert "&lt;b&gt;" in page and "<b>" not in page and "<i>" not in page
 
 
+@pytest.mark.slow
 def test_a_finding_leads_to_its_rows(faulty):
     display = pickle.loads(pickle.dumps(faulty))
     for finding in display.findings():
@@ -111,7 +121,7 @@ def test_a_finding_leads_to_its_rows(faulty):
     by_finding = display.plot(highlight=finding).scatter_.get_facecolors().copy()
     mask = np.isin(np.arange(900), [3, 4, 5])
     assert (by_finding == display.plot(highlight=mask).scatter_.get_facecolors()).all()
-    with pytest.raises(ValueError, match="another map"):
+    with pytest.raises(ValueError, match="another, larger map"):
         EmbeddingDisplay(faulty.embedding[:3]).plot(highlight=finding)
 
 

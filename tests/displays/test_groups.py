@@ -38,6 +38,7 @@ def wine():
     return load_wine(as_frame=True)
 
 
+@pytest.mark.slow
 def test_regions_and_clusters_with_their_verdict(digits, digit_map):
     display = show(digit_map, X=digits.data)
     assert display.region_report_ is None and "region" not in display.to_frame()
@@ -71,6 +72,7 @@ def test_the_caption_claims_no_more_than_is_known():
         show(X, color_by="cluster")
 
 
+@pytest.mark.slow
 def test_texts_make_regions_the_default_and_show_on_hover_and_on_sheets(G):
     texts = [f"$text$ {row} " + "long " * 99 for row in range(300)]
     display = drawn(show(G[:, :2], X=G, texts=texts))
@@ -113,10 +115,10 @@ def test_any_column_with_no_refit_and_no_rescoring(wine, table):
 @pytest.mark.parametrize(
     ("params", "words"),
     [
-        ({"color_by": "prolin"}, "'prolin' is no column.*Did you mean 'proline'"),
+        ({"color_by": "prolin"}, "'prolin' is not a column.*Did you mean 'proline'"),
         ({"color_by": [1, 2]}, "color_by has 2 rows"),
         ({"texts": ["a"]}, "texts has 1 row"),
-        ({"texts": "a" * 178}, "texts=.*is no column"),
+        ({"texts": "a" * 178}, "texts=.*is not a column"),
         ({"data": {"age": [1]}}, r"data\['age'\] has 1 row"),
         ({"data": np.zeros((178, 2))}, "data must be a frame"),
         ({"order": "up"}, "order"),
@@ -229,7 +231,7 @@ def test_facets_have_their_own_scales_and_show_rare_values(kind):
         assert ax.child_axes[0].get_ylim()[1] == counts[:, column].max()
         x, y = ax.transData.transform(Z[:20]).astype(int).T
         assert (np.ptp(image[y, x], axis=1) > 25).all()  # none is gray
-    with pytest.raises(ValueError, match="columns='gene' is no column"):
+    with pytest.raises(ValueError, match="columns='gene' is not a column"):
         display.plot_facets(["gene"])
 
 

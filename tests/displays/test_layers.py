@@ -33,6 +33,7 @@ def colors_on_show(display):
     return {tuple(color[:3]) for color in display.scatter_.get_facecolors()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("asked", ["map", "added"])
 def test_added_rows_follow_the_components(display, asked):
     added = display.add(NEW, Y_NEW)
@@ -70,6 +71,7 @@ def test_add_leaves_the_drawing_below_as_it_is(display):
     assert display.scatter_ is scatter and display.ax_.get_title() == "Mine"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("color_by", ["y", "cluster", "batch", "recall", "size"])
 @pytest.mark.parametrize("legend", ["auto", "side"])
 def test_one_color_has_one_meaning_and_all_are_in_a_key(color_by, legend):

@@ -40,6 +40,7 @@ def colored_rows(display):
     return sorted(rows_of(display)[np.ptp(colors, axis=1) > 0.01].tolist())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "draw",
     [
@@ -86,6 +87,7 @@ def test_without_its_caption_a_map_takes_that_room():
     assert gaps[1] < gaps[0] - 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("color_by", ["y", "age", "region", "cluster", "recall"])
 def test_highlight_colors_only_some_rows(color_by):
     mask = np.isin(y, ["sandal", "mitten"])
@@ -147,6 +149,7 @@ def test_a_panel_for_each_value_under_one_key():
             show().plot_facets(**params)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [7, 10, 14])
 def test_no_text_of_a_sheet_overlaps_another_or_the_edge(size):
     with mpl.rc_context({"font.size": size}):
@@ -158,6 +161,7 @@ def test_no_text_of_a_sheet_overlaps_another_or_the_edge(size):
     assert_apart_and_inside(boxes + [ax.bbox for ax in figure.axes], figure.bbox)
 
 
+@pytest.mark.slow
 def test_the_methods_text_has_the_steps_the_scores_and_the_limits():
     model = make_pipeline(make_table_encoder(), FastTSNE(perplexity=20, max_iter=300))
     display = EmbeddingDisplay.from_estimator(

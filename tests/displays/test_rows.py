@@ -73,6 +73,7 @@ def test_raw_texts_and_distances_can_be_added(G):
     assert_allclose(added.to_frame()["novelty"], novelty_scores(G[:200], G[200:]))
 
 
+@pytest.mark.slow
 def test_add_refuses_what_it_cannot_place(their_tsne, digits, G):
     stored = EmbeddingDisplay.from_estimator(their_tsne, digits.data, n_neighbors=None)
     for display in (stored, EmbeddingDisplay.from_embedding(G[:, :2])):

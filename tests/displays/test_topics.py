@@ -65,6 +65,7 @@ def test_the_data_chooses_the_number_of_topics(n_topics):
     assert rows["region"].tolist() == region_report(X, X).region_labels.tolist()
 
 
+@pytest.mark.slow
 def test_of_many_topics_the_figure_names_the_parents_and_the_frames_have_both():
     X, texts, _ = many_topics(49)
     display = EmbeddingDisplay.from_embedding(X, X=X, texts=texts)

@@ -104,6 +104,7 @@ def test_the_edges_of_a_branching_path_draw_its_tree():
     assert (np.diff(display.edges_.get_linewidths()) >= 0).all()
 
 
+@pytest.mark.slow
 def test_edges_meet_the_other_features(tmp_path):
     display = EmbeddingDisplay.from_estimator(PCA(3), X, Y, edges=True)
     added = display.add(X[:5], ["new"] * 5)

@@ -36,6 +36,7 @@ def noise(n, d):
     return np.random.default_rng(0).normal(size=(n, d))
 
 
+@pytest.mark.slow
 def test_the_verdict_does_not_depend_on_earlier_calls(tmp_path):
     X, y = make_blobs(300, n_features=5, random_state=0)
     display = EmbeddingDisplay.from_estimator(PCA(2), X, y)
@@ -47,6 +48,7 @@ def test_the_verdict_does_not_depend_on_earlier_calls(tmp_path):
     assert "between the 3 groups" in with_edges and "not tested" not in with_edges
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given", [{}, {"X": TWO[::7]}])
 def test_gaps_that_were_not_tested(given):
     display = EmbeddingDisplay.from_embedding(TWO[::7], color_by="region", **given)
@@ -54,6 +56,7 @@ def test_gaps_that_were_not_tested(given):
     assert "were tested" not in display.methods_text()
 
 
+@pytest.mark.slow
 def test_parameters_are_those_that_the_fit_used():
     with pytest.warns(UserWarning, match="lowered"):
         display = EmbeddingDisplay.from_estimator(FastTSNE(), noise(40, 5))
@@ -77,6 +80,7 @@ def test_the_variance_of_discriminants_is_that_of_the_input():
     assert "17.9% of variance" in display.methods_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", [PCA(2), PCA(2, whiten=True), TruncatedSVD(2)])
 def test_the_variance_is_of_the_rows_that_are_shown(model):
     X = noise(260, 50)
@@ -93,6 +97,7 @@ def test_the_variance_is_of_the_rows_that_are_shown(model):
     assert same.ax_.get_xlabel() == fitted.ax_.get_xlabel() != label
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "model",
     [
@@ -183,6 +188,7 @@ def test_one_class_names_only_a_group_that_it_nearly_is(counts, name):
     assert sorted(lines["name"]) == sorted([name, "c"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["data", "X"])
 @pytest.mark.parametrize(
     "column",
@@ -250,6 +256,7 @@ def cells(**params):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("recorded", "given", "against", "key", "width", "metric"),
     [

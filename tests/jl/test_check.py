@@ -118,6 +118,7 @@ def test_search_stays_within_what_the_estimator_accepts(wide):
     assert check.fit(wide[:30]).n_components_ == 29
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("max_samples", [60, 300])
 def test_sampled_search_ends_on_a_fresh_sample(wide, max_samples):
     n_retries = 0

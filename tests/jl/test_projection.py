@@ -42,6 +42,7 @@ def test_hashed_chunks_join_up(monkeypatch, B):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_expected_ratio_is_one(kind):
     X = np.vstack([np.zeros(40), np.ones(40), np.eye(40)[0]])
@@ -85,6 +86,7 @@ def test_hash_is_splitmix64():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("eps", "k"), [(0.1, 2500), (0.2, 640), (0.3, 300), (0.5, 120)]
 )

@@ -39,6 +39,7 @@ def search(estimator, **params):
     return JLCheckTransformer(estimator, **defaults | params)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 @pytest.mark.parametrize("estimator", [TruncatedSVD(), PCA(), JLProjection()], ids=repr)
 def test_the_fewest_dimensions(X, estimator, metric):
@@ -140,6 +141,7 @@ def test_a_search_finds_a_peak_of_recall(rank):
     assert check.fit(X).passed_ and check.n_components_ == rank
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("min_recall", "holds"), [(0.9, False), (0.1, True)])
 def test_a_check_judges_by_the_recall_that_was_asked_for(min_recall, holds):
     X = np.random.default_rng(0).normal(size=(300, 2000))

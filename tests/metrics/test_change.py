@@ -19,6 +19,7 @@ from skembedviz.metrics import drift_report, duplicate_pairs
 OLD, NEW = np.split(np.random.default_rng(0).normal(size=(500, 12)), [300])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["euclidean", "cosine", "manhattan"])
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 def test_scores_are_the_smoothed_share_of_new_neighbors(metric, form):
@@ -39,6 +40,7 @@ def test_a_small_new_group_is_found():
     assert report.new_scores[:20].min() > report.new_scores[20:].max()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("repeats", [1, 6])
 def test_p_is_uniform_without_drift_even_if_one_side_of_the_rows_repeats(repeats):
     X = OLD[:150].repeat(np.where(OLD[:150, 0] > 0, repeats, 1), axis=0)

@@ -79,6 +79,7 @@ def test_repeated_sparse_entries_add_up_and_stay(measure, B):
     assert X.nnz == 2 * B.size
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*of all nearest neighbors")
 def test_memory_grows_with_neither_pairs_nor_empty_columns(measure):
     rng = np.random.default_rng(0)

@@ -127,6 +127,7 @@ def test_sample_names_rows_of_X(B):
     assert "at least" in str(report)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("eps", "size"), [(0.1, 50), (0.3, 100), (0.2, 400)])
 def test_interval_covers_the_exact_rate(digits, eps, size):
     X = digits.data[:800]

@@ -96,6 +96,7 @@ def bursts(seed):
     return [rng.normal(size=(n, 5)).repeat(rng.geometric(0.3, n), 0) for n in (150, 80)]
 
 
+@pytest.mark.slow
 def test_bursts_of_copies_in_both_sets_are_no_drift_but_a_flood_among_them_is():
     assert sum(drift_report(*bursts(seed)).p_value < 0.05 for seed in range(20)) <= 3
     old, new = bursts(0)
@@ -175,6 +176,7 @@ def test_a_column_that_is_empty_in_one_set(values):
     assert changed(report)["change"].to_dict() == {"e": "missing"}
 
 
+@pytest.mark.slow
 def test_a_table_of_categories_alone():
     rng = np.random.default_rng(0)
 
@@ -249,6 +251,7 @@ def test_a_flag_has_one_meaning_however_it_is_stored():
     assert drift_report(old.assign(e=flags > 0), new.assign(e=flags)).p_value > 0.05
 
 
+@pytest.mark.slow
 def test_rows_of_one_patient_are_one_observation():
     ids = np.split(np.arange(300) // 3, 2)
     alarms = np.zeros(2)
@@ -265,7 +268,7 @@ def test_mistakes_in_groups():
     with pytest.warns(UserWarning, match="so few groups"):
         report = drift_report(old, new, groups=(np.arange(300) % 10, [0] * 300))
     assert report.p_value is None
-    with pytest.raises(ValueError, match="'day' is no column"):
+    with pytest.raises(ValueError, match="'day' is not a column"):
         drift_report(old, new, groups="day")
     with pytest.raises(ValueError, match="groups has 299 rows"):
         drift_report(old, new, groups=(np.arange(300), np.arange(299)))

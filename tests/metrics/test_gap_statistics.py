@@ -147,6 +147,7 @@ NO_GAPS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", NO_GAPS)
 @pytest.mark.parametrize("groups", ["regions", "k-means"])
 def test_data_without_a_gap_is_cut_no_more_often_than_the_level(shape, groups):

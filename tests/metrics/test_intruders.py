@@ -36,6 +36,7 @@ def intruders(kind, X, rng):
     }[kind]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["empty", "copies", "rounded", "sentinel"])
 @settings(max_examples=4)
 @given(seed=st.integers(0, 999), is_text=st.booleans())

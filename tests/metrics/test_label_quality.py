@@ -86,6 +86,7 @@ def test_distances_give_what_their_rows_give():
     assert_allclose(scores, label_quality_scores(X, Y), atol=1e-3)
 
 
+@pytest.mark.slow
 def test_rows_outside_the_sample_are_scored_on_any_threads():
     X, y = make_blobs([13_000, 1000, 4], centers=12 * np.eye(3), random_state=0)
     wrong = np.flatnonzero(y == 0)[::260]

@@ -28,6 +28,7 @@ from skembedviz.metrics import (
 from tests.reference import assert_rows_match
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:10 of the 700 rows")  # the shortest are hubs
 @pytest.mark.parametrize("container", [np.asarray, sp.csr_matrix])
 @pytest.mark.parametrize("metric", ["euclidean", "cosine", "manhattan", "precomputed"])
@@ -128,6 +129,7 @@ def test_distance_spearman(digits, n, tolerance):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [20, 200])
 @pytest.mark.parametrize("n_misplaced", [0, 8])
 def test_intervals_cover_the_exact_scores(size, n_misplaced):

@@ -42,6 +42,7 @@ def blobs():
     return X, tsne(X), y
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["square", "cube", "gaussian", "roll", "sphere"])
 def test_the_islands_of_an_unbroken_shape_are_one_cluster(shape):
     rng = np.random.default_rng(1)
@@ -58,6 +59,7 @@ def test_the_islands_of_an_unbroken_shape_are_one_cluster(shape):
     assert "no gap holds" in repr(report)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [make_moons, partial(make_circles, factor=0.5)])
 def test_curved_clusters(make):
     X, y = make(1500, noise=0.05, random_state=0)
@@ -65,6 +67,7 @@ def test_curved_clusters(make):
     assert report.n_regions > 2 and adjusted_rand_score(y, report.cluster_labels) == 1
 
 
+@pytest.mark.slow
 def test_the_digits():
     X, y = load_digits(return_X_y=True)
     labels = region_report(X, tsne(X)).cluster_labels
@@ -78,6 +81,7 @@ def test_islands_that_a_map_invents_are_joined():
     assert report.n_regions >= 4 and report.n_clusters == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "form", ["3-D", "1-D", "sparse", "frame", "precomputed", "cosine", "huge", "copies"]
 )
@@ -162,10 +166,11 @@ def test_one_wild_value_hides_no_cluster(sentinel):
     assert adjusted_rand_score(y[1:], region_report(X, Z).cluster_labels[1:]) == 1
 
 
+@pytest.mark.slow
 def test_clusters_do_not_depend_on_the_regions_and_all_nest():
     X = load_digits().data[:900]
     Z = tsne(X)
-    counts = (3, 12, 30, 60, 100)
+    counts = (3, 16, 30, 60, 100)
     reports = [region_report(X, Z, n_regions=count) for count in counts]
     assert [report.n_regions for report in reports] == list(counts)
 
@@ -184,6 +189,7 @@ def test_clusters_do_not_depend_on_the_regions_and_all_nest():
         assert_array_equal(coarse.max_cluster_labels, auto.max_cluster_labels)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "least"),
     [
@@ -266,6 +272,7 @@ def test_a_far_stack_or_loose_group_is_not_joined(n, center, spread):
     assert_array_equal(report.max_cluster_labels, np.arange(len(X)) >= 500)
 
 
+@pytest.mark.slow
 def test_sparse_texts_whose_distances_cannot_tell_are_undecided():
     words = np.random.default_rng(0).zipf(1.2, (1000, 12)) % 3000
     X = TfidfVectorizer(analyzer=list).fit_transform(words.tolist())

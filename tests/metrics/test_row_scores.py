@@ -27,6 +27,7 @@ def obvious_novelty(X, new, metric):
     return distance(X, 1) / scale, distance(new, 0) / scale
 
 
+@pytest.mark.slow
 @given(
     n=st.integers(2, 80),
     n_copies=st.integers(0, 100),

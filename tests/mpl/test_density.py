@@ -40,6 +40,7 @@ def test_density_mixes_classes_averages_values_and_keeps_outliers():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n", [50_000, 500_000])
 @pytest.mark.parametrize("file_type", ["svg", "pdf"])
 def test_vector_files_stay_small(n, file_type):

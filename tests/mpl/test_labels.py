@@ -45,6 +45,7 @@ def test_chinese_finds_a_font(params):
     assert names(show_labels(["狗", "猫"], name="动物", **params)) == ["狗", "猫"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(3, 3), (7, 7)])
 @pytest.mark.parametrize("layout", [None, "constrained"])
 def test_thirty_classes_fit_beside_any_axes(size, layout):
@@ -111,6 +112,7 @@ def test_a_small_class_is_named_at_its_island_and_not_at_its_strays(seed):
     assert box.padded(25).count_contains(display.ax_.transData.transform(island)) == 5
 
 
+@pytest.mark.slow
 def test_sixty_classes_are_named_on_their_rows_or_on_lines_to_them():
     rng, y = np.random.default_rng(0), np.arange(3000) % 60
     Z = (

@@ -124,6 +124,7 @@ def test_postscript_gets_the_background_where_an_image_is_clear(Z, params, monke
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "y", [["a rather long name", "b"] * 30, np.linspace(0, 1e4, 60)]
 )

@@ -14,6 +14,7 @@ from skembedviz import EmbeddingDisplay
 from tests.helpers import assert_apart_and_inside, assert_on_or_beside, color_at, drawn
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(
     width=st.floats(3, 12),
@@ -113,6 +114,7 @@ def test_thumbnails_follow_a_rotation(digits):
         assert_on_or_beside(thumbnails.bboxes, centers)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("known", ["X", "sparse X", "array", "list"])
 def test_thumbnails_show_usual_rows(digits, their_tsne, known):
     X, Z = digits.data, their_tsne.embedding_

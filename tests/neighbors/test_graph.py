@@ -39,6 +39,7 @@ def rows_with_ties_and_copies(seed, n_levels):
     return rng.permutation(np.vstack([X, X[rng.integers(4, size=seed % 90)]]))
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     seed=st.integers(0, 999),
@@ -140,6 +141,7 @@ def test_a_mass_of_rounded_copies_counts_once(G, form, k):
     assert_array_equal(originals[distinct.order[places]], originals[graph.order])
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(
     seed=st.integers(0, 999),

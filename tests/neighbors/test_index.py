@@ -39,6 +39,7 @@ def test_an_exact_search_equals_a_stable_sort(n, k, levels, metric, container, o
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 @pytest.mark.parametrize(
     "make",

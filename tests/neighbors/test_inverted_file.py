@@ -74,6 +74,7 @@ def test_probing_all_lists_equals_a_stable_sort(n, k, levels, apart, own):
     assert_array_equal(found[is_small], ranking[is_small])
 
 
+@pytest.mark.slow
 @given(n_probes=st.integers(0, 6), k=st.integers(1, 60))
 def test_a_row_finds_the_nearest_in_the_nearest_lists(n_probes, k):
     X = np.random.default_rng(k).normal(size=(800, 5))

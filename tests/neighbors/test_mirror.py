@@ -57,6 +57,7 @@ def test_a_worker_keeps_nothing():
     assert n_kept(sent) == 0 < n_kept(mirror)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["sqeuclidean", "cosine"])
 @pytest.mark.parametrize("n_jobs", [1, 3])
 def test_scores_of_wide_rows(metric, n_jobs):

@@ -42,6 +42,7 @@ def case(kind):
     return X, Z, cdist(X, X, "sqeuclidean")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(
     "setting",
@@ -71,6 +72,7 @@ def test_sparse_rows(kind):
     assert_rows_match(quality_report(sp.csr_array(X), Z), cdist(X, X, "sqeuclidean"), Z)
 
 
+@pytest.mark.slow
 def test_rows_of_many_columns():
     rng = np.random.default_rng(0)
     X = rng.integers(300, size=(2600, 3))

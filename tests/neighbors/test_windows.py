@@ -82,6 +82,7 @@ def test_only_plain_maps_are_sorted():
         assert not SortedMap.of(make_space(Z[:, :2], order, metric))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("k", [1, 10, MAX_COUNTED, MAX_COUNTED + 1])
 def test_scores_of_a_good_map(k):
     X = np.random.default_rng(0).normal(size=(1500, 4)) * [1, 1, 0.05, 0.05]

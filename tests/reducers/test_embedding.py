@@ -50,6 +50,7 @@ def tsne():
     return TSNE(max_iter=300, perplexity=15, random_state=0)
 
 
+@pytest.mark.slow
 def test_the_three_methods_on_the_digits(digits, their_tsne):
     methods = {
         "random": SparseRandomProjection(2, random_state=42),
@@ -63,6 +64,7 @@ def test_the_three_methods_on_the_digits(digits, their_tsne):
     assert (display.scores_["fit_time"][:2] > 0).all()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::FutureWarning:sklearn.manifold")
 @pytest.mark.parametrize(
     "estimator",

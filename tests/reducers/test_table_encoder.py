@@ -88,6 +88,7 @@ def test_frames_come_out_with_the_names_and_the_index(output):
         assert output == "polars" or frame.index.equals(MIXED.index)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", [TABLE, MIXED, MIXED[["sex"]]])
 def test_it_shows_in_a_notebook_and_pickles_and_clones(table):
     model = make_pipeline(make_table_encoder(), PCA(1))
@@ -153,6 +154,7 @@ def test_only_identifiers_are_left_out(name, values, kind):
     assert name in make_table_encoder(keep=[name]).fit(table)[0].kinds_
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from([0, 1, None]), max_size=30))
 def test_two_values_weigh_the_same_however_they_are_spelled(more):
     codes = [0, 1, *more]

@@ -40,6 +40,7 @@ def fitted():
     return make().fit(X[:200])
 
 
+@pytest.mark.slow
 def test_as_good_as_scikit_learn(digits, their_tsne):
     data = digits.data
     ours, theirs = FastTSNE(random_state=0).fit(data), their_tsne
@@ -52,6 +53,7 @@ def test_as_good_as_scikit_learn(digits, their_tsne):
     assert ours.kl_divergence_ == pytest.approx(kl[0], rel=1e-3)
 
 
+@pytest.mark.slow
 def test_the_lag_of_the_weak_edges_costs_no_quality(monkeypatch):
     data = make_swiss_roll(4000, random_state=0)[0]
     lagging = make(perplexity=8, max_iter=750).fit(data)
@@ -288,6 +290,7 @@ def test_a_few_distinct_rows_get_a_place_each(places, seed):
     assert gaps.min() > 0.01 * gaps.max()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shrink", [1, 5, 25])
 def test_a_wide_start_is_as_good_as_any(shrink):
     data = load_breast_cancer().data

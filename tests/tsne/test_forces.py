@@ -125,6 +125,7 @@ def test_mesh_and_tree_agree_with_all_pairs(scale, shape):
         assert total == pytest.approx(w.sum(), rel=2e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scale", "d"), [(1, 2), (25, 2), (25, 3)])
 def test_the_divergence_of_many_rows(scale, d):
     y = clustered(2100, scale, d)

@@ -31,6 +31,7 @@ def make(**params):
     return FastTSNE(**{"random_state": 0} | params)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "precomputed"])
 @pytest.mark.parametrize("params", [{}, {"init": "random"}, {"n_components": 3}])
 def test_with_global_weight_the_far_blob_lands_far(metric, params):
@@ -65,6 +66,7 @@ def test_exaggeration_draws_groups_tighter(digits):
     assert silhouette_score(tight, labels) > silhouette_score(plain, labels)
 
 
+@pytest.mark.slow
 def test_long_steps_reach_the_divergence_of_plain_ones(monkeypatch):
     rows = make_blobs(5200, n_features=8, centers=9, random_state=0)[0]
     quick = make().fit(rows)
@@ -95,6 +97,7 @@ def test_the_exaggeration_falls_while_the_map_shrinks():
     assert taken[::5] == pytest.approx([12, 12, 8.4, 5.88, 5.88, 5.88])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("params", [{}, {"global_weight": 0.5}, {"max_samples": 450}])
 def test_a_warm_start_keeps_the_old_rows_in_place(digits, params):
     model = make(warm_start=True, **params)
@@ -137,6 +140,7 @@ def texts_like(n, seed):
     return sp.csr_array((weights, (rows, words)), shape=(n, 3001))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 @pytest.mark.parametrize("is_signed", [False, True])
 def test_the_search_of_sparse_rows_finds_what_it_says(metric, is_signed):
