@@ -91,12 +91,27 @@ def _column_behind(evidence: Evidence, first: Array, second: Array) -> int | Non
     return column if crossing >= MIXED * 2 * is_second.var() else None
 
 
-def _has_few_values(X: Matrix, rows: Array) -> bool:
-    """Tell whether some column may have few values, as none of a dense vector has."""
-    if is_sparse(X):
-        return True
-    changes = np.diff(np.sort(X[rows[: 4 * FEW_VALUES]], axis=0), axis=0) > 0
-    return bool(changes.sum(axis=0).min() < FEW_VALUES)
+def _may_be_parted(evidence: Evidence, clusters: Array) -> Array:
+    """Tell which clusters a column of few values may part from another.
+
+    That spares the search for one between most pairs of clusters of texts or vectors.
+    """
+    X, n_clusters = evidence.graph.X, clusters.max() + 1
+    if not is_sparse(X):
+        some = np.sort(X[evidence.rows[: 4 * FEW_VALUES]], axis=0)
+        n_values = 1 + (np.diff(some, axis=0) > 0).sum(axis=0)
+        return np.full(n_clusters, n_values.min() <= FEW_VALUES)
+    # Two sides that are both often zero in a column are not parted by it.
+    may_be = np.zeros(n_clusters, dtype=bool)
+    for cluster in range(n_clusters):
+        side = X[evidence.rows[clusters == cluster][:COLUMN_ROWS]]
+        columns, counts = np.unique(side.indices, return_counts=True)
+        filled = columns[counts >= int((1 - STRAYS) * side.shape[0])]
+        values = dense(side[:, filled]).T
+        may_be[cluster] = any(
+            MIN_REPEATS * len(np.unique(column)) <= len(column) for column in values
+        )
+    return may_be
 
 
 def tally(first: Array, second: Array, n_first: int | None = None) -> Array:
@@ -147,11 +162,11 @@ def gap_table(
                 return None
             return f"x{found}" if names is None else names[found]
 
-        has_few_values = _has_few_values(evidence.graph.X, evidence.rows)
-        for line in np.flatnonzero(verdicts) if has_few_values else ():
-            sides = shares[[first[line], second[line]]]
-            if sides.any(axis=1).all():
-                columns[line] = column_between(*sorted(sides.argmax(axis=1)))
+        main, has_rows = shares.argmax(axis=1), shares.any(axis=1)
+        may_be = _may_be_parted(evidence, most)[main]
+        is_tried = has_rows[first] & has_rows[second] & (may_be[first] | may_be[second])
+        for line in np.flatnonzero(is_tried & (verdicts > 0)):
+            columns[line] = column_between(*sorted(main[[first[line], second[line]]]))
     return {
         "first": first,
         "second": second,
