@@ -19,7 +19,9 @@ MIN_OUTLIER_ROWS = 20  # distinct ones
 MAX_SHARE = 0.05  # of the rows; more are a cluster
 FALSE_ALARMS = 0.005
 MIN_LEAP = 1.2  # a smaller one is of no interest, however sure
-# The leaps of discrete data are ties and steps, which tell nothing of its tail.
+# The leaps of discrete data are ties and steps, which tell nothing of its tail. So one
+# must span this many usual steps, or else double the distance.
+MIN_STEPS = 20
 MIN_DISCRETE_LEAP = 2
 MIN_WILD_LEAP = 4  # in one column
 GROSS_LEAP = 10  # so rare in any data that it need not allow for the other columns
@@ -47,8 +49,10 @@ def _limit(distances: Array, level: float, min_leap: float) -> float:
     n_below = np.arange(len(leaps))[::-1][:most]
     usual = (scaled.sum() - scaled.cumsum())[:most] / n_below
     p_values = fdtrc(2, 2 * n_below, scaled[:most] / np.maximum(usual, 1e-12))
-    if np.mean(leaps < 1e-9) > 0.2:
-        min_leap = max(min_leap, MIN_DISCRETE_LEAP)
+    if np.mean(is_tie := leaps < 1e-9) > 0.2:
+        step = np.median(leaps[~is_tie]) if not is_tie.all() else np.inf
+        least = np.exp(min(MIN_STEPS * step, np.log(MIN_DISCRETE_LEAP)))
+        min_leap = max(min_leap, least)
     # The first leaps get most of the level, for few outliers are the common case.
     ranks = np.arange(1, most + 1)
     is_clear = p_values * ranks * np.sum(1 / ranks) < level

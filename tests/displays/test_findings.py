@@ -104,6 +104,14 @@ def test_a_regression_of_ratings_is_judged_by_its_differences():
     assert "off on average by 0.9, against 0.1 elsewhere" in error.text
 
 
+def test_corrupt_images_stand_out_although_distances_are_tied(digits):
+    X = digits.data.copy()
+    X[:4] = 16 * np.random.default_rng(0).integers(2, size=(4, 64))
+    findings = EmbeddingDisplay(X[:, 20:22], X=X).findings()
+    (found,) = (each for each in findings if each.kind == "outliers")
+    assert sorted(found.rows) == [0, 1, 2, 3]
+
+
 def test_a_users_text_stays_text(faulty):
     X, data = faulty.X.rename(columns={"v6": "<b>"}), {"<i>": faulty.data["batch"]}
     page = EmbeddingDisplay(faulty.embedding, X=X, data=data).findings()._repr_html_()
