@@ -22,7 +22,12 @@ for column in (X, y, scanner):
     column[-12:] = column[200:212]
 
 display = EmbeddingDisplay.from_estimator(
-    FastTSNE(random_state=0), X, y, images=X, data={"scanner": scanner}
+    FastTSNE(random_state=0),
+    X,
+    y,
+    images=X,
+    data={"scanner": scanner},
+    image_kwargs={"cmap": "gray_r"},
 )
 findings = display.findings()
 print(findings)

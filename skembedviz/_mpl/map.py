@@ -130,7 +130,8 @@ def draw_map(
 
     place = legend_place(scene, is_panel=panel is not None)
     has_side_key = needs_side_key(scene, place) and (not panel or panel.shows_side_key)
-    has_edge_key = bool(scene.edges and place) and (not panel or panel.shows_side_key)
+    has_lines = scene.edges is not None and len(scene.edges.links) > 0
+    has_edge_key = bool(has_lines and place) and (not panel or panel.shows_side_key)
     named = (
         scene.groups
         if place == "on_data" and isinstance(scene.groups, Classes)

@@ -128,9 +128,13 @@ class Thumbnails(Layer):
         ):
             if image is not None and (center != own).any():
                 self._draw_line(center, own, renderer)
-        for image, corner, color in zip(
-            images, corners, self.scene.coloring.rgba(rows), strict=True
-        ):
+        colors = np.array(self.scene.coloring.rgba(rows), dtype=float)
+        # A hollow marker's color would make a frame that cannot be seen.
+        is_hollow = (np.abs(colors[:, :3] - background(ax)).max(axis=1) < 0.02) | (
+            colors[:, 3] == 0
+        )
+        colors[is_hollow] = to_rgba(ink(ax, 0.75))
+        for image, corner, color in zip(images, corners, colors, strict=True):
             if image is not None:
                 box = Bbox([corner, corner + size])
                 self.bboxes.append(

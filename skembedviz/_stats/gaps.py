@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from .._neighbors import METRICS, NeighborGraph, NeighborIndex, in_own_units
+from .._neighbors import METRICS, Metric, NeighborGraph, NeighborIndex, in_own_units
 from .._utils import (
     Array,
     Matrix,
@@ -53,6 +53,17 @@ def _most_parting_column(first: Matrix, second: Matrix) -> int:
     return int(columns[(gaps / (a.std(axis=0) + b.std(axis=0) + 1e-9)).argmax()])
 
 
+def _mixing(rows: Matrix, n_first: int, metric: Metric) -> float:
+    """Return the links between the first rows and the rest, over those by chance."""
+    order = np.random.default_rng(0).permutation(rows.shape[0])
+    is_second = order >= n_first
+    index = NeighborIndex(rows, order, metric)
+    found = index.neighbors_of(np.arange(len(order)), min(10, len(order) - 1)).indices
+    return float(
+        (is_second[found] != is_second[:, None]).mean() / (2 * is_second.var())
+    )
+
+
 def _column_behind(evidence: Evidence, first: Array, second: Array) -> int | None:
     """Return the column of few values without which two sides would mix, if any."""
     X = evidence.graph.X
@@ -73,22 +84,19 @@ def _column_behind(evidence: Evidence, first: Array, second: Array) -> int | Non
         return None
     rows = X[np.concatenate(sides)]
     is_kept = np.arange(X.shape[1]) != column
-    rows = (
+    without = (
         sp.csr_array(rows.multiply(is_kept))
         if is_sparse(rows)
         else np.where(is_kept, rows, 0)
     )
-    order = np.random.default_rng(0).permutation(rows.shape[0])
-    is_second = order >= len(sides[0])
     try:
-        index = NeighborIndex(rows, order, metric)
-        found = index.neighbors_of(
-            np.arange(len(order)), min(10, len(order) - 1)
-        ).indices
+        before, after = (
+            _mixing(each, len(sides[0]), metric) for each in (rows, without)
+        )
     except ValueError:  # without the column, some rows have no distance by this metric
         return None
-    crossing = (is_second[found] != is_second[:, None]).mean()
-    return column if crossing >= MIXED * 2 * is_second.var() else None
+    # Sides that mix with the column too are not parted by it.
+    return column if after >= max(MIXED, 2 * before) else None
 
 
 def _may_be_parted(evidence: Evidence, clusters: Array) -> Array:
@@ -162,7 +170,7 @@ def gap_table(
                 return None
             return f"x{found}" if names is None else names[found]
 
-        main, has_rows = shares.argmax(axis=1), shares.any(axis=1)
+        main, has_rows = shares.argmax(axis=1), shares.sum(axis=1) > 0
         may_be = _may_be_parted(evidence, most)[main]
         is_tried = has_rows[first] & has_rows[second] & (may_be[first] | may_be[second])
         for line in np.flatnonzero(is_tried & (verdicts > 0)):

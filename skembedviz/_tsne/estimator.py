@@ -456,7 +456,8 @@ class FastTSNE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             objective = Objective(P, y.shape[1], pool, n_threads)
             for phases in stages:
                 total = sum(length_hint(phase.exaggerations) for phase in phases)
-                with progress("t-SNE", total or None, self.verbose) as advance:
+                label = "t-SNE" if total else "Early exaggeration"
+                with progress(label, total or None, self.verbose) as advance:
                     for phase in phases:
                         self.n_iter_ += descend(
                             objective, y, phase, rate, anchor, advance

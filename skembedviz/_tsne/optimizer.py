@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 from scipy.spatial.distance import pdist
 
 from .._utils import Array, slices
@@ -28,6 +29,7 @@ MIN_PART = 1500  # rows whose pull is worth a call of its own
 MIN_MOVED = 2**14  # rows whose move is worth a thread of its own
 COLLAPSED = 0.01  # a distance on the map, whose kernel has the width 1
 WEAK_PULL = 0.7  # in place of an exaggeration
+STRAY = 3  # a row's distance from its neighbors, in their spreads plus a kernel's width
 MIN_MESH_ROWS = 2000
 AREA_PER_ROW = 1.5  # a flat map with more than this is faster by tree than by mesh
 
@@ -162,6 +164,30 @@ class Objective:
         self._run([partial(finish, rows) for rows in self.shares])
         return factors
 
+    def fetch_strays(self, y: Array) -> None:
+        """Move to the mean of its neighbors each row that lies far from all of them.
+
+        Long steps throw off a few rows with many edges. They cannot return, for the
+        pull fades with the distance and other groups stand in the way.
+        """
+        n, (starts, columns, weights) = len(y), self.P
+        powers = np.column_stack([y, np.square(y).sum(axis=1), np.ones(n, y.dtype)])
+
+        def fetch(rows: slice) -> None:
+            ends = starts[rows.start : rows.stop + 1]
+            edges = slice(ends[0], ends[-1])
+            lists = weights[edges], columns[edges].view(np.int32), ends - ends[0]
+            sums = sp.csr_matrix(lists, shape=(len(ends) - 1, n)) @ powers
+            has_edges = sums[:, -1] > 0
+            means = sums[:, :-1] / np.where(has_edges, sums[:, -1], 1)[:, None]
+            centers = means[:, :-1]
+            variances = (means[:, -1] - np.square(centers).sum(axis=1)).clip(0)
+            distances = np.linalg.norm(y[rows] - centers, axis=1)
+            is_stray = has_edges & (distances > STRAY * (np.sqrt(variances) + 1))
+            y[rows][is_stray] = centers[is_stray]
+
+        self._run([partial(fetch, rows) for rows in slices(n, 2**14)])
+
     def divergence(self, y: Array) -> float:
         """Return the divergence at ``y``."""
         n, (starts, columns, weights) = len(y), self.P
@@ -206,6 +232,8 @@ def descend(
     """Move ``y`` in place, and return the steps. An axis that is all 0 stays so."""
     velocity, gains = np.zeros_like(y), np.ones_like(y)
     is_line = not y[:, 1].any()
+    if phase.fetches_strays and anchor is None:  # which itself holds rows near
+        objective.fetch_strays(y)
 
     def take_step(
         rate: float, size: float, rows: slice, pull: float, push: float

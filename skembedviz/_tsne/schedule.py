@@ -23,6 +23,7 @@ class Phase(NamedTuple):
     exaggerations: Iterable[float]  # of each step
     stride: float = 1.0  # a factor on the automatic learning rate
     momentum: float = 0.8
+    fetches_strays: bool = False  # at its start, after steps that throw some rows off
 
 
 def _held(exaggeration: float, n_steps: int) -> list[float]:
@@ -59,7 +60,8 @@ def _count(n_steps: float, max_iter: int) -> int:
 
 def _rest(max_iter: int, late: float, stride: float) -> Phase:
     """Return the short steps that end the jitter of long ones."""
-    return Phase(_held(late, max(_count(20, max_iter), 1)), stride, momentum=0.7)
+    steps = _held(late, max(_count(20, max_iter), 1))
+    return Phase(steps, stride, momentum=0.7, fetches_strays=True)
 
 
 def warm_phases(max_iter: int, late: float, change: float) -> list[Phase]:

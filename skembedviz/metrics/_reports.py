@@ -199,7 +199,7 @@ class DistortionReport(Report):
                 outside += f" (95% interval {low} to {high})"
                 worst = f"at least {worst}"
             rows["ratio"] = (
-                f"{self.min_ratio:.5g} to {self.max_ratio:.5g} "
+                f"{self.min_ratio:.5g} to {self.max_ratio:.5g} of squared distances "
                 f"(mean {self.mean_ratio:.4f}, std {self.std_ratio:.4f})"
             )
             rows["max distortion"] = worst

@@ -123,6 +123,8 @@ def test_edges_meet_the_other_features(tmp_path):
     assert_allclose(np.diff(first, axis=1), np.diff(second, axis=1), atol=1e-9)
     far = show(X[:, :2], Y == 2, X=X + 99 * (Y == 2)[:, None], edges=True)
     assert len(drawn(far).edges_.get_segments()) == 0
+    keys = far.figure_.findobj(Legend)
+    assert "joined" not in [text.get_text() for key in keys for text in key.get_texts()]
 
 
 def test_edges_need_groups_and_an_input():

@@ -15,6 +15,9 @@ from sklearn.datasets import load_breast_cancer, load_wine, make_blobs
 from sklearn.preprocessing import normalize, scale
 
 from skembedviz import make_table_encoder
+from skembedviz._neighbors import NeighborGraph, NeighborSearch
+from skembedviz._stats.evidence import Evidence
+from skembedviz._stats.gaps import _column_behind
 from skembedviz.metrics import gap_report
 from tests.benchmarks import shapes
 
@@ -152,6 +155,16 @@ def test_a_column_is_named_only_if_it_makes_the_gap_alone(form):
     assert column(rows) == ["flag" if form is pd.DataFrame else "x2"]
     assert column(rows + np.outer(flag, [9, 0, 0])) == [None]
     assert column(rows + 0.01 * rng.normal(size=(400, 3))) == [None]
+
+
+def test_a_column_is_not_behind_sides_that_mix_with_it_too():
+    flag = np.arange(400) % 2
+    rows = np.c_[np.random.default_rng(0).normal(size=(400, 20)), flag]
+    evidence = Evidence.of(
+        NeighborGraph.of(rows, NeighborSearch("euclidean", "exact", 1, 0, False), 15)
+    )
+    sides = (np.flatnonzero(flag[evidence.rows] == side) for side in (0, 1))
+    assert _column_behind(evidence, *sides) is None
 
 
 def test_a_column_that_few_rows_have_is_not_one_of_few_values():

@@ -76,6 +76,15 @@ def test_long_steps_reach_the_divergence_of_plain_ones(monkeypatch):
     assert quick.kl_divergence_ < 1.02 * plain.kl_divergence_
 
 
+@pytest.mark.slow
+def test_long_steps_leave_no_row_far_from_its_blob():
+    rows, blobs = make_blobs(10_000, n_features=30, centers=260, random_state=0)
+    Z = make().fit_transform(rows)
+    centers = np.array([np.median(Z[blobs == blob], axis=0) for blob in range(260)])
+    distances = np.linalg.norm(Z - centers[blobs], axis=1)
+    assert distances.max() < 8 * np.median(distances)
+
+
 def exaggerations_while_growing(spreads, is_random=False):
     """Return the early exaggerations of a map that has these spreads at each look."""
     y = spreads[0] * np.array([[-1.0, 0], [1, 0]])
