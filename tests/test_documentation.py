@@ -34,7 +34,6 @@ def run(text, name):
     assert result.attempted > 0 and result.failed == 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", PUBLIC)
 def test_docstring_example(name):
     run(PUBLIC[name].__doc__, name)
