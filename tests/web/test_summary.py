@@ -23,8 +23,7 @@ def faulty_map():
 
 
 def choose(page, kind):
-    page.find(".finding")[page.texts(".finding b").index(kind)].click()
-    page.settle()
+    page.click(".finding b", kind)
 
 
 @pytest.mark.parametrize("phone", [False, True])
