@@ -1,5 +1,6 @@
 """What the fitted steps of an estimator can tell of the map that they made."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -32,6 +33,21 @@ from .steps import flatten, protected
 
 PROBED_ROWS = 16
 PROBED_VALUES = 2**22  # in one call of ``transform``
+
+
+def _dropped_columns(step: ColumnTransformer) -> set[Any]:
+    """Return the names of the columns that a fitted ColumnTransformer drops."""
+    names = np.array(getattr(step, "feature_names_in_", ()), dtype=object)
+    dropped = set()
+    for _, part, columns in step.transformers_ if len(names) else ():
+        if not (isinstance(part, str) and part == "drop") or isinstance(columns, slice):
+            continue
+        with warnings.catch_warnings():
+            # scikit-learn 1.6 warns that positions will become names; both serve here.
+            warnings.filterwarnings("ignore", "(?s).*'remainder'", FutureWarning)
+            keys = np.ravel(columns)
+        dropped.update((names[keys] if keys.dtype.kind in "ib" else keys).tolist())
+    return dropped
 
 
 class Vectorizer(NamedTuple):
@@ -124,15 +140,7 @@ class Chain:
             if isinstance(step, ColumnKinds):
                 return set(step.left_out_)
             if isinstance(step, ColumnTransformer):
-                names = np.array(getattr(step, "feature_names_in_", ()), dtype=object)
-                dropped = [
-                    names[columns]
-                    if np.asarray(columns).dtype.kind in "ib"
-                    else columns
-                    for _, part, columns in step.transformers_
-                    if isinstance(part, str) and part == "drop" and len(names)
-                ]
-                return {name for each in dropped for name in np.ravel(each).tolist()}
+                return _dropped_columns(step)
         return set()
 
     def variance_ratios(self) -> Array | None:

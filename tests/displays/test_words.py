@@ -117,8 +117,7 @@ def test_a_supervised_map_says_so(model, tmp_path):
 @pytest.mark.integration
 @pytest.mark.filterwarnings("ignore")
 def test_umap_is_supervised_only_if_it_was_fitted_with_labels():
-    from umap import UMAP
-
+    UMAP = pytest.importorskip("umap").UMAP
     X, y = noise(90, 6), np.arange(90) % 3
     for model, is_supervised in ((UMAP(), False), (UMAP().fit(X, y), True)):
         caption = EmbeddingDisplay.from_estimator(model, X, y).caption_.get_text()

@@ -276,8 +276,11 @@ def test_a_far_stack_or_loose_group_is_not_joined(n, center, spread):
 def test_sparse_texts_whose_distances_cannot_tell_are_undecided():
     words = np.random.default_rng(0).zipf(1.2, (1000, 12)) % 3000
     X = TfidfVectorizer(analyzer=list).fit_transform(words.tolist())
-    report = region_report(X, tsne(X))
-    assert report.n_clusters == 1 < report.max_clusters
+    maps = (FastTSNE(random_state=seed).fit_transform(X) for seed in range(3))
+    reports = [region_report(X, Z) for Z in maps]
+    assert {report.n_clusters for report in reports} == {1}
+    # The texts have no topics, so a map may also be found to have no gap at all.
+    assert max(report.max_clusters for report in reports) > 1
 
 
 def test_a_row_that_a_flat_map_lays_over_another_cluster_stays_in_its_own():
