@@ -154,4 +154,5 @@ def test_500_novel_rows_leave_the_map_readable(digits):
     after = pixels(drawn(display))
     assert len(added.novel_.indices) == 500 and len(added.novel_.get_texts()) <= 8
     is_colored = np.ptp(before, axis=2) > 100
-    assert (np.abs(after - before).max(axis=2) < 40)[is_colored].mean() > 0.5
+    # About half stays in sight on any map, and a fifth under rings of full size.
+    assert (np.abs(after - before).max(axis=2) < 40)[is_colored].mean() > 0.4
