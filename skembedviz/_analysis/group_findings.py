@@ -300,7 +300,7 @@ def prediction_errors(study: Study, y_pred: ColumnLike) -> tuple[Array, bool]:
 
 def errors(study: Study, y_pred: ColumnLike) -> list[Statement]:
     """State the classes and the regions in which a model fails most."""
-    values, has_classes = prediction_errors(study, y_pred)
+    values, predicts_classes = prediction_errors(study, y_pred)
     is_known = ~np.isnan(values)
     groupings = {"region": named_groups(study, "region").classes()}
     if isinstance(study.target, Classes):
@@ -308,7 +308,9 @@ def errors(study: Study, y_pred: ColumnLike) -> list[Statement]:
 
     def amount(mean: float) -> str:
         return (
-            format_share(mean) if has_classes else format_number(float(f"{mean:.3g}"))
+            format_share(mean)
+            if predicts_classes
+            else format_number(float(f"{mean:.3g}"))
         )
 
     findings = []
@@ -327,7 +329,7 @@ def errors(study: Study, y_pred: ColumnLike) -> list[Statement]:
             if not is_worse[group] or told[rows].mean() > 0.8:
                 continue
             told[rows] = True
-            fails = "wrong in" if has_classes else "off on average by"
+            fails = "wrong in" if predicts_classes else "off on average by"
             findings.append(
                 Statement(
                     "errors",

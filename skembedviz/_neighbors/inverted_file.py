@@ -228,18 +228,21 @@ class ProbeSearch:
         self.limits = np.full(len(rows), np.inf, dtype=np.float32)
 
     def _blocks(self, lists: Array) -> tuple[Array, Array]:
-        """Return the rows, list by list, and the blocks of ``extend_shortlists``."""
+        """Return the rows, list by list, and the blocks of ``extend_shortlists``.
+
+        A block is the start and stop of some of those rows, and then those of their
+        list. Its distances fit in the cache.
+        """
         entries = np.argsort(lists, axis=None, kind="stable")
-        counts = np.bincount(lists.ravel(), minlength=len(self.ivf))
-        ends, starts = np.cumsum(counts), self.ivf.starts
-        heights = np.maximum(CACHED_DISTANCES // np.diff(starts), 8)
-        n_blocks = -(-counts // heights)
-        of = np.repeat(np.arange(len(counts)), n_blocks)  # the list of each block
-        n_to_go = np.cumsum(n_blocks)[of] - np.arange(len(of))
-        firsts = (ends - counts)[of] + (n_blocks[of] - n_to_go) * heights[of]
-        lasts = np.minimum(firsts + heights[of], ends[of])
-        blocks = np.column_stack([firsts, lasts, starts[of], starts[of + 1]])
-        return entries // lists.shape[1], blocks
+        named, counts = np.unique(lists, return_counts=True)
+        blocks, first = [], 0
+        for number, count in zip(named.tolist(), counts.tolist(), strict=True):
+            span = self.ivf.span(number)
+            height = max(CACHED_DISTANCES // (span.stop - span.start), 8)
+            for part in slices(first + count, height, first):
+                blocks.append((part.start, part.stop, span.start, span.stop))
+            first += count
+        return entries // lists.shape[1], np.array(blocks, dtype=np.intp)
 
     def _scan(self, left: Array, lists: Array) -> None:
         """Extend each row's shortlist from its ``lists``, of shape (n_rows, any)."""

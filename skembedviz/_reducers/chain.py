@@ -38,8 +38,10 @@ PROBED_VALUES = 2**22  # in one call of ``transform``
 def _dropped_columns(step: ColumnTransformer) -> set[Any]:
     """Return the names of the columns that a fitted ColumnTransformer drops."""
     names = np.array(getattr(step, "feature_names_in_", ()), dtype=object)
+    if len(names) == 0:
+        return set()
     dropped = set()
-    for _, part, columns in step.transformers_ if len(names) else ():
+    for _, part, columns in step.transformers_:
         if not (isinstance(part, str) and part == "drop") or isinstance(columns, slice):
             continue
         with warnings.catch_warnings():

@@ -171,6 +171,7 @@ class Objective:
         pull fades with the distance and other groups stand in the way.
         """
         n, (starts, columns, weights) = len(y), self.P
+        # One product with these sums y, its square and the weights over the neighbors.
         powers = np.column_stack([y, np.square(y).sum(axis=1), np.ones(n, y.dtype)])
 
         def fetch(rows: slice) -> None:
